@@ -1,0 +1,40 @@
+#include "fit/rows.h"
+
+#include "linalg/products.h"
+#include "linalg/runtime.h"
+
+namespace pcridge {
+
+void predict_rows(const Predictors& x, const VectorView& origin, const MatrixView& slopes,
+                  const VectorView& levels, Results& results) {
+  // Sparse columns stay at a zero origin.
+  LinearPath path{slopes, levels};
+  path.levels += crossproduct(path.slopes, x.frame().origin - origin);
+  MatrixSpan out = results.allocate("predictions", x.rows(), slopes.cols());
+  path.predict(x, index_range(x.rows()), [&](Index first, const MatrixSpan& block) {
+    out.middleRows(first, block.rows()) = block;
+  });
+}
+
+void summarise_folds(const Data& data, Results& results) {
+  const Index folds = data.folds.count();
+  const Index columns = data.x->cols() + data.y.cols();
+  Vector origin(columns);
+  Vector unit = Vector::Ones(columns);
+  origin.head(data.x->cols()) = data.x->frame().origin;
+  origin.tail(data.y.cols()) = data.y_origin;
+  unit.head(data.x->cols()) = data.x->frame().unit;
+  results.put("origin", origin);
+  MatrixSpan means = results.allocate("means", columns, folds);
+  MatrixSpan factors = results.allocate("factors", columns, columns * folds);
+  factors.setZero();
+  parallel_for(folds, volume(2, data.x->rows(), columns, columns), [&](Index fold) {
+    Summary summary = Summary::empty(SummaryForm::kTriangle, columns);
+    summary.add_rows(data, data.folds.rows(fold));
+    means.col(fold) = summary.mean.cwiseQuotient(unit);
+    factors.block(0, fold * columns, summary.scatter.rows(), columns) =
+        summary.scatter.array().rowwise() / unit.array().transpose();
+  });
+}
+
+}  // namespace pcridge

@@ -1,0 +1,94 @@
+#pragma once
+
+// The kernels' one source. All of it has internal linkage, so its two builds share no symbol.
+
+#include "linalg/eigen.h"
+#include "linalg/kernels.h"
+
+namespace pcridge {
+namespace {
+
+using InputMap = Eigen::Map<const Eigen::MatrixXd, 0, Eigen::OuterStride<>>;
+using OutputMap = Eigen::Map<Eigen::MatrixXd, 0, Eigen::OuterStride<>>;
+using VectorMap = Eigen::Map<Eigen::VectorXd>;
+
+InputMap map(Input a) { return {a.data, a.rows, a.cols, Eigen::OuterStride<>(a.stride)}; }
+OutputMap map(Output a) { return {a.data, a.rows, a.cols, Eigen::OuterStride<>(a.stride)}; }
+
+template <typename Left>
+void add_left_product(double scale, const Left& a, Input b, Output c) {
+  if (c.cols == 1) {
+    map(c).col(0).noalias() += scale * a * map(b).col(0);
+  } else {
+    map(c).noalias() += scale * a * map(b);
+  }
+}
+
+void add_product_kernel(Transpose which, double scale, Input a, Input b, Output c) {
+  switch (which) {
+    case Transpose::kNeither:
+      add_left_product(scale, map(a), b, c);
+      break;
+    case Transpose::kLeft:
+      add_left_product(scale, map(a).transpose(), b, c);
+      break;
+    case Transpose::kRight:
+      map(c).noalias() += scale * map(a) * map(b).transpose();
+      break;
+  }
+}
+
+void add_gram_kernel(Transpose which, double scale, Input a, Output c) {
+  OutputMap gram = map(c);
+  if (which == Transpose::kLeft) {
+    gram.selfadjointView<Eigen::Lower>().rankUpdate(map(a).transpose(), scale);
+  } else {
+    gram.selfadjointView<Eigen::Lower>().rankUpdate(map(a), scale);
+  }
+}
+
+void symmetric_product_kernel(Input a, const double* x, double* y) {
+  VectorMap(y, a.rows).noalias() =
+      map(a).selfadjointView<Eigen::Lower>() * Eigen::Map<const Eigen::VectorXd>(x, a.rows);
+}
+
+// H A H = A - v w' - w v', with w = tau A v - (tau^2 v'A v / 2) v.
+void tridiagonalize_kernel(Output a, double* tau) {
+  OutputMap matrix = map(a);
+  Eigen::VectorXd work(a.rows);
+  for (Eigen::Index j = 0; j + 1 < a.rows; ++j) {
+    const Eigen::Index rest = a.rows - j - 1;
+    VectorMap v(&matrix(j + 1, j), rest);
+    VectorMap w(work.data(), rest);
+    double pivot = 0;
+    v.makeHouseholderInPlace(tau[j], pivot);
+    v[0] = 1;
+    symmetric_product_kernel({&matrix(j + 1, j + 1), rest, rest, a.stride}, v.data(), w.data());
+    w = tau[j] * w - (0.5 * tau[j] * tau[j] * w.dot(v)) * v;
+    matrix.bottomRightCorner(rest, rest).selfadjointView<Eigen::Lower>().rankUpdate(v, w, -1.0);
+    v[0] = pivot;
+  }
+}
+
+void triangularize_kernel(Output a, double* tau) {
+  OutputMap matrix = map(a);
+  for (Eigen::Index j = 0; j < a.cols; ++j) {
+    VectorMap v(&matrix(j, j), a.rows - j);
+    double pivot = 0;
+    v.makeHouseholderInPlace(tau[j], pivot);
+    v[0] = 1;
+    for (Eigen::Index k = j + 1; k < a.cols; ++k) {
+      VectorMap column(&matrix(j, k), a.rows - j);
+      column -= (tau[j] * v.dot(column)) * v;
+    }
+    v[0] = pivot;
+  }
+}
+
+void exponentiate_kernel(Output a) { map(a).array() = map(a).array().exp(); }
+
+constexpr Kernels kKernels{add_product_kernel,    add_gram_kernel,      symmetric_product_kernel,
+                           tridiagonalize_kernel, triangularize_kernel, exponentiate_kernel};
+
+}  // namespace
+}  // namespace pcridge

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+
+#include "linalg/tridiagonal.h"
+#include "linalg/types.h"
+
+namespace pcridge {
+
+// x -> A x, for a positive semidefinite A.
+using Operator = std::function<Vector(const VectorView&)>;
+
+// Builds A Q = Q T + (last off-diagonal entry) q e', one column of Q a step. The first `capacity`
+// columns are stored and kept orthogonal. Later ones follow the bare recurrence, which delays the
+// solution of a linear system but does not spoil it, and are rebuilt when needed.
+class Lanczos {
+ public:
+  Lanczos(Operator times, const VectorView& start, Index capacity);
+
+  void step();
+  // Has Q come to span an invariant subspace, so that no further step exists?
+  bool exhausted() const { return exhausted_; }
+  const Tridiagonal& tridiagonal() const { return tridiagonal_; }
+  Matrix expand(const MatrixView& coordinates) const;  // Q coordinates
+
+  // Has the solution of (A + shift I) x = start reached full accuracy?
+  bool solves(double shift) const;
+
+ private:
+  Operator times_;
+  Matrix basis_;
+  Vector previous_;
+  Vector current_;
+  Vector first_unstored_;
+  Tridiagonal tridiagonal_;
+  bool exhausted_ = false;
+};
+
+// The `count` largest eigenpairs, repeated ones included, unless they take over `most_steps`.
+std::optional<Eigenpairs> lanczos_eigenpairs(const Operator& times, Index size, Index count,
+                                             Index most_steps);
+
+// Reproducible numbers in (-1, 1), which leave R's generator alone.
+Matrix probe_matrix(Index rows, Index cols, Index seed);
+
+}  // namespace pcridge

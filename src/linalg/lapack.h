@@ -1,0 +1,19 @@
+#pragma once
+
+// The only calls to R's LAPACK: routines that barely use BLAS, which is often the slow reference.
+
+namespace pcridge::lapack {
+
+// Overwrites `diagonal` with the ascending eigenvalues of a symmetric tridiagonal matrix.
+void tridiagonal_eigenvalues(int size, double* diagonal, double* off_diagonal);
+
+// The `count` largest eigenpairs, ascending. `values` has room for `size` numbers.
+void tridiagonal_eigenpairs(int size, int count, double* diagonal, double* off_diagonal,
+                            double* values, double* vectors);
+
+// Root `index` (from 0) of diag(poles) + rho z z', for ascending poles, unit z and rho > 0.
+// `gaps` receives poles - root; it takes at least three poles. Returns whether it converged.
+bool secular_root(int size, int index, const double* poles, const double* z, double rho,
+                  double* gaps, double& root);
+
+}  // namespace pcridge::lapack

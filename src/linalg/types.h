@@ -1,0 +1,55 @@
+#pragma once
+
+#include <limits>
+
+#include "linalg/eigen.h"
+
+namespace pcridge {
+
+using Index = Eigen::Index;
+using Matrix = Eigen::MatrixXd;
+using Vector = Eigen::VectorXd;
+using Indices = Eigen::VectorXi;  // R bounds each dimension, but not their product, by 2^31.
+
+// A view reads, and a span writes, storage that belongs to the caller.
+using MatrixView = Eigen::Ref<const Matrix>;
+using VectorView = Eigen::Ref<const Vector>;
+using IndexView = Eigen::Ref<const Indices>;
+using MatrixSpan = Eigen::Ref<Matrix>;
+using VectorSpan = Eigen::Ref<Vector>;
+
+constexpr double kEpsilon = std::numeric_limits<double>::epsilon();
+
+// A product of sizes as a real number, for estimates of work and memory.
+template <typename... Sizes>
+constexpr double volume(Sizes... sizes) {
+  return (static_cast<double>(sizes) * ...);
+}
+
+inline Indices index_range(Index count) {
+  Indices indices(count);
+  for (Index i = 0; i < count; ++i) indices[i] = static_cast<int>(i);
+  return indices;
+}
+
+inline Matrix select_rows(const MatrixView& source, const IndexView& rows) {
+  Matrix selected(rows.size(), source.cols());
+  for (Index j = 0; j < source.cols(); ++j) {
+    for (Index i = 0; i < rows.size(); ++i) selected(i, j) = source(rows[i], j);
+  }
+  return selected;
+}
+
+inline void assign_rows(const MatrixView& source, const IndexView& rows, MatrixSpan target) {
+  for (Index j = 0; j < source.cols(); ++j) {
+    for (Index i = 0; i < rows.size(); ++i) target(rows[i], j) = source(i, j);
+  }
+}
+
+inline Matrix select_columns(const MatrixView& source, const IndexView& columns) {
+  Matrix selected(source.rows(), columns.size());
+  for (Index j = 0; j < columns.size(); ++j) selected.col(j) = source.col(columns[j]);
+  return selected;
+}
+
+}  // namespace pcridge

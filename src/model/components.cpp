@@ -1,0 +1,110 @@
+#include "model/components.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "linalg/products.h"
+#include "linalg/runtime.h"
+#include "linalg/svd.h"
+
+namespace pcridge {
+namespace {
+
+std::optional<Eigenpairs> leading_eigenpairs(const Problem& problem, Index count) {
+  constexpr double kMostBasisDoubles = 6e7;
+  const Index size = problem.size();
+  const bool implicit = problem.route == Route::kImplicit;
+  // A third of the steps that would exhaust the space costs as much as tridiagonalising.
+  const Index most_steps =
+      implicit ? std::min(size / 2, std::max(5 * count + 200,
+                                             static_cast<Index>(kMostBasisDoubles / volume(size))))
+               : size / 3;
+  if (most_steps >= 2 * count + 10) {
+    std::optional<Eigenpairs> pairs =
+        lanczos_eigenpairs(gram_operator(problem), size, count, most_steps);
+    if (pairs) return pairs;
+  }
+  if (implicit) return std::nullopt;
+  return Tridiagonalization(problem.matrix).leading_eigenpairs(count);
+}
+
+// An eigenvector's error is the matrix's rounding error over the gap to the next eigenvalue. Near
+// the top of the spectrum an SVD would do no better, so only lower gaps count.
+bool is_accurate(const Vector& values, double error_scale) {
+  constexpr double kMostOverGap = 1e9;
+  constexpr double kNearTop = 1e2;
+  const double scale = values[0] + error_scale;
+  if (!(values[values.size() - 1] * kMostCondition > 2 * scale)) return false;
+  for (Index j = 1; j < values.size(); ++j) {
+    if (values[j] * kNearTop < scale && (values[j - 1] - values[j]) * kMostOverGap < scale) {
+      return false;
+    }
+  }
+  return true;
+}
+
+}  // namespace
+
+Operator gram_operator(const Problem& problem) {
+  if (problem.route == Route::kImplicit) return problem.implicit;
+  return [&matrix = problem.matrix](const VectorView& x) {
+    Vector y(x.size());
+    kernels().symmetric_product(as_input(matrix), x.data(), y.data());
+    return y;
+  };
+}
+
+Matrix Components::regression_path(Index fits) const {
+  const Index q = responses.cols();
+  require_memory(volume(3, directions.rows(), fits, q), "the coefficients");
+  Matrix path = Matrix::Zero(directions.rows(), fits * q);
+  for (Index a = 0; a < fits; ++a) {
+    if (a > 0) path.middleCols(a * q, q) = path.middleCols((a - 1) * q, q);
+    for (Index r = 0; a < count() && r < q; ++r) {
+      path.col(a * q + r) += responses(a, r) / values[a] * directions.col(a);
+    }
+  }
+  return path;
+}
+
+Components factor_components(const Problem& problem) {
+  const Scaling& scaling = problem.scaling;
+  Svd svd = reduced_svd(problem.matrix, select_rows(scaling.noise, scaling.penalised).col(0),
+                        problem.most_rank());
+  return {std::move(svd.values), std::move(svd.right), crossproduct(svd.left, problem.response)};
+}
+
+std::optional<Components> principal_components(const Problem& problem, Index count) {
+  count = std::min(count, problem.most_rank());
+  if (count == 0) {
+    return Components{Vector(), Matrix(problem.size(), 0), Matrix(0, problem.response.cols())};
+  }
+  if (problem.route == Route::kOrthogonal) {
+    const Components all = factor_components(problem);
+    count = std::min(count, all.count());
+    return Components{all.values.head(count), all.directions.leftCols(count),
+                      all.responses.topRows(count)};
+  }
+  std::optional<Eigenpairs> pairs = leading_eigenpairs(problem, count);
+  if (!pairs || !is_accurate(pairs->values, problem.error_scale())) {
+    return std::nullopt;
+  }
+  const Matrix overlap = crossproduct(pairs->vectors, problem.response);
+  Components found{pairs->values.cwiseSqrt(), std::move(pairs->vectors), overlap};
+  if (problem.route == Route::kKernel) {
+    found.directions.array().rowwise() /= found.values.array().transpose();  // V = Z'U / D
+  } else {
+    found.responses.array().colwise() /= found.values.array();  // U'y = V'Z'y / D
+  }
+  return found;
+}
+
+Decomposition::Decomposition(Reducer& reducer, Index fold, Index count) {
+  problem = reducer.solve(fold, [&](const Problem& reduced) {
+    std::optional<Components> found = principal_components(reduced, count);
+    if (found) components = std::move(*found);
+    return found.has_value();
+  });
+}
+
+}  // namespace pcridge

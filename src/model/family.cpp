@@ -1,0 +1,145 @@
+#include "model/family.h"
+
+#include <cmath>
+
+#include "linalg/products.h"
+
+namespace pcridge {
+namespace {
+
+using Array = Eigen::ArrayXd;
+
+Matrix exponential(Matrix values) {
+  kernels().exponentiate(as_output(values));
+  return values;
+}
+
+// sum w y log(y), with 0 log(0) = 0
+double weighted_entropy(const MatrixView& y, const VectorView& weights) {
+  return ((y.array() > 0).select(y.array() * y.array().log(), 0).colwise() * weights.array()).sum();
+}
+
+class Binomial final : public Family {
+ public:
+  // Written in e = exp(-|eta|), so that a nearly certain row keeps the digits of its residual.
+  double differentiate(const MatrixView& y, const VectorView& weights,
+                       MatrixSpan eta) const override {
+    const Array e = exponential(-eta.cwiseAbs());
+    const Array unlikely = e / (1 + e);
+    double loss = 0;
+    for (Index i = 0; i < e.size(); ++i) {
+      const double side = std::copysign(1.0, eta(i, 0));
+      const double miss = (1 + side) / 2 - y(i, 0);
+      loss += weights[i] * (miss * eta(i, 0) + std::log(1 + e[i]));
+      eta(i, 0) = weights[i] * (miss - side * unlikely[i]);
+    }
+    return loss;
+  }
+
+  void curve(const VectorView& weights, const MatrixView& eta, MatrixSpan changes) const override {
+    const Array e = exponential(-eta.cwiseAbs());
+    changes.array().colwise() *= (weights.array() * e / (1 + e).square()).eval();
+  }
+
+  double saturated_loss(const MatrixView& y, const VectorView& weights) const override {
+    return -weighted_entropy(y, weights) - weighted_entropy((1 - y.array()).matrix(), weights);
+  }
+};
+
+class Poisson final : public Family {
+ public:
+  double differentiate(const MatrixView& y, const VectorView& weights,
+                       MatrixSpan eta) const override {
+    const Vector mean = exponential(eta);
+    const double loss = weights.dot(mean - y.col(0).cwiseProduct(eta.col(0)));
+    eta = weights.cwiseProduct(mean - y.col(0));
+    return loss;
+  }
+
+  void curve(const VectorView& weights, const MatrixView& eta, MatrixSpan changes) const override {
+    changes.array().colwise() *= (weights.array() * exponential(eta).col(0).array()).eval();
+  }
+
+  double saturated_loss(const MatrixView& y, const VectorView& weights) const override {
+    return weights.dot(y.col(0)) - weighted_entropy(y, weights);
+  }
+
+  double starting_level(const MatrixView& y, const VectorView& weights,
+                        const MatrixView& offset) const override {
+    return std::log(weights.dot(y.col(0)) / weights.dot(exponential(offset).col(0)));
+  }
+};
+
+// Fitted in Helmert contrasts: the penalty is unchanged, the classes' coefficients sum to zero,
+// and the Hessian loses its null direction.
+class Multinomial final : public Family {
+ public:
+  explicit Multinomial(Index classes) : basis_(Matrix::Zero(classes - 1, classes)) {
+    for (Index k = 1; k < classes; ++k) {
+      basis_.row(k - 1).head(k).setConstant(-1);
+      basis_(k - 1, k) = volume(k);
+      basis_.row(k - 1).normalize();
+    }
+  }
+
+  Matrix basis() const override { return basis_; }
+
+  double differentiate(const MatrixView& y, const VectorView& weights,
+                       MatrixSpan eta) const override {
+    const Matrix links = below_largest(eta);
+    Matrix shares = exponential(links);
+    const Array total = row_sums(shares);
+    const double loss = (weights.array() * (total.log() - row_sums(y.cwiseProduct(links)))).sum();
+    shares = (shares.array().colwise() / total - y.array()).colwise() * weights.array();
+    to_contrasts(shares, eta);
+    return loss;
+  }
+
+  // The Hessian of a row is diag(p) - p p'.
+  void curve(const VectorView& weights, const MatrixView& eta, MatrixSpan changes) const override {
+    Matrix shares = exponential(below_largest(eta));
+    shares.array().colwise() /= row_sums(shares);
+    for (Index first = 0; first < changes.cols(); first += eta.cols()) {
+      Matrix change = product(changes.middleCols(first, eta.cols()), basis_);
+      change.array().colwise() -= row_sums(shares.cwiseProduct(change));
+      change.array() *= shares.array().colwise() * weights.array();
+      to_contrasts(change, changes.middleCols(first, eta.cols()));
+    }
+  }
+
+ private:
+  static Array row_sums(const Matrix& values) {
+    Array sums = values.col(0);
+    for (Index k = 1; k < values.cols(); ++k) sums += values.col(k).array();
+    return sums;
+  }
+
+  Matrix below_largest(const MatrixView& eta) const {
+    Matrix links = product(eta, basis_);
+    Vector largest = links.col(0);
+    for (Index k = 1; k < links.cols(); ++k) largest = largest.cwiseMax(links.col(k));
+    links.colwise() -= largest;
+    return links;
+  }
+
+  void to_contrasts(const MatrixView& by_class, MatrixSpan out) const {
+    out.setZero();
+    add_product(Transpose::kRight, 1, by_class, basis_, out);
+  }
+
+  Matrix basis_;
+};
+
+}  // namespace
+
+double Family::saturated_loss(const MatrixView& y, const VectorView& weights) const {
+  return -weighted_entropy(y, weights);
+}
+
+std::unique_ptr<Family> make_family(const std::string& name, Index columns) {
+  if (name == "binomial") return std::make_unique<Binomial>();
+  if (name == "poisson") return std::make_unique<Poisson>();
+  return std::make_unique<Multinomial>(columns);
+}
+
+}  // namespace pcridge

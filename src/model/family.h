@@ -1,0 +1,38 @@
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "linalg/types.h"
+
+namespace pcridge {
+
+// A loss, half the deviance plus a constant, as a function of each row's linear predictors. Every
+// argument holds one block of rows; `eta` has dimension() columns.
+class Family {
+ public:
+  virtual ~Family() = default;
+
+  // Orthonormal rows that turn the fitted linear predictors into one for each column of y.
+  virtual Matrix basis() const { return Matrix::Ones(1, 1); }
+  Index dimension() const { return basis().rows(); }
+
+  // Returns the weighted loss, and replaces eta by its gradient.
+  virtual double differentiate(const MatrixView& y, const VectorView& weights,
+                               MatrixSpan eta) const = 0;
+  // Multiplies each set of dimension() columns of `changes` by the Hessian at eta.
+  virtual void curve(const VectorView& weights, const MatrixView& eta,
+                     MatrixSpan changes) const = 0;
+  // The loss of a perfect fit.
+  virtual double saturated_loss(const MatrixView& y, const VectorView& weights) const;
+  // An intercept from which Newton's method finds the null model.
+  virtual double starting_level(const MatrixView& /*y*/, const VectorView& /*weights*/,
+                                const MatrixView& /*offset*/) const {
+    return 0;
+  }
+};
+
+// y holds shares of successes, shares of each of the `columns` classes, or counts.
+std::unique_ptr<Family> make_family(const std::string& name, Index columns);
+
+}  // namespace pcridge

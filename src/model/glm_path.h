@@ -1,0 +1,43 @@
+#pragma once
+
+#include <map>
+#include <vector>
+
+#include "model/likelihood.h"
+#include "model/newton.h"
+
+namespace pcridge {
+
+// The cheapest form that is accurate down to `least_lambda`, which is positive.
+Likelihood::Form choose_form(const Data& data, double least_lambda);
+
+// Follows the penalised fits down from the null model. They are smooth in log(shift), so each is
+// started from a polynomial through its solved neighbours.
+class GlmPath {
+ public:
+  explicit GlmPath(const Likelihood& likelihood);
+
+  // Spans the fits from nearly null to nearly unpenalised.
+  Vector default_shifts(Index count) const;
+
+  struct Fits {
+    Matrix parameters;
+    Vector losses;
+  };
+  // Shifts descend. The path ends before the first fit whose loss is below `least_loss`.
+  Fits solve(const VectorView& shifts, double least_loss);
+
+ private:
+  std::vector<double> plan_anchors(const VectorView& shifts) const;
+  void solve_anchors(const std::vector<double>& shifts, double least_loss);
+  void solve_batch(const std::vector<double>& shifts);
+  Vector guess(double shift) const;
+
+  const Likelihood& likelihood_;
+  Newton newton_;
+  double top_curvature_;  // Of the null model.
+  std::map<double, Optimum> solved_;
+  std::vector<double> anchors_;
+};
+
+}  // namespace pcridge

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "linalg/types.h"
+#include "reduce/predictors.h"
+
+namespace pcridge {
+
+// Stands for a fold where no rows are held out.
+constexpr Index kNoFold = -1;
+
+// The rows, grouped by the fold that holds them out.
+class Folds {
+ public:
+  // `labels` numbers each row's fold from 1, or is empty when there is no validation.
+  Folds(const IndexView& labels, Index rows);
+
+  Index count() const { return static_cast<Index>(starts_.size()) - 1; }
+  IndexView all_rows() const { return order_; }
+  // The rows of the folds from `first` up to `end`.
+  IndexView rows(Index first, Index end) const {
+    return order_.segment(starts_[first], starts_[end] - starts_[first]);
+  }
+  IndexView rows(Index fold) const { return fold == kNoFold ? rows(0, 0) : rows(fold, fold + 1); }
+
+ private:
+  Indices order_;
+  std::vector<Index> starts_;
+};
+
+// The rows that a fit learns from: ascending, and each with a positive weight.
+struct Sample {
+  Indices rows;
+  Vector weights;
+};
+
+struct Data {
+  // Moves the responses to a typical origin if `shift`.
+  Data(std::unique_ptr<Predictors> predictors, const MatrixView& responses,
+       const VectorView& row_weights, const IndexView& fold_labels, bool shift);
+
+  Index training_count(Index fold) const;
+  Sample training_sample(Index fold) const;
+
+  std::unique_ptr<Predictors> x;
+  Matrix y;
+  Vector y_origin;
+  VectorView weights;
+  Index weighted_rows;  // Those whose weight is positive.
+  Folds folds;
+};
+
+}  // namespace pcridge

@@ -1,0 +1,153 @@
+#include "reduce/kernel.h"
+
+#include <algorithm>
+#include <utility>
+#include <vector>
+
+#include "linalg/householder.h"
+#include "linalg/products.h"
+#include "linalg/runtime.h"
+#include "reduce/rows.h"
+
+namespace pcridge {
+namespace {
+
+// The intercept and the unpenalised columns span some directions among the rows. Reflecting those
+// onto the first axes and dropping them leaves a smaller kernel, with no zero eigenvalues of its
+// own making.
+class KernelProblem final : public Problem {
+ public:
+  KernelProblem(const Data& source, Scaling applied, Sample sample,
+                std::shared_ptr<const Matrix> kernel)
+      : Problem(source, Route::kKernel, std::move(applied)),
+        sample_(std::move(sample)),
+        roots_(sample_.weights.cwiseSqrt()),
+        kernel_(std::move(kernel)),
+        span_(weighted_columns(data, sample_, scaling, scaling.unpenalised), scaling),
+        y_(weighted_responses(data, sample_, scaling)) {
+    const Index n = roots_.size();
+    unpenalised_rank = span_.basis.cols();
+    reflectors_.resize(n, n - free_rows());
+    if (scaling.centred) reflectors_.col(0) = roots_;
+    reflectors_.rightCols(unpenalised_rank) = span_.basis;
+    tau_ = triangularize(reflectors_);
+
+    Matrix weighted(n, n);
+    for (Index j = 0; j < n; ++j) {
+      const double* const column = kernel_->col(sample_.rows[j]).data();
+      for (Index i = 0; i < n; ++i)
+        weighted(i, j) = roots_[i] * column[sample_.rows[i]] * roots_[j];
+    }
+    apply_reflectors(reflectors_, tau_, Direction::kInverse, weighted);
+    weighted.transposeInPlace();
+    apply_reflectors(reflectors_, tau_, Direction::kInverse, weighted);
+    matrix = weighted.bottomRightCorner(free_rows(), free_rows());
+    cancelled = weighted.diagonal().head(tau_.size()).sum();
+
+    Matrix y = y_;
+    apply_reflectors(reflectors_, tau_, Direction::kInverse, y);
+    response = y.bottomRows(free_rows());
+    y_squares = response.colwise().squaredNorm();
+  }
+
+  // The row weights sum to zero under centring, so X needs no centring here.
+  Matrix scaled_slopes(const MatrixView& solution) const override {
+    require_memory(volume(2, data.x->cols(), solution.cols()), "the coefficients");
+    Matrix slopes(data.x->cols(), solution.cols());
+    data.x->transpose_times(sample_.rows, row_weights(solution), slopes);
+    slopes.array().colwise() *= scaling.penalised_multiplier().array();
+    return slopes;
+  }
+
+  Matrix unpenalised_slopes(const MatrixView& solution) const override {
+    if (unpenalised_rank == 0) return Matrix::Zero(scaling.unpenalised.size(), solution.cols());
+    Matrix fitted = select_rows(scores(solution), sample_.rows);
+    fitted.array().colwise() *= roots_.array();
+    const Matrix left = y_.replicate(1, solution.cols() / y_.cols()) - fitted;
+    return product(span_.slopes, crossproduct(span_.basis, left));
+  }
+
+  void write_scores(const MatrixView& solution, MatrixSpan out) const override {
+    out = scores(solution);
+  }
+
+  Predict predictor(const MatrixView& solution) const override {
+    Matrix fitted = scores(solution);
+    add_product(Transpose::kNeither, 1,
+                scaled_columns(data, index_range(fitted.rows()), scaling, scaling.unpenalised),
+                unpenalised_slopes(solution), fitted);
+    for (Index m = 0; m < fitted.cols(); ++m)
+      fitted.col(m).array() += scaling.y_centre[m % y_.cols()];
+    return [fitted = std::move(fitted)](const IndexView& rows, const BlockConsumer& consume) {
+      parallel_blocks(rows.size(), kBlockRows, 0, [&](Index first, Index size) {
+        Matrix block = select_rows(fitted, rows.segment(first, size));
+        consume(first, block);
+      });
+    };
+  }
+
+ private:
+  Matrix row_weights(const MatrixView& solution) const {
+    Matrix weights = Matrix::Zero(roots_.size(), solution.cols());
+    weights.bottomRows(solution.rows()) = solution;
+    apply_reflectors(reflectors_, tau_, Direction::kForward, weights);
+    weights.array().colwise() *= roots_.array();
+    return weights;
+  }
+
+  Matrix scores(const MatrixView& solution) const {
+    Matrix weights = Matrix::Zero(kernel_->rows(), solution.cols());
+    assign_rows(row_weights(solution), sample_.rows, weights);
+    Matrix scores = product(*kernel_, weights);
+    if (scaling.centred) {
+      const Vector sums = crossproduct(select_rows(scores, sample_.rows), sample_.weights);
+      scores.rowwise() -= sums.transpose() / scaling.weight;
+    }
+    return scores;
+  }
+
+  Sample sample_;
+  Vector roots_;
+  std::shared_ptr<const Matrix> kernel_;
+  UnpenalisedSpan span_;
+  Matrix y_;
+  Matrix reflectors_;
+  Vector tau_;
+};
+
+}  // namespace
+
+std::shared_ptr<const Matrix> row_kernel(const Data& data, const Scaling& scaling) {
+  constexpr Index kBlockColumns = 256;
+  const Index n = data.x->rows();
+  const Index p = data.x->cols();
+  require_memory(volume(5, n, n), "the rows' inner products");
+  const Indices rows = index_range(n);
+  const Vector multiplier = scaling.penalised_multiplier();
+  const double flops = volume(p, n, n + 16);
+  const Index lanes = lane_count(flops, volume(n, n));
+  std::vector<Matrix> partial(lanes);
+  parallel_for(lanes, flops, [&](Index lane) {
+    partial[lane] = Matrix::Zero(n, n);
+    Matrix block(n, std::min(kBlockColumns, p));
+    const Index end = p * (lane + 1) / lanes;
+    for (Index first = p * lane / lanes; first < end; first += kBlockColumns) {
+      checkpoint();
+      auto columns = block.leftCols(std::min(kBlockColumns, end - first));
+      data.x->gather(rows, first, columns);
+      for (Index j = 0; j < columns.cols(); ++j) columns.col(j) *= multiplier[first + j];
+      add_gram(Transpose::kRight, 1, columns, partial[lane]);
+    }
+  });
+  for (Index lane = 1; lane < lanes; ++lane) partial[0] += partial[lane];
+  mirror_lower_triangle(partial[0]);
+  return std::make_shared<const Matrix>(std::move(partial[0]));
+}
+
+std::unique_ptr<Problem> kernel_problem(const Data& data, Scaling scaling, Sample sample,
+                                        std::shared_ptr<const Matrix> kernel) {
+  return std::make_unique<KernelProblem>(data, std::move(scaling), std::move(sample),
+                                         std::move(kernel));
+}
+
+}  // namespace pcridge

@@ -1,0 +1,31 @@
+#include "reduce/problem.h"
+
+#include "linalg/products.h"
+
+namespace pcridge {
+
+void Problem::write_scores(const MatrixView& solution, MatrixSpan scores) const {
+  LinearPath path{scaled_slopes(solution), Vector()};
+  path.slopes.array().colwise() *= scaling.multiplier.array();
+  path.levels = -crossproduct(path.slopes, scaling.centre);
+  path.predict(*data.x, index_range(scores.rows()), [&](Index first, const MatrixSpan& block) {
+    scores.middleRows(first, block.rows()) = block;
+  });
+}
+
+LinearPath Problem::linear_path(const MatrixView& solution) const {
+  LinearPath path{scaled_slopes(solution), Vector()};
+  assign_rows(unpenalised_slopes(solution), scaling.unpenalised, path.slopes);
+  path.slopes.array().colwise() *= scaling.multiplier.array();
+  path.levels = scaling.y_centre.replicate(solution.cols() / data.y.cols(), 1) -
+                crossproduct(path.slopes, scaling.centre);
+  return path;
+}
+
+Predict Problem::predictor(const MatrixView& solution) const {
+  return
+      [path = linear_path(solution), &x = *data.x](
+          const IndexView& rows, const BlockConsumer& consume) { path.predict(x, rows, consume); };
+}
+
+}  // namespace pcridge

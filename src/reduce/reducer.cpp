@@ -1,0 +1,110 @@
+#include "reduce/reducer.h"
+
+#include <algorithm>
+#include <stdexcept>
+#include <utility>
+
+#include "reduce/kernel.h"
+#include "reduce/primal.h"
+
+namespace pcridge {
+
+std::vector<Route> Reducer::routes(Index count) const {
+  // A Krylov solve takes about as long, for each stored number, as this many dense operations.
+  constexpr double kKrylovFlops = 5000;
+  constexpr double kNegligibleFlops = 1e9;
+  // Sparse data are reduced in dense blocks only up to these sizes.
+  constexpr Index kLargestSparseSide = 10000;
+  constexpr double kLargestSparseCopy = 3e7;
+
+  const Predictors& x = *data_.x;
+  const Index p = x.cols();
+  const Index small_side = std::min(count, p);
+  const Index fits = data_.folds.count() + 1;
+  const bool rescales = fits > 1 && steps_.divisor != Divisor::kNone;
+  const bool tall = is_tall(count);
+  const double dense_flops = volume(count, p, small_side, !tall && rescales ? fits : 1) +
+                             volume(fits, small_side, small_side, 1000);
+
+  std::vector<Route> plan;
+  if (dense_flops > std::max(kNegligibleFlops, kKrylovFlops * volume(x.stored(), fits))) {
+    plan.push_back(Route::kImplicit);
+  }
+  if (x.is_sparse() && small_side > kLargestSparseSide) return {Route::kImplicit};
+  // Rescaled folds each need their own kernel, but can share cross-products.
+  if (tall || (rescales && 2 * p <= 3 * count)) plan.push_back(Route::kCrossProducts);
+  if (!tall) plan.push_back(Route::kKernel);
+  if (tall || !x.is_sparse() || volume(count, p) <= kLargestSparseCopy) {
+    plan.push_back(Route::kOrthogonal);
+  }
+  return plan;
+}
+
+std::unique_ptr<Problem> Reducer::solve(Index fold, const Attempt& attempt) {
+  const std::vector<Route> plan = routes(data_.training_count(fold));
+  for (const Route route : plan) {
+    if (route < first_route_ && route != plan.back()) continue;
+    std::unique_ptr<Problem> problem = reduce(route, fold);
+    if (problem == nullptr || !attempt(*problem)) continue;
+    if (fold == kNoFold) first_route_ = route;
+    return problem;
+  }
+  throw std::runtime_error(
+      "`x` is too large and too nearly singular for an exact answer in sparse form. Use larger "
+      "penalties or fewer components.");
+}
+
+std::unique_ptr<Problem> Reducer::reduce(Route route, Index fold) {
+  if (route == Route::kKernel) return reduce_to_kernel(fold);
+  const Index count = data_.training_count(fold);
+  if (route == Route::kCrossProducts) {
+    Summary summary = summaries(SummaryForm::kCrossProducts).training(fold);
+    Scaling scaling = Scaling::of(data_, steps_, summary, count);
+    return cross_product_problem(data_, std::move(scaling), std::move(summary));
+  }
+  if (route == Route::kOrthogonal && is_tall(count)) {
+    const Summary triangle = summaries(SummaryForm::kTriangle).training(fold);
+    return orthogonal_problem(data_, Scaling::of(data_, steps_, triangle, count), triangle);
+  }
+  Sample sample = data_.training_sample(fold);
+  Scaling scaling = Scaling::of(data_, steps_, sample);
+  if (route == Route::kOrthogonal) return orthogonal_problem(data_, std::move(scaling), sample);
+  return implicit_problem(data_, std::move(scaling), std::move(sample));
+}
+
+std::unique_ptr<Problem> Reducer::reduce_to_kernel(Index fold) {
+  Sample sample = data_.training_sample(fold);
+  if (fold != kNoFold && shared_kernel_ != nullptr) {
+    Scaling scaling = shared_scaling_.with_responses_of(data_, sample);
+    return kernel_problem(data_, std::move(scaling), std::move(sample), shared_kernel_);
+  }
+  Scaling scaling = Scaling::of(data_, steps_, sample);
+  const std::shared_ptr<const Matrix> kernel = row_kernel(data_, scaling);
+  if (fold == kNoFold && steps_.divisor == Divisor::kNone && scaling.unpenalised.size() == 0) {
+    shared_kernel_ = kernel;
+    shared_scaling_ = scaling;
+  }
+  return kernel_problem(data_, std::move(scaling), std::move(sample), kernel);
+}
+
+const FoldSummaries& Reducer::summaries(SummaryForm form) {
+  const std::lock_guard<std::mutex> lock(mutex_);
+  std::optional<FoldSummaries>& kept = summaries_[static_cast<int>(form)];
+  if (!kept) kept.emplace(data_, form);
+  return *kept;
+}
+
+void Reducer::adopt(Summary total) {
+  const int form = static_cast<int>(total.form);
+  summaries_[form].emplace(data_, std::move(total));
+}
+
+const FoldSummaries* Reducer::summaries_for(const Problem& problem) {
+  if (problem.route == Route::kCrossProducts) return &summaries(SummaryForm::kCrossProducts);
+  if (problem.route == Route::kOrthogonal && is_tall(problem.scaling.count)) {
+    return &summaries(SummaryForm::kTriangle);
+  }
+  return nullptr;
+}
+
+}  // namespace pcridge

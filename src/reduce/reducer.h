@@ -1,0 +1,51 @@
+#pragma once
+
+#include <array>
+#include <functional>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <vector>
+
+#include "reduce/fold_summaries.h"
+#include "reduce/problem.h"
+
+namespace pcridge {
+
+// Tries to solve a problem, and gives false if its route cannot answer accurately.
+using Attempt = std::function<bool(const Problem&)>;
+
+// The one place that chooses a route, and the keeper of what the folds share.
+class Reducer {
+ public:
+  Reducer(const Data& data, Preprocessing steps) : data_(data), steps_(std::move(steps)) {}
+
+  const Data& data() const { return data_; }
+  const Preprocessing& steps() const { return steps_; }
+
+  // Offers the training set of `fold` by each route, cheapest first, and returns the problem that
+  // was solved. Folds may run at the same time, once kNoFold has: they start at its route.
+  std::unique_ptr<Problem> solve(Index fold, const Attempt& attempt);
+
+  // Spares the pass over the rows, for data without folds.
+  void adopt(Summary total);
+  // The summaries behind `problem`, or null if it was not made from any.
+  const FoldSummaries* summaries_for(const Problem& problem);
+
+ private:
+  std::vector<Route> routes(Index count) const;
+  bool is_tall(Index count) const { return count > data_.x->cols(); }
+  std::unique_ptr<Problem> reduce(Route route, Index fold);
+  std::unique_ptr<Problem> reduce_to_kernel(Index fold);
+  const FoldSummaries& summaries(SummaryForm form);
+
+  const Data& data_;
+  const Preprocessing steps_;
+  Route first_route_ = Route::kImplicit;
+  std::mutex mutex_;
+  std::array<std::optional<FoldSummaries>, 2> summaries_;
+  std::shared_ptr<const Matrix> shared_kernel_;
+  Scaling shared_scaling_;
+};
+
+}  // namespace pcridge

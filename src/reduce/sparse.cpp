@@ -1,0 +1,190 @@
+#include <algorithm>
+#include <numeric>
+#include <utility>
+
+#include "linalg/runtime.h"
+#include "reduce/predictors.h"
+
+namespace pcridge {
+namespace {
+
+// One indexed multiplication takes about as long as this many operations of a dense product.
+constexpr double kFlopsPerEntry = 32;
+
+// Only such a column can have a mean far above its spread, and storing its zeros costs little.
+bool is_mostly_filled(const SparseColumns& x, Index j) {
+  return 2 * static_cast<Index>(x.starts[j + 1] - x.starts[j]) > x.rows;
+}
+
+Frame without_sparse_origins(const SparseColumns& x, Frame frame) {
+  for (Index j = 0; j < x.cols; ++j) {
+    if (!is_mostly_filled(x, j)) frame.origin[j] = 0;
+  }
+  return frame;
+}
+
+// Stored by rows, so that a fold reads only its own.
+class SparsePredictors final : public Predictors {
+ public:
+  SparsePredictors(const SparseColumns& x, Frame frame)
+      : Predictors(x.rows, without_sparse_origins(x, std::move(frame))), starts_(x.rows + 1, 0) {
+    for_each_entry(x, [&](Index row, Index, double) { ++starts_[row + 1]; });
+    std::partial_sum(starts_.begin(), starts_.end(), starts_.begin());
+    require_memory(1.5 * volume(starts_.back()), "the sparse predictors by rows");
+    columns_.resize(starts_.back());
+    values_.resize(starts_.back());
+    std::vector<Index> next(starts_.begin(), starts_.end() - 1);
+    for_each_entry(x, [&](Index row, Index column, double value) {
+      columns_[next[row]] = static_cast<int>(column);
+      values_[next[row]++] = value;
+    });
+  }
+
+  bool is_sparse() const override { return true; }
+  double stored() const override { return volume(values_.size()); }
+
+  void gather(const IndexView& rows, Index first_column, MatrixSpan out) const override {
+    out.setZero();
+    const int* const column = columns_.data();
+    for (Index i = 0; i < rows.size(); ++i) {
+      const Index end = starts_[rows[i] + 1];
+      for (Index k =
+               std::lower_bound(column + starts_[rows[i]], column + end, first_column) - column;
+           k < end && column[k] < first_column + out.cols(); ++k) {
+        out(i, column[k] - first_column) = values_[k];
+      }
+    }
+  }
+
+  ColumnSpread spread(const IndexView& rows, const VectorView& weights) const override {
+    ColumnSpread result{Vector::Zero(cols()), Vector::Zero(cols())};
+    const double total = weights.sum();
+    Vector weight_of_zeros = Vector::Constant(cols(), total);
+    for_each_stored(rows, [&](Index i, Index j, double value) {
+      result.mean[j] += weights[i] * value;
+      weight_of_zeros[j] -= weights[i];
+    });
+    result.mean /= total;
+    for_each_stored(rows, [&](Index i, Index j, double value) {
+      result.squares[j] += weights[i] * (value - result.mean[j]) * (value - result.mean[j]);
+    });
+    // What rounding leaves of the weight must not give a constant column a spread.
+    const double rounding = volume(rows.size()) * kEpsilon * total;
+    result.squares.array() +=
+        (weight_of_zeros.array() > rounding)
+            .select(weight_of_zeros.array() * result.mean.array().square(), 0);
+    return result;
+  }
+
+  void times(const IndexView& rows, const MatrixView& slopes,
+             const BlockConsumer& consume) const override {
+    const Matrix by_predictor = slopes.transpose();
+    parallel_blocks(rows.size(), kBlockRows, flops(slopes.cols()), [&](Index first, Index size) {
+      Matrix products = block_times(rows.segment(first, size), by_predictor);
+      consume(first, products);
+    });
+  }
+
+  void transpose_times(const IndexView& rows, const MatrixView& values,
+                       MatrixSpan out) const override {
+    Matrix by_predictor = Matrix::Zero(values.cols(), cols());
+    add_block(rows, values, by_predictor);
+    out = by_predictor.transpose();
+  }
+
+  RoundTrip round_trip(const IndexView& rows, const MatrixView& slopes,
+                       const BlockTransform& transform) const override {
+    const Index width = slopes.cols();
+    const Matrix by_predictor = slopes.transpose();
+    RoundTrip trip = sum_over_blocks(rows.size(), flops(2 * width), width, cols(), width,
+                                     [&](Index first, Index size, RoundTrip& sum) {
+                                       const IndexView block = rows.segment(first, size);
+                                       Matrix values = block_times(block, by_predictor);
+                                       transform(first, values, sum.tally);
+                                       sum.sums += values.colwise().sum().transpose();
+                                       add_block(block, values, sum.product);
+                                     });
+    trip.product.transposeInPlace();
+    return trip;
+  }
+
+ private:
+  double flops(Index products) const { return stored() * kFlopsPerEntry * volume(products); }
+
+  // Visits the entries in their frame, with the zeros of each column whose origin has moved.
+  template <typename Visit>
+  void for_each_entry(const SparseColumns& x, const Visit& visit) const {
+    for (Index j = 0; j < x.cols; ++j) {
+      const double origin = frame().origin[j];
+      const double unit = frame().unit[j];
+      Index k = x.starts[j];
+      const Index end = x.starts[j + 1];
+      for (Index i = 0; origin != 0 && i < x.rows; ++i) {
+        visit(i, j, ((k < end && x.row_numbers[k] == i ? x.values[k++] : 0) - origin) * unit);
+      }
+      for (; k < end; ++k) visit(x.row_numbers[k], j, x.values[k] * unit);
+    }
+  }
+
+  template <typename Visit>
+  void for_each_stored(const IndexView& rows, const Visit& visit) const {
+    const int* const column = columns_.data();
+    const double* const value = values_.data();
+    for (Index i = 0; i < rows.size(); ++i) {
+      const Index end = starts_[rows[i] + 1];
+      for (Index k = starts_[rows[i]]; k < end; ++k) visit(i, column[k], value[k]);
+    }
+  }
+
+  // Both products take one column a predictor, so that each entry touches adjacent numbers.
+  Matrix block_times(const IndexView& rows, const Matrix& by_predictor) const {
+    Matrix products = Matrix::Zero(by_predictor.rows(), rows.size());
+    if (by_predictor.rows() == 1) {
+      const double* const slope = by_predictor.data();
+      for (Index i = 0; i < rows.size(); ++i) {
+        double sum = 0;
+        for_each_stored(rows.segment(i, 1), [&](Index, Index j, double x) { sum += x * slope[j]; });
+        products(i) = sum;
+      }
+    } else {
+      for_each_stored(
+          rows, [&](Index i, Index j, double x) { products.col(i) += x * by_predictor.col(j); });
+    }
+    return products.transpose();
+  }
+
+  void add_block(const IndexView& rows, const MatrixView& values, Matrix& by_predictor) const {
+    const Matrix by_row = values.transpose();
+    if (values.cols() == 1) {
+      double* const sum = by_predictor.data();
+      const double* const value = by_row.data();
+      for_each_stored(rows, [&](Index i, Index j, double x) { sum[j] += x * value[i]; });
+    } else {
+      for_each_stored(
+          rows, [&](Index i, Index j, double x) { by_predictor.col(j) += x * by_row.col(i); });
+    }
+  }
+
+  std::vector<Index> starts_;
+  Indices columns_;
+  Vector values_;
+};
+
+}  // namespace
+
+Frame survey(const SparseColumns& x, bool shift) {
+  Frame frame{Vector::Zero(x.cols), Vector(x.cols)};
+  for (Index j = 0; j < x.cols; ++j) {
+    const Eigen::Map<const Vector> values(x.values + x.starts[j], x.starts[j + 1] - x.starts[j]);
+    frame.unit[j] = unit_for(values);
+    if (!shift || !is_mostly_filled(x, j)) continue;
+    frame.origin[j] = typical_value(values.size(), [&](Index i) { return values[i]; });
+  }
+  return frame;
+}
+
+std::unique_ptr<Predictors> view(const SparseColumns& x, Frame frame) {
+  return std::make_unique<SparsePredictors>(x, std::move(frame));
+}
+
+}  // namespace pcridge

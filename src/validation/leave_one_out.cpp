@@ -1,0 +1,139 @@
+#include "validation/leave_one_out.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "linalg/downdate.h"
+#include "linalg/products.h"
+#include "linalg/runtime.h"
+
+namespace pcridge {
+namespace {
+
+// A downdate may shrink a quantity to this share of its size, at the cost of two digits.
+constexpr double kLeastShare = 1e-2;
+
+}  // namespace
+
+bool LeaveOneOut::applies(const Reducer& reducer, const Scaling& scaling) {
+  const Data& data = reducer.data();
+  return data.folds.count() == data.x->rows() && reducer.steps().divisor == Divisor::kNone &&
+         scaling.unpenalised.size() == 0 && scaling.penalised.size() > 0;
+}
+
+LeaveOneOut::LeaveOneOut(Reducer& reducer)
+    : data_(reducer.data()),
+      decomposition_(reducer, kNoFold, data_.x->cols()),
+      scaling_(decomposition_.problem->scaling),
+      eigenvalues_(decomposition_.components.values.cwiseAbs2()),
+      y_(data_.y.rowwise() - scaling_.y_centre.transpose()),
+      residuals_(y_),
+      interpolates_(eigenvalues_.size() == scaling_.free_rows()) {
+  const Components& components = decomposition_.components;
+  require_memory(volume(2, y_.rows(), components.count()), "the scores");
+  Matrix scores(y_.rows(), components.count());
+  decomposition_.problem->write_scores(components.directions, scores);
+  add_product(Transpose::kNeither, -1, scores,
+              (components.responses.array().colwise() / components.values.array()).matrix(),
+              residuals_);
+  if (interpolates_) residuals_.setZero();
+  least_squares_error_ = crossproduct(residuals_.cwiseAbs2(), data_.weights);
+  scores_ = scores.transpose();
+}
+
+double LeaveOneOut::effective_weight(Index row) const {
+  const double weight = data_.weights[row];
+  const double rest = scaling_.centred ? 1 - weight / scaling_.weight : 1;
+  return weight > 0 && rest >= kLeastShare ? weight / rest : std::nan("");
+}
+
+void LeaveOneOut::record(Index fold, const VectorView& errors, HoldOut& out) const {
+  const Index row = data_.folds.rows(fold)[0];
+  out.fold_errors.row(fold) = data_.weights[row] * errors.cwiseAbs2();
+  for (Index m = 0; out.predictions.rows() > 0 && m < errors.size(); ++m) {
+    const Index r = m % y_.cols();
+    out.predictions(row, m) = data_.y(row, r) - errors[m] + data_.y_origin[r];
+  }
+}
+
+// In the basis of the components, with t the row's scores and rho its effective weight, the other
+// rows have Z'Z = D^2 - rho t t' and Z'y = D U'y - rho t y.
+bool LeaveOneOut::score_pcr(Index fold, HoldOut& out) const {
+  const Components& all = decomposition_.components;
+  const Index row = data_.folds.rows(fold)[0];
+  const Index q = y_.cols();
+  const Index fits = out.fold_errors.cols() / q;
+  const Index count = std::min(fits, all.count());
+  const double rho = effective_weight(row);
+  if (std::isnan(rho)) return false;
+  const auto t = scores_.col(row);
+  const std::optional<Eigenpairs> pairs =
+      downdated_eigenpairs(eigenvalues_, std::sqrt(rho) * t, count);
+  if (!pairs || pairs->values[0] < kLeastShare * eigenvalues_[0] ||
+      (pairs->values.array() < kLeastShare * kLeastShare * eigenvalues_.head(count).array())
+          .any() ||
+      (rho * y_.row(row).transpose().array().square() >
+       (1 - kLeastShare) * scaling_.y_squares.array())
+          .any()) {
+    return false;
+  }
+
+  // The training mean lies on the far side of the overall mean from the row.
+  const double stretch = rho / data_.weights[row];
+  Vector errors(fits * q);
+  for (Index r = 0; r < q; ++r) {
+    const Vector rhs = all.values.cwiseProduct(all.responses.col(r)) - rho * y_(row, r) * t;
+    Vector slopes = Vector::Zero(all.count());
+    for (Index a = 0; a < fits; ++a) {
+      if (a < count) {
+        slopes += pairs->vectors.col(a).dot(rhs) / pairs->values[a] * pairs->vectors.col(a);
+      }
+      const double about_mean = y_(row, r) - t.dot(slopes);
+      errors[a * q + r] = stretch * about_mean;
+      out.overall_errors(fold, a * q + r) =
+          least_squares_error_[r] +
+          (all.responses.col(r) - all.values.cwiseProduct(slopes)).squaredNorm() +
+          scaling_.weight * std::pow((stretch - 1) * about_mean, 2);
+    }
+  }
+  record(fold, errors, out);
+  return true;
+}
+
+// The left-out error is residual / (1 - leverage), at the row's own penalty. Both are written as
+// their least-squares values plus what the penalty adds, which cannot cancel.
+bool LeaveOneOut::score_ridge(Index fold, const VectorView& lambda, PenaltyUnits units,
+                              HoldOut& out) const {
+  const Components& all = decomposition_.components;
+  const Index row = data_.folds.rows(fold)[0];
+  const Index q = y_.cols();
+  const double weight = data_.weights[row];
+  const double rho = effective_weight(row);
+  const double y_squares = scaling_.y_squares[0] - rho * y_(row, 0) * y_(row, 0);
+  const Vector u = scores_.col(row).cwiseQuotient(all.values);
+  const Vector leverages = weight * u.cwiseAbs2();
+  if (!(y_squares >= kLeastShare * scaling_.y_squares[0]) || leverages[0] > 1 - kLeastShare) {
+    return false;
+  }
+  const double unexplained = interpolates_ ? 0 : weight / rho - leverages.sum();
+  Vector shifts =
+      shifts_for(lambda, penalty_ratio(units, scaling_.weight - weight, y_squares), scaling_.gain);
+  // An interpolating fit has a limit at zero, which a negligible shift reaches.
+  if (interpolates_) shifts = shifts.cwiseMax(kEpsilon * eigenvalues_.minCoeff());
+
+  const Matrix fitted = all.responses.array().colwise() * u.array();
+  Vector errors(lambda.size() * q);
+  Vector removed(all.count());
+  for (Index l = 0; l < lambda.size(); ++l) {
+    removed = shifts[l] / (eigenvalues_.array() + shifts[l]);
+    const double complement = unexplained + removed.dot(leverages);
+    if (!interpolates_ && complement < kLeastShare) return false;
+    for (Index r = 0; r < q; ++r) {
+      errors[l * q + r] = (residuals_(row, r) + removed.dot(fitted.col(r))) / complement;
+    }
+  }
+  record(fold, errors, out);
+  return true;
+}
+
+}  // namespace pcridge
