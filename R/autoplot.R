@@ -1,0 +1,70 @@
+#' Plots with ggplot2
+#'
+#' Methods for `ggplot2::autoplot()`. A PCR fit gives its RMSEP by number of components, a ridge
+#' path its trace, a validated ridge fit its measure, and a PCA its scores.
+#'
+#' @param object A fit from [pcr()], [ridge()], [cv.ridge()] or [pca()].
+#' @param comps Integer vector: the two components to show.
+#' @param ... For PCR, the arguments of [RMSEP()]. Otherwise not used.
+#' @return A ggplot.
+#' @examplesIf requireNamespace("ggplot2", quietly = TRUE)
+#' ggplot2::autoplot(cv.ridge(R ~ ., data = crime))
+#' @name autoplots
+NULL
+
+# nolint start: object_name_linter.
+
+#' @rdname autoplots
+#' @exportS3Method ggplot2::autoplot
+autoplot.pcridge_pcr <- function(object, ...) {
+  errors <- RMSEP(object, ...)
+  table <- long_table(errors$val, c(dimnames(errors$val)[1:2], list(ncomp = errors$comps)), "RMSEP")
+  new_ggplot(table, x = "ncomp", y = "RMSEP", colour = "estimate", linetype = "estimate") +
+    ggplot2::geom_line() +
+    ggplot2::scale_x_continuous("number of components", breaks = function(limits) unique(round(pretty(limits))))
+}
+
+#' @rdname autoplots
+#' @exportS3Method ggplot2::autoplot
+autoplot.pcridge_ridge <- function(object, ...) {
+  most_named <- 20L
+  table <- tidy.pcridge_ridge(object)
+  table <- table[table$term != "(Intercept)" & table$lambda > 0, ]
+  new_ggplot(table, x = "lambda", y = "estimate", colour = "term") +
+    ggplot2::geom_line(show.legend = object$dim[1L] <= most_named) +
+    ggplot2::scale_x_log10() +
+    ggplot2::ylab("slope")
+}
+
+#' @rdname autoplots
+#' @exportS3Method ggplot2::autoplot
+autoplot.pcridge_cv <- function(object, ...) {
+  table <- tidy.pcridge_cv(object)
+  chosen <- c(object$lambda.min, object$lambda.1se)
+  new_ggplot(table[table$lambda > 0, ], x = "lambda", y = "estimate", ymin = "conf.low", ymax = "conf.high") +
+    ggplot2::geom_ribbon(alpha = 0.15) +
+    ggplot2::geom_line(colour = series_colours(1L)) +
+    ggplot2::geom_vline(xintercept = chosen[chosen > 0], linetype = "dashed", colour = guide_colour) +
+    ggplot2::scale_x_log10() +
+    ggplot2::ylab(unname(object$name))
+}
+
+#' @rdname autoplots
+#' @exportS3Method ggplot2::autoplot
+autoplot.pcridge_pca <- function(object, comps = 1:2, ...) {
+  values <- predict(object)
+  if (length(shown_components(comps, FALSE, values)) != 2L) abort("`comps` must name 2 components.")
+  titles <- compnames(object, comps, explvar = TRUE)
+  new_ggplot(as.data.frame(values), x = colnames(values)[comps[1L]], y = colnames(values)[comps[2L]]) +
+    ggplot2::geom_point(colour = series_colours(1L)) +
+    ggplot2::labs(x = titles[1L], y = titles[2L])
+}
+
+# nolint end
+
+# Maps each aesthetic to the column that it names, with a panel for each response or class.
+new_ggplot <- function(table, ...) {
+  plot <- ggplot2::ggplot(table, do.call(ggplot2::aes, lapply(list(...), as.name)))
+  panels <- intersect(c("response", "class"), names(table))
+  if (length(panels) == 0L) plot else plot + ggplot2::facet_wrap(panels, scales = "free_y")
+}

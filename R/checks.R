@@ -1,0 +1,100 @@
+`%||%` <- function(value, otherwise) if (is.null(value)) otherwise else value
+
+abort <- function(...) stop(..., call. = FALSE)
+
+warn <- function(...) warning(..., call. = FALSE)
+
+ticked <- function(names) enumerate(paste0("`", names, "`"))
+
+quoted <- function(values, last = "and") enumerate(paste0("\"", values, "\""), last)
+
+enumerate <- function(items, last = "and", most = 6L) {
+  if (length(items) > most) {
+    items <- c(items[seq_len(most - 1L)], paste(length(items) - most + 1L, "more"))
+  }
+  count <- length(items)
+  if (count < 2L) items else paste(toString(items[-count]), last, items[count])
+}
+
+counted <- function(count, noun) {
+  paste0(format(count, big.mark = ",", scientific = FALSE), " ", noun, if (count != 1) "s")
+}
+
+describe <- function(value) {
+  if (is.null(value)) {
+    "NULL"
+  } else if (is.atomic(value) && length(value) == 1L && !is.object(value)) {
+    if (is.character(value)) quoted(value) else format(value)
+  } else {
+    paste0("of class ", quoted(class(value)[1L]), " and length ", length(value))
+  }
+}
+
+check_flag <- function(value, name) {
+  if (!(is.logical(value) || is.numeric(value)) || length(value) != 1L || !value %in% 0:1) {
+    abort("`", name, "` must be TRUE or FALSE, but it is ", describe(value), ".")
+  }
+  as.logical(value)
+}
+
+is_whole <- function(values) is.numeric(values) && all(is.finite(values) & values == round(values))
+
+check_count <- function(value, name, least = 1L) {
+  if (length(value) != 1L || !is_whole(value) || value < least || value > .Machine$integer.max) {
+    abort("`", name, "` must be a whole number of at least ", least, ", but it is ",
+          describe(value), ".")
+  }
+  as.integer(value)
+}
+
+# As `match.arg()`, but its message names the argument.
+check_choice <- function(value, choices, name, several = FALSE) {
+  if (identical(value, choices) && !several) {
+    return(choices[1L])
+  }
+  valid <- is.character(value) && (length(value) == 1L || (several && length(value) > 0L))
+  matched <- if (valid) choices[pmatch(value, choices, duplicates.ok = TRUE)] else NA
+  if (anyNA(matched)) {
+    abort("`", name, "` must be ", enumerate(paste0("\"", choices, "\""), "or", Inf),
+          ", but it is ", describe(if (valid) value[is.na(matched)][1L] else value), ".")
+  }
+  matched
+}
+
+check_non_negative <- function(values, name, finite = TRUE) {
+  if (!is.numeric(values) || length(values) == 0L) {
+    abort("`", name, "` must hold numbers, but it is ", describe(values), ".")
+  }
+  if (anyNA(values) || min(values) < 0 || (finite && max(values) == Inf)) {
+    at <- which(is.na(values) | values < 0 | (finite & values == Inf))[1L]
+    abort("`", name, "` must be ", if (finite) "finite and ", "non-negative, but element ", at,
+          " is ", values[at], ".")
+  }
+  as.double(values)
+}
+
+check_length <- function(found, wanted, name, per) {
+  if (found != wanted) {
+    abort("`", name, "` has ", counted(found, "value"), ", but needs ", wanted, ": one for each ",
+          per, ".")
+  }
+}
+
+# Reads only the names, so that a misspelt argument is never evaluated.
+refuse_unknown <- function(..., .accepted = character()) {
+  if (...length() == 0L) {
+    return(invisible())
+  }
+  given <- names(substitute(list(...)))[-1L] %||% character(...length())
+  unknown <- given[is.na(pmatch(given, .accepted, duplicates.ok = TRUE))]
+  if (!all(nzchar(unknown))) abort("There is an unnamed argument too many. Name the arguments.")
+  if (length(unknown) > 0L) {
+    abort("Unknown argument ", ticked(unknown), ". Check its spelling against the help page.")
+  }
+}
+
+require_package <- function(package, purpose) {
+  if (!requireNamespace(package, quietly = TRUE)) {
+    abort(purpose, " needs the ", package, " package. Install it first.")
+  }
+}

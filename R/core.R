@@ -1,0 +1,84 @@
+# Calls `entry` of the C++ core with the user's settings and, if the call runs long, a progress bar.
+run_core <- function(entry, ..., trace = FALSE) {
+  bar <- if (trace) new_progress_bar()
+  on.exit(if (!is.null(bar)) close(bar))
+  polls <- 0L
+  # The core polls about twenty times a second.
+  progress <- function(done) {
+    polls <<- polls + 1L
+    if (is.null(bar) && polls > 40L && interactive()) bar <<- new_progress_bar()
+    if (!is.null(bar)) utils::setTxtProgressBar(bar, done)
+  }
+  results <- withCallingHandlers(
+    entry(..., core_settings(progress)),
+    "std::bad_alloc" = function(error) {
+      abort("The system refused the memory for this fit. Use fewer components, penalties or ",
+            "threads, or summarise the rows with `moments()`.")
+    },
+    "std::runtime_error" = function(error) abort(conditionMessage(error))
+  )
+  if (!is.null(bar)) utils::setTxtProgressBar(bar, 1)
+  results
+}
+
+new_progress_bar <- function() utils::txtProgressBar(style = 3L, file = stderr())
+
+# Zero stands for what the machine has.
+core_settings <- function(progress) {
+  threads <- getOption("pcridge.threads")
+  memory <- getOption("pcridge.memory")
+  list(
+    threads = if (is.null(threads)) 0L else check_count(threads, "options(pcridge.threads)"),
+    thread_limit = thread_limit(),
+    memory = if (is.null(memory)) 0 else check_non_negative(memory, "options(pcridge.memory)", FALSE),
+    avx2 = !isFALSE(getOption("pcridge.avx2")),
+    progress = progress
+  )
+}
+
+thread_limit <- function() {
+  if (Sys.getpid() != process$id) {
+    return(1L)
+  }
+  limits <- Sys.getenv(c("OMP_THREAD_LIMIT", "_R_CHECK_LIMIT_CORES_"), names = FALSE)
+  openmp <- strtoi(limits[1L], 10L)
+  checking <- nzchar(limits[2L]) && tolower(limits[2L]) != "false"
+  min(1024L, if (isTRUE(openmp > 0L)) openmp, if (checking) 2L)
+}
+
+# What the core reads of a design. This is also where the values of `x` are checked, since the
+# survey has to read them all.
+core_data <- function(design, centre, y = design$y) {
+  frame <- run_core(core_survey, design$x, centre)
+  if (anyNA(frame$unit)) refuse_column(design, which(is.na(frame$unit))[1L], design$x_name)
+  list(x = design$x, frame = frame, y = y, weights = design$weights %||% rep(1, NROW(y)),
+       folds = integer())
+}
+
+warn_of_constants <- function(results, names) {
+  constant <- setdiff(names[results$constant], "(Intercept)")
+  if (length(constant) > 0L) {
+    warn("Constant in `x`, and so given no weight: ", ticked(constant), ".")
+  }
+}
+
+# (x - origin) slopes + levels, with NA for each row that holds one.
+predict_linear <- function(new, origin, slopes, levels) {
+  predictions <- run_core(core_predict, new$x, origin, slopes, levels)$predictions
+  if (ncol(predictions) > 0L && !is.finite(sum(predictions[, 1L]))) {
+    incomplete <- which(!is.finite(predictions[, 1L]))
+    suspect <- as_dense_matrix(take_rows(new$x, incomplete))
+    infinite <- which(is.infinite(suspect), arr.ind = TRUE)
+    if (nrow(infinite) > 0L) refuse_column(new, infinite[1L, 2L], new$x_name, is.infinite)
+    predictions[incomplete, ] <- NA_real_
+  }
+  predictions
+}
+
+# Sets the shape of a result, which its one owner allows without a copy.
+shaped <- function(values, ...) {
+  dimnames <- list(...)
+  known <- lengths(dimnames)
+  known[known == 0L] <- length(values) / prod(known[known > 0L])
+  `attributes<-`(values, list(dim = known, dimnames = dimnames))
+}

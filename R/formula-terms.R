@@ -1,0 +1,167 @@
+# `terms()` takes quadratic time and overflows the stack on very wide frames. So each run of
+# adjacent numeric columns that only `.` mentions is represented in the terms by its first column.
+lay_out_terms <- function(formula, data) {
+  most_plain_columns <- 200L
+  most_terms <- 5000L
+  mentioned <- all.vars(formula)
+  if (!"." %in% mentioned || !is.list(data)) {
+    return(list(terms = stats::terms(formula, data = data)))
+  }
+  runs <- if (length(data) > most_plain_columns) find_runs(data, mentioned)
+  if (length(runs) > 0L) {
+    others <- !names(data) %in% unlist(lapply(runs, `[`, -1L), use.names = FALSE)
+    if (sum(others) <= most_terms) {
+      terms <- stats::terms(formula, data = unclass(data)[others])
+      if (all(names(runs) %in% names(which(stand_alone(terms))))) {
+        return(list(terms = terms, runs = runs))
+      }
+    }
+  }
+  if (length(data) > most_terms) {
+    abort("`.` can stand for any number of numeric columns, but for at most ", most_terms,
+          " factors or interacting ones. Build the predictors as a matrix instead.")
+  }
+  list(terms = stats::terms(formula, data = data))
+}
+
+find_runs <- function(data, mentioned) {
+  plain <- are_numeric(data) & !names(data) %in% mentioned
+  starts <- plain & !c(FALSE, plain[-length(plain)])
+  stats::setNames(split(names(data)[plain], cumsum(starts)[plain]), names(data)[starts])
+}
+
+# Which terms (columns) use which variables of the model frame (rows).
+term_uses <- function(terms) {
+  variables <- as.list(attr(terms, "variables"))[-1L]
+  uses <- matrix(attr(terms, "factors") > 0L, length(variables))
+  rownames(uses) <- vapply(variables, function(v) if (is.name(v)) as.character(v) else "", "")
+  uses
+}
+
+# Is each variable a term of its own, and in no other?
+stand_alone <- function(terms) {
+  uses <- term_uses(terms)
+  rowSums(uses) == 1L & rowSums(uses[, attr(terms, "order") == 1L, drop = FALSE]) == 1L
+}
+
+used_variables <- function(terms) which(rowSums(term_uses(terms)) > 0L)
+
+# Unused levels stay, so that the columns do not depend on which rows are fitted.
+find_levels <- function(terms, frame, declared) {
+  used <- unclass(frame)[used_variables(terms)]
+  used <- used[!are_numeric(used)]
+  levels <- Map(function(values, name) {
+    if (!is.null(declared[[name]])) {
+      return(as.character(declared[[name]]))
+    }
+    if (is.logical(values)) {
+      return(if (!is.matrix(values)) c("FALSE", "TRUE"))
+    }
+    if (!is.factor(values) && !is.character(values)) {
+      abort("`", name, "` must hold numbers or categories, but it is ", describe(values), ".")
+    }
+    check_not_numbers(values, name)
+    levels(as.factor(values))
+  }, used, names(used))
+  levels[lengths(levels) > 0L]
+}
+
+as_fitted_factor <- function(values, levels, contrasts, name) {
+  codes <- match(as.character(values), levels)
+  unseen <- unique(as.character(values[is.na(codes) & !is.na(values)]))
+  if (length(unseen) > 0L) {
+    abort("`", name, "` has the level ", quoted(unseen), ", but only ", quoted(levels),
+          " are known to the fit.")
+  }
+  if (is.null(contrasts) && identical(levels(values), levels)) contrasts <- attr(values, "contrasts")
+  # A lone level is a constant column, which `model.matrix()` would refuse.
+  if (length(levels) == 1L) contrasts <- matrix(1, dimnames = list(levels, levels))
+  structure(codes, levels = levels, class = c(if (is.ordered(values)) "ordered", "factor"),
+            contrasts = contrasts)
+}
+
+# Turns a model frame into predictors. Numeric terms are used in place; only the others pass
+# through `model.matrix()`.
+code_terms <- function(blueprint, frame, terms = blueprint$terms) {
+  uses <- term_uses(terms)
+  variable <- max.col(t(uses), "first")
+  columns <- unclass(frame)[variable]
+  coded <- which(attr(terms, "order") > 1L | names(columns) %in% names(blueprint$xlevels))
+  check_numeric(unclass(frame)[used_variables(terms)], names(blueprint$xlevels))
+  contrasts <- NULL
+  if (length(coded) > 0L) {
+    dummies <- dummy_code(blueprint, frame, terms)
+    contrasts <- attr(dummies, "contrasts")
+    columns[coded] <- lapply(coded, function(t) dummies[, attr(dummies, "assign") == t, drop = FALSE])
+    names(columns)[coded] <- ""
+  }
+  columns <- expand_runs(columns, blueprint$runs, frame)
+  # pls names the columns of a lone matrix term by their own names.
+  lone_matrix <- length(columns) == 1L && is.matrix(columns[[1L]])
+  named <- !lone_matrix || !is.null(colnames(columns[[1L]]))
+  if (lone_matrix && named) names(columns) <- ""
+  c(bind_terms(columns), list(n = nrow(frame), named = named, contrasts = contrasts))
+}
+
+check_numeric <- function(columns, factors = character()) {
+  suspects <- which(!are_numeric(columns) & !names(columns) %in% factors)
+  for (j in suspects[!vapply(columns[suspects], is.logical, NA)]) {
+    if (is.character(columns[[j]])) check_not_numbers(columns[[j]], names(columns)[j])
+    abort("`", names(columns)[j], "` must be numeric, as it was in the fit, but it is ",
+          describe(columns[[j]]), ".")
+  }
+}
+
+dummy_code <- function(blueprint, frame, terms) {
+  variables <- seq_len(length(attr(terms, "variables")) - 1L)
+  columns <- unclass(frame)[variables]
+  unused <- setdiff(variables, used_variables(terms))
+  columns[unused] <- list(numeric(nrow(frame)))
+  factors <- names(blueprint$xlevels)
+  numbers <- !names(columns) %in% factors
+  columns[numbers] <- lapply(columns[numbers], as_double)
+  for (name in factors) {
+    columns[[name]] <- as_fitted_factor(columns[[name]], blueprint$xlevels[[name]],
+                                        blueprint$contrasts[[name]], name)
+  }
+  columns <- structure(columns, class = "data.frame", row.names = .set_row_names(nrow(frame)),
+                       terms = terms)
+  dummies <- stats::model.matrix(terms, columns)
+  labels <- colnames(dummies)
+  for (name in names(columns)[make.names(names(columns)) != names(columns)]) {
+    labels <- gsub(paste0("`", name, "`"), name, labels, fixed = TRUE)
+  }
+  dimnames(dummies) <- list(NULL, labels)
+  dummies
+}
+
+expand_runs <- function(columns, runs, frame) {
+  if (length(runs) == 0L) {
+    return(columns)
+  }
+  run <- match(names(columns), names(runs))
+  positions <- utils::relist(match(unlist(runs, use.names = FALSE), names(frame)), runs)
+  do.call(c, lapply(seq_along(columns), function(j) {
+    if (is.na(run[j])) columns[j] else unclass(frame)[positions[[run[j]]]]
+  }))
+}
+
+# A data frame `x` with factors is coded as `~ .` would code it.
+code_frame <- function(x) {
+  design <- formula_design(stats::as.formula(quote(~.), baseenv()), x, NULL)
+  for (name in names(design$blueprint$xlevels)) {
+    values <- design$frame[[name]]
+    if (anyNA(values)) refuse_values(values, paste0("Column `", name, "` of `x`"), is_bad = is.na)
+  }
+  design$blueprint[c("names", "named")] <- NULL
+  design$row_names <- given_rows(x)
+  unclass(design)[intersect(c("x", "names", "named", "n", "p", "row_names", "blueprint"), names(design))]
+}
+
+# Repeated names are told apart by their order.
+with_distinct_names <- function(data) {
+  if (is.list(data) && (anyDuplicated(names(data)) > 0L || !all(nzchar(names(data))))) {
+    names(data) <- make.unique(ifelse(nzchar(names(data)), names(data), "V"))
+  }
+  data
+}

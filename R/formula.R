@@ -1,0 +1,120 @@
+# `extras` holds the method's `subset`, `weights` and `offset`, found by `row_arguments()`.
+formula_design <- function(formula, data, na_action, extras = list(), xlev = NULL) {
+  if (!inherits(formula, "formula")) {
+    abort("`formula` must be a formula, but it is ", describe(formula), ".")
+  }
+  data <- with_distinct_names(data)
+  layout <- lay_out_terms(formula, data)
+  frame <- evaluate_terms(layout$terms, data, layout$runs)
+  terms <- attr(frame, "terms")
+  n_given <- nrow(frame)
+  for (name in intersect(c("weights", "offset"), names(extras))) {
+    check_length(NROW(extras[[name]]), n_given, name, "row of the data")
+    frame[[paste0("(", name, ")")]] <- extras[[name]]
+  }
+  kept <- keep_rows(frame, extras$subset, na_action)
+  frame <- kept$frame
+
+  blueprint <- c(
+    list(runs = layout$runs, xlevels = find_levels(terms, frame, xlev),
+         offset_given = !is.null(extras$offset)),
+    detach_terms(terms, data, n_given)
+  )
+  predictors <- code_terms(blueprint, frame)
+  blueprint$contrasts <- predictors$contrasts
+  attr(frame, "terms") <- blueprint$terms
+  predictors[c("blueprint", "frame", "row_names")] <- list(blueprint, frame, row.names(frame))
+  predictors[c("rows", "n_given", "na_action")] <- list(kept$rows, n_given, attr(frame, "na.action"))
+  predictors$subset_rows <- kept$subset_rows
+  has_response <- attr(terms, "response") == 1L
+  new_design(predictors, if (has_response) frame[[1L]], if (has_response) names(frame)[1L] else "y",
+             frame[["(weights)"]], stats::model.offset(frame), "data")
+}
+
+as_data <- function(data, name = "data") {
+  if (is.null(data) || is.list(data) || is.environment(data)) {
+    return(data)
+  }
+  if (length(dim(data)) != 2L) {
+    abort("`", name, "` must be a data frame, but it is ", describe(data), ".")
+  }
+  as.data.frame(as.matrix(data), optional = TRUE)
+}
+
+# Evaluates the named arguments of a formula method: among the columns of `data` if they mention
+# any, and otherwise as the ordinary arguments that they are.
+row_arguments <- function(names, formula, data, method = parent.frame()) {
+  values <- lapply(stats::setNames(nm = names), function(name) {
+    expression <- eval(call("substitute", as.name(name)), method)
+    if (!any(all.vars(expression) %in% names(data))) {
+      return(method[[name]])
+    }
+    eval(expression, data, environment(formula))
+  })
+  values[lengths(values) > 0L]
+}
+
+# The model frame of all rows, followed by the columns that the terms leave to `runs`.
+evaluate_terms <- function(terms, data, runs) {
+  frame <- stats::model.frame(terms, data, na.action = stats::na.pass)
+  if (length(runs) == 0L) {
+    return(frame)
+  }
+  extra <- unclass(data)[match(unlist(lapply(runs, `[`, -1L), use.names = FALSE), names(data))]
+  kept <- attributes(frame)
+  kept$names <- c(kept$names, names(extra))
+  `attributes<-`(c(unclass(frame), extra), kept)
+}
+
+keep_rows <- function(frame, subset, na_action) {
+  if (is.null(subset) && !anyNA(unclass(frame), recursive = TRUE)) {
+    return(list(frame = frame))
+  }
+  terms <- attr(frame, "terms")
+  frame[["(row)"]] <- seq_len(nrow(frame))
+  if (!is.null(subset)) frame <- frame[subset_rows(subset, frame), , drop = FALSE]
+  chosen <- frame[["(row)"]]
+  frame <- match.fun(na_action %||% stats::na.pass)(frame)
+  rows <- frame[["(row)"]]
+  frame[["(row)"]] <- NULL
+  list(frame = structure(frame, terms = terms), rows = rows, subset_rows = chosen)
+}
+
+subset_rows <- function(subset, frame) {
+  if (is.logical(subset)) {
+    if (length(subset) > 1L) check_length(length(subset), nrow(frame), "subset", "row of the data")
+    return(which(rep_len(subset, nrow(frame))))
+  }
+  rows <- if (is.character(subset)) match(subset, row.names(frame)) else seq_len(nrow(frame))[subset]
+  if (anyNA(rows)) abort("`subset` selects rows that `data` does not have.")
+  rows
+}
+
+# A formula's environment may hold anything, and would be saved with the fit. This keeps only the
+# local objects that the terms use and that new data will not supply.
+detach_terms <- function(terms, data, n) {
+  local <- environment(terms) %||% globalenv()
+  shared <- topenv(local)
+  kept <- new.env(parent = shared)
+  variables <- attr(terms, "predvars")
+  by_row <- intersect(variable_names(variables), names(data))
+  for (name in setdiff(all.names(variables), by_row)) {
+    value <- get0(name, local)
+    if (!is.function(value) && NROW(value) == n) {
+      by_row <- c(by_row, name)
+    } else if (!identical(value, get0(name, shared))) {
+      assign(name, value, kept)
+    }
+  }
+  environment(terms) <- if (length(kept) > 0L) kept else shared
+  list(terms = terms, by_row = by_row)
+}
+
+# As `all.vars()`, without the names that follow `$`.
+variable_names <- function(expression) {
+  if (!"$" %in% all.names(expression)) {
+    return(all.vars(expression))
+  }
+  parts <- if (identical(expression[[1L]], quote(`$`))) expression[2L] else expression[-1L]
+  unique(unlist(lapply(as.list(parts), variable_names)))
+}

@@ -1,0 +1,66 @@
+summarise_part <- function(data, recipe) {
+  if (length(data) == 0L) {
+    return(NULL)
+  }
+  data <- as_data(data, "read()")
+  extras <- lapply(recipe$expressions, eval, data, environment(recipe$formula))
+  summarise_rows(data, recipe, extras[lengths(extras) > 0L])
+}
+
+naming_part <- function(label, code) {
+  tryCatch(code, error = function(error) abort("In ", label, ": ", conditionMessage(error)))
+}
+
+summarise_query <- function(result, batch_size, recipe) {
+  summary <- NULL
+  batch <- 0L
+  repeat {
+    batch <- batch + 1L
+    summary <- naming_part(paste("batch", batch), {
+      merge_moments(summary, summarise_part(DBI::dbFetch(result, n = batch_size), recipe))
+    })
+    if (DBI::dbHasCompleted(result)) {
+      return(summary)
+    }
+  }
+}
+
+# Keeps one future for each worker under way, and merges in the parts' own order, so that neither
+# the result nor the memory depends on which worker is faster.
+summarise_parts <- function(parts, read, recipe) {
+  require_package("future", "Reading parts")
+  if (is.data.frame(parts)) abort("With `read`, `data` must list the parts, but it is a data frame.")
+  labels <- paste("part", if (is.character(parts)) paste0("\"", parts, "\"") else names(parts) %||% seq_along(parts))
+  seeds <- sample.int(.Machine$integer.max, length(parts))
+  report <- if (requireNamespace("progressr", quietly = TRUE)) progressr::progressor(length(parts)) else invisible
+  recipe <- portable_recipe(recipe)
+  ahead <- min(future::nbrOfWorkers(), 64L)
+  futures <- vector("list", length(parts))
+  summary <- NULL
+  for (step in seq_len(length(parts) + ahead)) {
+    due <- step - ahead
+    if (due >= 1L) {
+      summary <- naming_part(labels[due], merge_moments(summary, future::value(futures[[due]])))
+      futures[due] <- list(NULL)
+      report()
+    }
+    if (step <= length(parts)) {
+      futures[[step]] <- naming_part(labels[step], start_part(parts[[step]], read, recipe, seeds[step]))
+    }
+  }
+  summary
+}
+
+start_part <- function(part, read, recipe, seed) {
+  summarise <- summarise_part
+  future::future(summarise(read(part), recipe), seed = seed, packages = recipe$packages)
+}
+
+# Workers get the objects that the formula and the row expressions use, not their environment.
+portable_recipe <- function(recipe) {
+  used <- as.call(c(quote(list), as.list(recipe$formula)[-1L], recipe$expressions))
+  found <- future::getGlobalsAndPackages(used, environment(recipe$formula))
+  environment(recipe$formula) <- list2env(as.list(found$globals), parent = globalenv())
+  recipe$packages <- found$packages
+  recipe
+}

@@ -1,0 +1,120 @@
+#' Principal components analysis
+#'
+#' The arguments and the result are those of [stats::prcomp()]. With `rank.`, only those components
+#' are computed. Components stop at the rank of the data, and each has its largest loading positive.
+#'
+#' @param formula Formula without a response, such as `~ .`.
+#' @param x Numeric matrix, data frame, sparse matrix or [moments()].
+#' @param retx Logical: keep the scores?
+#' @param center Logical: centre the columns? Or, for dense data, a numeric vector to subtract.
+#' @param scale. Logical: scale the columns to unit variance? Or a numeric vector of divisors.
+#' @param tol Number: omit components whose standard deviation is at most `tol` times the first's.
+#' @param rank. Integer: the most components.
+#' @param object A result of `pca()`.
+#' @inheritParams pcr
+#' @inheritParams coef.pcridge_pcr
+#' @return A list of class `c("pcridge_pca", "prcomp")` with the components' standard deviations
+#'   `sdev`, loadings `rotation` and scores `x`, the `center` and `scale` used, and the data's
+#'   `total_variance`, of which `summary()` gives shares. `predict()` gives scores.
+#' @examples
+#' components <- pca(crime[-1], scale. = TRUE, rank. = 4)
+#' summary(components)
+#' biplot(components)
+#' predict(components, crime[1:2, ])
+#' @export
+pca <- function(...) UseMethod("pca", first_input(...))
+
+#' @rdname pca
+#' @export
+pca.formula <- function(formula, data = NULL, subset = NULL, na.action = getOption("na.action"), ...) {
+  if (length(formula) > 2L) abort("`formula` must have no response, as in `~ a + b`.")
+  data <- as_data(data)
+  design <- formula_design(formula, data, na.action, row_arguments("subset", formula, data))
+  fit <- pca.default(design, ...)
+  fit$call <- user_call(match.call(), sys.call(-1L), "pca")
+  fit
+}
+
+#' @rdname pca
+#' @export
+pca.default <- function(x, retx = TRUE, center = TRUE, scale. = FALSE, # nolint: object_name_linter.
+                        tol = NULL, rank. = NULL, ...) { # nolint: object_name_linter.
+  refuse_unknown(...)
+  centred <- !is.numeric(center) && check_flag(center, "center")
+  design <- any_design(x, NULL, NULL, NULL, centred)
+  check_enough_rows(design)
+  if (is.numeric(center)) design <- with_fixed_centre(design, center)
+  steps <- scaling_steps(scale., centred, design, "scale.", "root_mean_square")
+  most <- min(weighted_rows(design) - centred, design$p)
+  count <- if (is.null(rank.)) most else min(check_count(rank., "rank."), most)
+  with_scores <- check_flag(retx, "retx") && is.null(design$foldid)
+  data <- core_data(design, centred, matrix(0, design$n, 0L))
+  results <- run_core(core_pca, data, steps, count, with_scores)
+  warn_of_constants(results, design$names)
+  check_rank(length(results$singular_values), if (!is.null(rank.)) count, "rank.")
+  fit <- new_pca(results, design, steps, with_scores, !isFALSE(center))
+  if (is.null(tol)) fit else keep_components(fit, fit$sdev > check_non_negative(tol, "tol")[1L] * fit$sdev[1L])
+}
+
+with_fixed_centre <- function(design, center) {
+  if (isS4(design$x)) abort("A numeric `center` would fill in sparse `x`. Use TRUE or FALSE.")
+  check_length(length(center), design$p, "center", "column")
+  design$x_shift <- c(as_numeric_matrix(center, "center", design$p))
+  design$x <- as_dense_matrix(design$x) - rep(design$x_shift, each = design$n)
+  design
+}
+
+new_pca <- function(results, design, steps, with_scores, centred) {
+  labels <- paste0("PC", seq_along(results$singular_values))
+  names <- if (design$named) design$names
+  common <- common_fields(design, results)
+  weight <- sum(design$weights %||% design$n)
+  root <- sqrt(weight - if (weight > 1) 1 else weight / common$nobs)
+  scores <- if (with_scores) shaped(results$scores, design$row_names, labels)
+  structure(
+    c(list(
+      sdev = c(results$singular_values) / root,
+      rotation = shaped(results$loadings, names, labels),
+      center = if (centred) stats::setNames(common$origin + common$centre, names) else FALSE,
+      scale = if (steps$scaled) stats::setNames(c(results$deviation) / steps$factor, names) else FALSE,
+      x = restore_rows(scores, design$na_action),
+      total_variance = (c(results$x_norm) / root)^2
+    ), common),
+    class = c("pcridge_pca", "prcomp")
+  )
+}
+
+keep_components <- function(fit, kept) {
+  fit$sdev <- fit$sdev[kept]
+  fit$rotation <- fit$rotation[, kept, drop = FALSE]
+  fit["x"] <- list(fit[["x"]][, kept, drop = FALSE])
+  fit
+}
+
+#' @rdname pca
+#' @export
+predict.pcridge_pca <- function(object, newdata = NULL, ...) {
+  refuse_unknown(...)
+  if (is.null(newdata)) {
+    refuse_without_rows(object, "scores")
+    return(object[["x"]] %||% abort("The scores were not kept. Give `newdata`, or use `retx = TRUE`."))
+  }
+  new <- new_predictors(object, newdata, "newdata")
+  scale <- if (!isFALSE(object$scale)) object$scale
+  shaped(project(object, new, object$rotation, 0, scale), new$row_names, colnames(object$rotation))
+}
+
+#' @rdname pca
+#' @export
+summary.pcridge_pca <- function(object, ...) {
+  shares <- explvar(object) / 100
+  object$importance <- rbind(`Standard deviation` = object$sdev,
+                             `Proportion of Variance` = round(shares, 5L),
+                             `Cumulative Proportion` = round(cumsum(shares), 5L))
+  colnames(object$importance) <- colnames(object$rotation)
+  class(object) <- "summary.prcomp"
+  object
+}
+
+#' @export
+nobs.pcridge_pca <- function(object, ...) object$nobs

@@ -1,0 +1,102 @@
+#' Parts of a fit
+#'
+#' These read fits from [pcr()] and from pls. `scores()`, `loadings()` and `explvar()` also read
+#' those of [pca()], [stats::prcomp()] and [stats::princomp()].
+#'
+#' @param object A fit. For `explvar()` and `compnames()`, also its scores or loadings.
+#' @param comps Integer vector: the components, by default all.
+#' @param explvar Logical: add each component's explained variance to its name?
+#' @param intercept Logical: put `"(Intercept)"` first?
+#' @param ... Not used.
+#' @return `scores()`, `loadings()` and `Yloadings()` give a matrix with a column for each
+#'   component, which `plot()` can draw. `explvar()` gives the percentage of the predictors'
+#'   variance in each component. The others give character vectors.
+#' @examples
+#' fit <- pcr(R ~ ., ncomp = 3, data = crime, scale = TRUE)
+#' head(scores(fit))
+#' loadings(fit)
+#' compnames(fit, explvar = TRUE)
+#' @export
+scores <- function(object, ...) {
+  refuse_without_rows(object, "scores")
+  values <- if (inherits(object, "prcomp")) object[["x"]] else object$scores
+  if (is.null(values)) abort("`object` has no scores.")
+  structure(restore_rows(unclass(values), if (inherits(object, "mvr")) object$na.action),
+            class = c("pcridge_scores", "scores"), explvar = explvar(object))
+}
+
+#' @rdname scores
+#' @export
+loadings <- function(object, ...) {
+  values <- if (inherits(object, "prcomp")) object$rotation else object$loadings
+  if (is.null(values)) abort("`object` has no loadings.")
+  structure(values, class = c("pcridge_loadings", "loadings"), explvar = explvar(object))
+}
+
+#' @rdname scores
+#' @export
+Yloadings <- function(object) object$Yloadings # nolint: object_name_linter.
+
+#' @rdname scores
+#' @export
+explvar <- function(object) {
+  if (is.matrix(object)) {
+    attr(object, "explvar")
+  } else if (inherits(object, "mvr")) {
+    100 * object$Xvar / object$Xtotvar
+  } else if (!is.null(object$sdev)) {
+    100 * object$sdev^2 / (object$total_variance %||% sum(object$sdev^2))
+  }
+}
+
+#' @rdname scores
+#' @export
+compnames <- function(object, comps = NULL, explvar = FALSE, ...) {
+  names <- colnames(if (is.matrix(object)) object else loadings(object))
+  comps <- comps %||% seq_along(names)
+  shares <- if (explvar) explvar(object)[comps]
+  if (is.null(shares)) {
+    return(names[comps])
+  }
+  paste0(names[comps], " (", format(shares, digits = 2L, trim = TRUE), " %)")
+}
+
+#' @rdname scores
+#' @export
+prednames <- function(object, intercept = FALSE) {
+  c(if (intercept) "(Intercept)", rownames(object$loadings))
+}
+
+#' @rdname scores
+#' @export
+respnames <- function(object) dimnames(object$coefficients)[[2L]]
+
+#' @export
+print.pcridge_scores <- function(x, ...) {
+  print(x[, , drop = FALSE], ...)
+  invisible(x)
+}
+
+check_mvr <- function(object) {
+  if (!inherits(object, "mvr")) {
+    abort("`object` must be a fit from `pcr()`, but it is ", describe(object), ".")
+  }
+}
+
+validation_of <- function(object) {
+  object$validation %||%
+    abort("`object` is not cross-validated. Fit it with `validation = \"CV\"` or \"LOO\".")
+}
+
+# The responses of the rows that were fitted.
+observed <- function(object) {
+  refuse_without_rows(object, "the observed responses")
+  matrix(object$fitted.values[, , 1L] + object$residuals[, , 1L], nrow(object$residuals),
+         dimnames = dimnames(object$residuals)[1:2])
+}
+
+# Our fits store these; pls's have them in their residuals.
+training_sums <- function(object) {
+  object$training %||% list(errors = colSums(object$residuals^2), weight = nrow(object$residuals),
+                            total = total_squares(observed(object), NULL))
+}

@@ -1,0 +1,171 @@
+#' Coefficients and predictions of a principal components regression
+#'
+#' @param object A fit from [pcr()].
+#' @param ncomp Integer vector: the numbers of components, each giving one model. Zero is the mean.
+#' @param comps Integer vector: single components. `coef()` gives the contribution of each, and
+#'   `predict()` the one model that has just these.
+#' @param intercept Logical: put the intercept first? It is ignored with `comps`.
+#' @param units String. `"scaled"`, as in pls, gives slopes on the predictors divided by
+#'   `object$scale`; `"original"` gives the equation in the predictors' own units.
+#' @param newdata Data frame, matrix or named vector. Columns are matched by name if both sides
+#'   have names. By default, the rows that were fitted.
+#' @param type String: `"response"` or `"scores"`.
+#' @param na.action Function that treats incomplete rows of `newdata`. By default they give `NA`.
+#' @param newoffset Numeric vector or matrix: the offset of `newdata`, if the fit had an `offset`.
+#' @param ... Not used.
+#' @return An array of predictors (for `coef()`) or rows, by responses, by models. `predict()`
+#'   gives a matrix with `comps` or `type = "scores"`.
+#' @examples
+#' fit <- pcr(R ~ ., data = crime, scale = TRUE)
+#' coef(fit, ncomp = 4, units = "original", intercept = TRUE)
+#' predict(fit, crime[1:3, ], ncomp = 3:4)
+#' @export
+coef.pcridge_pcr <- function(object, ncomp = object$ncomp, comps = NULL, intercept = FALSE,
+                             units = c("scaled", "original"), ...) {
+  refuse_unknown(...)
+  units <- check_choice(units, c("scaled", "original"), "units")
+  slopes <- if (is.null(comps)) model_slopes(object, ncomp) else component_slopes(object, comps)
+  intercepts <- object$Ymeans - colSums(slopes * object$Xmeans)
+  if (units == "original") slopes <- slopes / (object$scale %||% 1)
+  if (!check_flag(intercept, "intercept") || !is.null(comps)) {
+    return(slopes)
+  }
+  labels <- dimnames(slopes)
+  shaped(rbind(c(intercepts), matrix(slopes, nrow(slopes))), c("(Intercept)", labels[[1L]]),
+         labels[[2L]], labels[[3L]])
+}
+
+check_components <- function(values, object, name, least = 1L) {
+  most <- object$ncomp
+  if (length(values) == 0L || !is_whole(values) || any(values < least | values > most)) {
+    found <- if (is.numeric(values) && length(values) > 0L) enumerate(values) else describe(values)
+    abort("`", name, "` must be whole numbers from ", least, " to the fit's ",
+          counted(most, "component"), ", but it is ", found, ".")
+  }
+  values
+}
+
+model_slopes <- function(object, ncomp) {
+  check_components(ncomp, object, "ncomp", least = 0L)
+  slopes <- object$coefficients[, , pmax(ncomp, 1L), drop = FALSE]
+  slopes[, , ncomp == 0L] <- 0
+  dimnames(slopes)[[3L]] <- model_labels(ncomp)
+  slopes
+}
+
+component_slopes <- function(object, comps) {
+  check_components(comps, object, "comps")
+  slopes <- lapply(comps, function(a) tcrossprod(object$projection[, a], object$Yloadings[, a]))
+  shaped(unlist(slopes), prednames(object), respnames(object), component_labels(comps))
+}
+
+#' @rdname coef.pcridge_pcr
+#' @export
+predict.pcridge_pcr <- function(object, newdata = NULL, ncomp = seq_len(object$ncomp), comps = NULL,
+                                type = c("response", "scores"), na.action = NULL,
+                                newoffset = NULL, ...) {
+  refuse_unknown(...)
+  type <- check_choice(type, c("response", "scores"), "type")
+  if (is.null(newdata)) {
+    return(restore_rows(predict_fitted(object, ncomp, comps, type), object$na.action))
+  }
+  new <- new_predictors(object, newdata, "newdata", na.action)
+  if (type == "scores") {
+    comps <- check_components(comps %||% ncomp, object, "comps")
+    scores <- project(object, new, object$projection[, comps, drop = FALSE], 0)
+    return(shaped(scores, new$row_names, component_labels(comps)))
+  }
+  offset <- new_offset(object$blueprint, new, newoffset)
+  if (!is.null(comps)) {
+    slopes <- rowSums(component_slopes(object, comps), dims = 2L)
+    predicted <- plus_offset(project(object, new, slopes, object$Ymeans), offset)
+    return(shaped(predicted, new$row_names, respnames(object)))
+  }
+  predicted <- plus_offset(project(object, new, model_slopes(object, ncomp), object$Ymeans), offset)
+  shaped(predicted, new$row_names, respnames(object), model_labels(ncomp))
+}
+
+# The centred, scaled new rows times `slopes`, plus `means`.
+project <- function(object, new, slopes, means, scale = object$scale) {
+  slopes <- matrix(slopes, length(object$origin)) / (scale %||% 1)
+  predict_linear(new, object$origin, slopes, unname(means) - colSums(slopes * object$centre))
+}
+
+predict_fitted <- function(object, ncomp, comps, type) {
+  refuse_without_rows(object, "scores and fitted values")
+  if (type == "response" && is.null(comps)) {
+    check_components(ncomp, object, "ncomp", least = 0L)
+    fitted <- object$fitted.values[, , pmax(ncomp, 1L), drop = FALSE]
+    fitted[, , ncomp == 0L] <- plus_offset(rep(object$Ymeans, each = nrow(fitted)), object$offset)
+    dimnames(fitted)[[3L]] <- model_labels(ncomp)
+    return(fitted)
+  }
+  comps <- check_components(comps %||% ncomp, object, "comps")
+  scores <- object$scores[, comps, drop = FALSE]
+  if (type == "scores") {
+    return(scores)
+  }
+  fitted <- tcrossprod(scores, object$Yloadings[, comps, drop = FALSE])
+  plus_offset(fitted + rep(object$Ymeans, each = nrow(scores)), object$offset)
+}
+
+#' @rdname coef.pcridge_pcr
+#' @export
+fitted.pcridge_pcr <- function(object, ncomp = seq_len(object$ncomp), ...) {
+  predict(object, ncomp = ncomp, ...)
+}
+
+#' @rdname coef.pcridge_pcr
+#' @export
+residuals.pcridge_pcr <- function(object, ncomp = seq_len(object$ncomp), ...) {
+  refuse_unknown(...)
+  refuse_without_rows(object, "residuals")
+  check_components(ncomp, object, "ncomp")
+  restore_rows(object$residuals[, , ncomp, drop = FALSE], object$na.action)
+}
+
+#' @export
+nobs.pcridge_pcr <- function(object, ...) object$nobs
+
+#' @export
+model.frame.pcridge_pcr <- function(formula, ...) {
+  refuse_without_rows(formula, "a model frame")
+  if (!is.null(formula$model)) {
+    return(formula$model)
+  }
+  call <- formula$call
+  call$model <- TRUE
+  eval(call, parent.frame())$model
+}
+
+#' @export
+model.matrix.pcridge_pcr <- function(object, ...) {
+  if (!is.null(object[["x"]])) {
+    return(object[["x"]])
+  }
+  frame <- model.frame(object)
+  predictors <- if (is.null(object$terms) && is.null(object$formula)) {
+    list(x = if (is.list(frame$x)) unclass(frame$x) else frame$x)
+  } else {
+    code_terms(object$blueprint, frame)
+  }
+  named_matrix(list(x = predictors$x, names = prednames(object), row_names = rownames(object$scores)))
+}
+
+named_matrix <- function(design) {
+  x <- if (is.list(design$x)) as_dense_matrix(design$x) else design$x
+  `dimnames<-`(x, list(design$row_names, design$names))
+}
+
+# The model frame of a formula fit, or one of `y` and `x`, in which pls's functions look.
+design_frame <- function(design) {
+  if (!is.null(design$frame)) {
+    return(design$frame)
+  }
+  rows <- .set_row_names(design$n)
+  x <- design$x
+  if (is.list(x)) x <- structure(x, names = seq_along(x), class = "data.frame", row.names = rows)
+  structure(list(y = design$y, x = x), class = "data.frame", row.names = rows, terms = matrix_terms)
+}
+
+matrix_terms <- stats::terms(stats::as.formula(quote(y ~ x), baseenv()))

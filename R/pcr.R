@@ -1,0 +1,191 @@
+#' Principal components regression
+#'
+#' Regresses one or several responses on the first 1, 2, ..., `ncomp` principal components of the
+#' predictors, with optional cross-validation. The arguments and the result are those of
+#' `pls::pcr()`, and the same seed draws the same segments.
+#'
+#' Every training set is centred, and scaled if `scale = TRUE`, afresh. Components stop at the rank
+#' of the data, and each has its largest loading positive. Weights count rows: integer weights give
+#' the fit to repeated rows.
+#'
+#' @param formula Formula, such as `y ~ .` or `octane ~ NIR`. It may have matrix terms, a matrix
+#'   response and `offset()` terms.
+#' @param ncomp Integer: the most components. By default, all that the data and the folds allow.
+#' @param data Data frame, list or environment that holds the formula's variables.
+#' @param subset Logical or integer vector: the rows to use. It may refer to columns of `data`.
+#' @param na.action Function that treats rows with missing values, by default [na.omit()].
+#' @param weights Numeric vector: a non-negative weight for each row.
+#' @param offset Numeric vector or matrix: a known part of the response.
+#' @param model Logical: keep the model frame in the fit?
+#' @param x Numeric matrix, data frame, sparse matrix or [moments()]: the predictors. Factors are
+#'   coded as in a formula. With a formula, a logical: keep the model matrix as `$x`?
+#' @param y Numeric vector or matrix: the responses. With a formula, a logical: keep them as `$y`?
+#' @param scale Logical: divide each predictor by its standard deviation? Or a numeric vector of
+#'   fixed divisors.
+#' @param center Logical: centre the predictors and the responses?
+#' @param validation String: `"none"`, `"CV"` or `"LOO"` (leave one out).
+#' @param segments Integer: the number of folds, by default 10 or the number of rows if smaller.
+#'   Or a list of each fold's row numbers, as from [cvsegments()].
+#' @param segment.type String: `"random"`, `"consecutive"` or `"interleaved"`.
+#' @param length.seg Integer: the most rows in a fold. If given, it decides their number.
+#' @param jackknife Logical: keep each fold's coefficients, for [jack.test()]?
+#' @param repeats Integer: how often to cross-validate, on new random folds. Errors are averaged;
+#'   the segments, predictions and jackknife are those of the first time.
+#' @param method String: `"svdpc"`, pls's name for this model.
+#' @param trace Logical: show a progress bar? Long interactive fits show one anyway.
+#' @param ... With a formula, the arguments of the default method. Any other is an error.
+#' @return A list of class `c("pcridge_pcr", "mvr")`. As in pls, `coefficients`, `fitted.values`
+#'   and `residuals` are arrays with one slice for each number of components; there are also
+#'   `scores`, `loadings`, `Yloadings`, `projection`, `Xmeans`, `Ymeans`, `Xvar`, `Xtotvar`, `scale`
+#'   and `ncomp`. With validation, `validation` holds the held-out predictions `pred`, their sums
+#'   of squared errors `PRESS`, and the `segments`.
+#' @seealso [coef.pcridge_pcr()], [RMSEP()], [selectNcomp()], [plot.pcridge_pcr()], [scores()]
+#' @examples
+#' fit <- pcr(R ~ ., data = crime, scale = TRUE, validation = "CV")
+#' summary(fit)
+#' validationplot(fit, val.type = "MSEP")
+#' predict(fit, crime[1:3, ], ncomp = 4)
+#'
+#' pcr(crime[-1], crime$R, ncomp = 4, scale = TRUE)
+#' @export
+pcr <- function(...) UseMethod("pcr", first_input(...))
+
+#' @rdname pcr
+#' @export
+pcr.formula <- function(formula, ncomp = NULL, data = NULL, subset = NULL,
+                        na.action = getOption("na.action"), weights = NULL, offset = NULL,
+                        model = TRUE, x = FALSE, y = FALSE, ...) {
+  if (is.list(ncomp)) abort("The second argument is `ncomp`. Name the data: `data = `.")
+  data <- as_data(data)
+  extras <- row_arguments(c("subset", "weights", "offset"), formula, data)
+  design <- formula_design(formula, data, na.action, extras)
+  fit <- pcr.default(design, ncomp = ncomp, model = model, ...)
+  fit$call <- user_call(match.call(), sys.call(-1L), "pcr")
+  if (check_flag(x, "x")) fit$x <- named_matrix(design)
+  if (check_flag(y, "y")) fit$y <- shaped(as.double(design$y), design$row_names, respnames(fit))
+  if (is.null(design$blueprint$runs)) {
+    fit$terms <- design$blueprint$terms
+  } else {
+    fit$formula <- `environment<-`(formula, environment(design$blueprint$terms))
+  }
+  fit
+}
+
+#' @rdname pcr
+#' @export
+pcr.default <- function(x, y = NULL, ncomp = NULL, scale = FALSE, center = TRUE,
+                        validation = c("none", "CV", "LOO"), weights = NULL, offset = NULL,
+                        segments = NULL, segment.type = "random", length.seg = NULL,
+                        jackknife = FALSE, repeats = 1L, model = TRUE, method = "svdpc",
+                        trace = FALSE, ...) {
+  started <- proc.time()[[3L]]
+  refuse_unknown(...)
+  check_choice(method, "svdpc", "method")
+  validation <- check_choice(validation, c("none", "CV", "LOO"), "validation")
+  center <- check_flag(center, "center")
+  plan <- list(method = validation, segments = segments, type = segment.type, length = length.seg,
+               jackknife = check_flag(jackknife, "jackknife"), repeats = repeats)
+  design <- with_response(any_design(x, y, weights, offset, center), "mgaussian")
+  fit <- fit_pcr(design, ncomp, scaling_steps(scale, center, design, "scale", "sample"), plan,
+                 isTRUE(trace > 0))
+  fit$call <- user_call(match.call(), sys.call(-1L), "pcr")
+  if (check_flag(model, "model") && is.null(design$foldid)) fit$model <- design_frame(design)
+  fit$fit.time <- c(elapsed = proc.time()[[3L]] - started)
+  fit
+}
+
+scaling_steps <- function(scale, center, design, name, divisor) {
+  if (!is.numeric(scale)) {
+    scaled <- check_flag(scale, name)
+    return(list(centre = center, divisor = if (scaled) divisor else "none", factor = rep(1, design$p),
+                scaled = scaled))
+  }
+  check_length(length(scale), design$p, name, "predictor")
+  scale <- check_non_negative(scale, name)
+  if (any(scale == 0)) abort("`", name, "` is 0 for ", ticked(design$names[scale == 0]), ".")
+  list(centre = center, divisor = "none", factor = 1 / scale, scaled = TRUE)
+}
+
+fit_pcr <- function(design, ncomp, steps, plan, trace) {
+  draws <- draw_segments(design, plan)
+  request <- list(count = check_ncomp(ncomp, design, draws), jackknife = plan$jackknife)
+  data <- core_data(design, steps$centre, minus_offset(design))
+  run <- function(draw) {
+    data$folds <- draw$foldid %||% integer()
+    run_core(core_pcr, data, steps, request, trace = trace)
+  }
+  results <- run(if (length(draws) > 0L) draws[[1L]])
+  warn_of_constants(results, design$names)
+  check_rank(length(results$singular_values), if (!is.null(ncomp)) request$count, "ncomp")
+  fit <- new_pcr(results, design, steps, total_squares(data$y, design$weights))
+  if (length(draws) > 0L) {
+    others <- lapply(draws[-1L], function(draw) run(draw)[c("fold_errors", "overall_errors")])
+    fit$validation <- new_validation(fit, plan$method, draws, c(list(results), others))
+  }
+  fit
+}
+
+check_ncomp <- function(ncomp, design, draws = list()) {
+  n <- weighted_rows(design)
+  limit <- min(n - 1L, design$p)
+  if (!is.null(ncomp) && check_count(ncomp, "ncomp") > limit) {
+    abort("`ncomp` is ", ncomp, ", but ", counted(n, "row"), " and ", counted(design$p, "predictor"),
+          " allow at most ", counted(limit, "component"), ".")
+  }
+  training <- n - max(0L, vapply(draws, function(draw) max(draw$sizes), 0))
+  if (training < 2L) abort("A fold leaves only ", counted(training, "row"), " to fit. Use more folds.")
+  if (!is.null(ncomp) && ncomp >= training) {
+    warn("`ncomp` is reduced to ", training - 1L, ", the most that the ", training,
+         " rows of the smallest training set allow.")
+  }
+  min(ncomp %||% limit, training - 1L)
+}
+
+check_rank <- function(rank, asked, name) {
+  if (rank == 0L) abort("Every predictor is constant, so there are no components.")
+  if (isTRUE(rank < asked)) {
+    warn("`", name, "` is ", asked, ", but the predictors have rank ", rank, ", so only ",
+         counted(rank, "component"), " exist.")
+  }
+}
+
+component_labels <- function(comps) paste("Comp", comps)
+
+model_labels <- function(ncomp) paste(ncomp, "comps")
+
+new_pcr <- function(results, design, steps, y_squares) {
+  ncomp <- length(results$singular_values)
+  components <- component_labels(seq_len(ncomp))
+  models <- model_labels(seq_len(ncomp))
+  names <- design$names
+  responses <- design$y_names
+  common <- common_fields(design, results)
+  scale <- stats::setNames(c(results$deviation) / steps$factor, names)
+  projection <- shaped(results$loadings, names, components)
+  fit <- list(
+    coefficients = shaped(results$coefficients, names, responses, models),
+    loadings = `class<-`(projection, "loadings"),
+    Yloadings = `class<-`(shaped(results$y_loadings, responses, components), "loadings"),
+    projection = projection,
+    Xmeans = (common$origin + common$centre) / scale,
+    Ymeans = stats::setNames(c(results$y_centre) + (design$y_shift %||% 0), responses),
+    Xvar = stats::setNames(c(results$singular_values)^2, components),
+    Xtotvar = c(results$x_norm)^2,
+    ncomp = ncomp,
+    method = "svdpc",
+    center = steps$centre,
+    scale = if (steps$scaled) scale,
+    weights = if (is.null(design$foldid)) design$weights,
+    offset = if (is.null(design$foldid)) design$offset,
+    training = list(errors = shaped(results$errors, responses, models), total = y_squares,
+                    weight = sum(design$weights %||% design$n))
+  )
+  if (is.null(design$foldid)) {
+    fit$scores <- `class<-`(shaped(results$scores, design$row_names, components), "scores")
+    fit$fitted.values <- plus_offset(shaped(results$fitted, design$row_names, responses, models), fit$offset)
+    fit$residuals <- shaped(results$residuals, design$row_names, responses, models)
+  }
+  structure(c(fit, common), class = c("pcridge_pcr", "mvr"))
+}
+
+plus_offset <- function(values, offset) if (is.null(offset)) values else values + c(offset)

@@ -1,0 +1,47 @@
+#' pcridge: fast, exact principal components and ridge regression
+#'
+#' [pcr()] follows `pls::pcr()`, [ridge()] and [cv.ridge()] follow `glmnet(alpha = 0)`, and [pca()]
+#' follows [stats::prcomp()]. Start with `vignette("pcridge")`.
+#'
+#' @section Options:
+#' * `pcridge.threads`: the number of threads, by default the available cores. `OMP_THREAD_LIMIT`
+#'   caps it, and a forked child uses one. Results are the same, bit for bit, for any number.
+#' * `pcridge.memory`: the size in bytes above which a result or work matrix is refused, by default
+#'   the machine's memory. Set it in a container that allows less.
+#' * `pcridge.avx2`: `FALSE` keeps to the instructions that every x86-64 processor has.
+#'
+#' @section Shared names:
+#' pls has functions of the same names as [pcr()] and its companions. Each package's functions read
+#' the other's fits, so only `pcr` itself needs `pcridge::` when pls is attached later.
+#' `survival::ridge()` and `caret::R2()` are unrelated to [ridge()] and [R2()]; write the package's
+#' name when both are attached.
+#'
+#' @section Saved fits:
+#' Fits and [moments()] are plain lists with a `format_version`, and later releases read them. A
+#' [ridge()] fit holds its `x` and `y`, so that it can answer at any penalty, and a [pcr()] fit
+#' holds them unless `model = FALSE`: saving such a fit saves the data. A fit from [moments()]
+#' holds only summaries.
+#'
+#' @useDynLib pcridge, .registration = TRUE
+#' @importFrom Rcpp evalCpp
+#' @importFrom stats biplot coef deviance fitted model.frame model.matrix nobs predict residuals
+#' @importFrom stats vcov
+#' @keywords internal
+"_PACKAGE"
+
+format_version <- 1L
+
+process <- new.env(parent = emptyenv())
+
+.onLoad <- function(libname, pkgname) {
+  process$id <- Sys.getpid()
+  setHook(packageEvent("parsnip", "onLoad"), function(...) register_engines())
+  if (isNamespaceLoaded("parsnip")) register_engines()
+}
+
+check_format <- function(object) {
+  if (isTRUE(object$format_version > format_version)) {
+    abort("This object was saved by a newer pcridge, in format ", object$format_version,
+          ". Upgrade pcridge to use it.")
+  }
+}

@@ -1,0 +1,225 @@
+#' Prediction error
+#'
+#' The mean squared error of prediction, its root, and \eqn{R^2 = 1 - SSE/SST}, for each number of
+#' components or each penalty. A test set's SST is about its own mean. For classes and counts the
+#' errors are those of the fitted probabilities and means.
+#'
+#' `"adjCV"`, for PCR, corrects cross-validation for its smaller training sets: it adds the training
+#' error, and subtracts the mean error that the folds' fits make on all the rows.
+#'
+#' @param object A fit from [pcr()], [ridge()] or [cv.ridge()], or from pls.
+#' @param estimate Character vector of `"train"`, `"CV"`, `"adjCV"` and `"test"`, or `"all"`. By
+#'   default the test set if there is one, else cross-validation, else the training rows.
+#' @param newdata Data frame or matrix: a test set.
+#' @param ncomp Integer vector: the numbers of components, by default all.
+#' @param comps Integer vector: the components of one model, in place of `ncomp`.
+#' @param intercept Logical: include the model without components? By default, unless `comps`.
+#' @param newy Vector or matrix: the test set's response, for a fit without a formula.
+#' @param newoffset Numeric vector or matrix: the test set's offset, if the fit had an `offset`.
+#' @param s Numeric vector or string: the penalties of a ridge fit, by default all.
+#' @param ... For `MSEP()` and `RMSEP()`, the arguments of `mvrValstats()`.
+#' @return A list with `val`, an array of estimates by responses by models; `type`; and `comps` or
+#'   `lambda`. It has `print()` and [plot()][validationplot()] methods. `mvrValstats()` gives the
+#'   sums behind it: `SSE`, `SST` and `nobj`.
+#' @examples
+#' fit <- pcr(R ~ ., data = crime[1:35, ], scale = TRUE, validation = "LOO")
+#' RMSEP(fit, estimate = "all", newdata = crime[36:47, ], ncomp = 1:5)
+#'
+#' cv <- cv.ridge(R ~ ., data = crime[1:35, ])
+#' R2(cv, newdata = crime[36:47, ], s = "lambda.min")
+#' @export
+RMSEP <- function(object, ...) { # nolint: object_name_linter.
+  errors <- MSEP(object, ...)
+  errors$val <- sqrt(pmax(errors$val, 0))
+  errors$type <- "RMSEP"
+  errors
+}
+
+#' @rdname RMSEP
+#' @export
+MSEP <- function(object, estimate = NULL, newdata = NULL, ...) { # nolint: object_name_linter.
+  estimate <- choose_estimates(object, estimate, newdata, adjusted = inherits(object, "mvr"))
+  sums <- mvrValstats(object, estimate, newdata, ...)
+  new_prediction_error(sums$SSE / sums$nobj, "MSEP", sums)
+}
+
+#' @rdname RMSEP
+#' @export
+R2 <- function(object, estimate = NULL, newdata = NULL, ...) { # nolint: object_name_linter.
+  estimate <- choose_estimates(object, estimate, newdata, adjusted = FALSE)
+  sums <- mvrValstats(object, estimate, newdata, ...)
+  new_prediction_error(explained_share(sums$SSE, c(sums$SST)), "R2", sums)
+}
+
+#' @rawNamespace S3method(pls::RMSEP, pcridge_pcr, RMSEP)
+#' @rawNamespace S3method(pls::RMSEP, pcridge_ridge, RMSEP)
+#' @rawNamespace S3method(pls::RMSEP, pcridge_cv, RMSEP)
+#' @rawNamespace S3method(pls::MSEP, pcridge_pcr, MSEP)
+#' @rawNamespace S3method(pls::MSEP, pcridge_ridge, MSEP)
+#' @rawNamespace S3method(pls::MSEP, pcridge_cv, MSEP)
+#' @rawNamespace S3method(pls::R2, pcridge_pcr, R2)
+#' @rawNamespace S3method(pls::R2, pcridge_ridge, R2)
+#' @rawNamespace S3method(pls::R2, pcridge_cv, R2)
+NULL
+
+choose_estimates <- function(object, estimate, newdata, adjusted) {
+  if (!inherits(object, c("mvr", "pcridge_ridge", "pcridge_cv"))) {
+    abort("`object` must be a fit from `pcr()`, `ridge()` or `cv.ridge()`, but it is ",
+          describe(object), ".")
+  }
+  crossed <- c("CV", if (adjusted) "adjCV")
+  possible <- list(train = "train", crossed = if (!is.null(object$validation)) crossed,
+                   test = if (!is.null(newdata)) "test")
+  if (is.null(estimate)) {
+    return(possible$test %||% possible$crossed %||% "train")
+  }
+  estimate <- check_choice(estimate, c("all", "train", crossed, "test"), "estimate", several = TRUE)
+  if ("all" %in% estimate) unlist(possible, use.names = FALSE) else estimate
+}
+
+#' @rdname RMSEP
+#' @export
+mvrValstats <- function(object, estimate, newdata = NULL, ncomp = NULL, # nolint: object_name_linter.
+                        comps = NULL, intercept = is.null(comps), newy = NULL, newoffset = NULL,
+                        s = NULL, ...) {
+  refuse_unknown(..., .accepted = "se")
+  if ("test" %in% estimate && is.null(newdata)) abort("The \"test\" estimate needs `newdata`.")
+  test <- list(data = newdata, y = newy, offset = newoffset)
+  source <- if (inherits(object, "mvr")) {
+    if (!is.null(s)) abort("`s` is for ridge fits. Choose components with `ncomp`.")
+    pcr_errors(object, ncomp, comps, intercept, test)
+  } else {
+    if (!is.null(c(ncomp, comps))) abort("`ncomp` and `comps` are for PCR. Choose penalties with `s`.")
+    ridge_errors(object, s, test)
+  }
+  sums <- lapply(estimate, source$sums)
+  labels <- list(estimate = estimate, response = source$responses, model = source$models)
+  by_estimate <- function(name) do.call(rbind, lapply(sums, function(sum) c(sum[[name]])))
+  c(list(SSE = array(by_estimate("errors"), unname(lengths(labels)), labels),
+         SST = array(by_estimate("total"), unname(lengths(labels[1:2])), labels[1:2]),
+         nobj = stats::setNames(c(by_estimate("weight")), estimate)),
+    source$axis)
+}
+
+# A source of errors names its `responses` and `models`, and for an estimate gives the `sums` of
+# squared `errors`, the `total` sum of squares, and the `weight` of the rows.
+pcr_errors <- function(object, ncomp, comps, intercept, test) {
+  cumulative <- is.null(comps)
+  ncomp <- check_components(ncomp %||% seq_len(object$ncomp), object, "ncomp", least = 0L)
+  intercept <- check_flag(intercept, "intercept") || (cumulative && 0L %in% ncomp)
+  ncomp <- ncomp[ncomp > 0L]
+  sums <- function(estimate) {
+    found <- if (estimate == "test" || (estimate == "train" && !cumulative)) {
+      predicted_sums(object, ncomp, comps, if (estimate == "test") test)
+    } else if (cumulative) {
+      stored_sums(object, ncomp, estimate)
+    } else {
+      abort("Cross-validation is kept by `ncomp`, so it cannot score single `comps`.")
+    }
+    found$errors <- c(if (intercept) found$null, found$errors)
+    found
+  }
+  models <- if (cumulative) {
+    paste(ncomp, "comps", recycle0 = TRUE)
+  } else {
+    paste("(Intercept), Comp", toString(comps))
+  }
+  list(responses = respnames(object), models = c(if (intercept) "(Intercept)", models), sums = sums,
+       axis = list(comps = c(if (intercept) 0, comps %||% ncomp), cumulative = cumulative))
+}
+
+stored_sums <- function(object, ncomp, estimate) {
+  sums <- training_sums(object)
+  sums$null <- sums$total
+  if (estimate != "train") {
+    validation <- validation_of(object)
+    adjustment <- if (estimate == "adjCV") sums$errors - sums$weight * validation$adj else 0
+    sums[c("errors", "null")] <- list(validation$PRESS + adjustment, validation$PRESS0)
+  }
+  sums$errors <- sums$errors[, ncomp]
+  sums
+}
+
+predicted_sums <- function(object, ncomp, comps, test) {
+  arguments <- list(object, newdata = test$data, ncomp = c(ncomp, if (length(ncomp) == 0L) 1L),
+                    comps = comps, newoffset = test$offset)
+  object$na.action <- NULL
+  arguments[[1L]] <- object
+  predicted <- do.call(predict, arguments[lengths(arguments) > 0L])
+  y <- if (is.null(test)) observed(object) else as.matrix(new_response(object, test$data, test$y))
+  null <- if (inherits(object, "pcridge_pcr")) {
+    predict(object, test$data, ncomp = 0L, newoffset = test$offset)
+  } else {
+    rep(object$Ymeans, each = nrow(y))
+  }
+  sums <- score_rows(y, c(null, predicted), if (is.null(test)) object$weights)
+  first <- seq_len(ncol(y))
+  c(list(null = sums$errors[first], errors = if (length(ncomp) > 0L) sums$errors[-first]),
+    sums[c("total", "weight")])
+}
+
+# `predicted` holds one copy of the shape of `y` for each model. Incomplete rows are left out.
+score_rows <- function(y, predicted, weights) {
+  if (!is.numeric(y) && !is.logical(y)) abort("The test set's response must be numeric.")
+  if (length(predicted) %% length(y) != 0L) abort("`newy` must have one value for each new row.")
+  squares <- matrix((predicted - c(y))^2, nrow(y))
+  complete <- !is.na(rowSums(squares))
+  if (!any(complete)) abort("`newdata` has no complete rows.")
+  weights <- (weights %||% rep(1, nrow(y)))[complete]
+  list(errors = colSums(weights * squares[complete, , drop = FALSE]),
+       total = total_squares(y[complete, , drop = FALSE], weights), weight = sum(weights))
+}
+
+ridge_errors <- function(object, s, test) {
+  path <- path_of(object)
+  lambda <- find_penalties(object, s %||% path$lambda)
+  sums <- function(estimate) {
+    if (estimate == "test") {
+      return(ridge_test_sums(path, lambda, test))
+    }
+    training <- path$training
+    found <- list(total = total_squares(training$data$y, training$data$weights),
+                  weight = sum(training$data$weights))
+    if (estimate == "train") {
+      return(c(list(errors = ridge_training_errors(path, lambda)), found))
+    }
+    on_grid <- match(lambda, path$lambda)
+    if (anyNA(on_grid)) abort("Cross-validation is kept only at the fit's own `lambda`, not at `s`.")
+    c(list(errors = validation_of(object)$errors[, on_grid]), found)
+  }
+  list(responses = path$responses, models = paste("lambda", signif(lambda, 4L)), sums = sums,
+       axis = list(lambda = lambda))
+}
+
+ridge_training_errors <- function(path, lambda) {
+  if (is_gaussian(path$family)) {
+    return(fits_at(path, lambda)$errors)
+  }
+  data <- path$training$data
+  score_rows(data$y, c(mean_response(training_links(path, lambda), path)), data$weights)$errors
+}
+
+ridge_test_sums <- function(path, lambda, test) {
+  predicted <- predict(path, test$data, s = lambda, type = "response", newoffset = test$offset)
+  y <- new_response(path, test$data, test$y)
+  check_length(NROW(y), nrow(predicted), "newy", "new row")
+  known <- which(stats::complete.cases(y))
+  y <- code_response(take_rows(y, known), path$family, "newy", length(known), known, path$classnames)
+  score_rows(y$y, c(matrix(predicted, nrow(predicted))[known, ]), y$totals)
+}
+
+new_prediction_error <- function(values, type, sums) {
+  axis <- sums[intersect(c("comps", "cumulative", "lambda"), names(sums))]
+  structure(c(list(val = values, type = type), axis), class = c("pcridge_error", "mvrVal"))
+}
+
+#' @export
+print.pcridge_error <- function(x, digits = 4, print.gap = 2, ...) {
+  labels <- dimnames(x$val)
+  for (r in seq_along(labels$response)) {
+    if (length(labels$response) > 1L) cat("\nResponse:", labels$response[r], "\n")
+    table <- matrix(x$val[, r, ], length(labels$estimate), dimnames = unname(labels[-2L]))
+    print(table, digits = digits, print.gap = print.gap, ...)
+  }
+  invisible(x)
+}

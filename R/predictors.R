@@ -1,0 +1,128 @@
+# The core takes predictors as a double matrix, a dgCMatrix, or a list of double vectors and
+# matrices that stand side by side. The list lets a data frame be used without copying it.
+
+# Gives `x`, its `names` (NULL if it has none), its size, and its row names.
+as_predictors <- function(x, name) {
+  if (is.data.frame(x)) {
+    return(c(bind_terms(unclass(x)), list(n = .row_names_info(x, 2L), row_names = given_rows(x))))
+  }
+  if (isS4(x)) {
+    x <- from_matrix_package(x, name)
+  } else if (!(is.numeric(x) || is.logical(x)) || length(dim(x)) > 2L) {
+    if (is.character(x)) check_not_numbers(x, name)
+    abort("`", name, "` must be a numeric matrix, a data frame or a sparse matrix, but it is ",
+          describe(x), ".")
+  } else {
+    x <- as_double(if (is.matrix(x)) x else as.matrix(x))
+  }
+  list(x = x, names = dimnames(x)[[2L]], n = nrow(x), p = ncol(x), row_names = dimnames(x)[[1L]])
+}
+
+given_rows <- function(frame) if (.row_names_info(frame) > 0L) row.names(frame)
+
+from_matrix_package <- function(x, name) {
+  require_package("Matrix", paste0("An S4 `", name, "`"))
+  if (inherits(x, "dgCMatrix")) {
+    x
+  } else if (methods::is(x, "sparseMatrix")) {
+    methods::as(methods::as(methods::as(x, "CsparseMatrix"), "generalMatrix"), "dMatrix")
+  } else {
+    as_double(as.matrix(x))
+  }
+}
+
+as_double <- function(values) {
+  if (inherits(values, "integer64")) {
+    require_package("bit64", "A column of 64-bit integers")
+    return(as.double(values))
+  }
+  if (!is.double(values)) storage.mode(values) <- "double"
+  values
+}
+
+# Does each column enter a model as it is, without dummy coding?
+are_numeric <- function(columns) {
+  numeric <- vapply(columns, is.numeric, NA, USE.NAMES = FALSE)
+  others <- which(!numeric)
+  numeric[others] <- vapply(columns[others], is.double, NA)
+  numeric
+}
+
+# Names the columns of a named list of numeric terms as `model.matrix()` does.
+bind_terms <- function(terms) {
+  names <- names(terms)
+  attributes(terms) <- NULL
+  special <- which(lengths(lapply(terms, attributes)) > 0L | !vapply(terms, is.double, NA))
+  terms[special] <- lapply(terms[special], as_double)
+  matrices <- special[vapply(terms[special], is.matrix, NA)]
+  if (length(matrices) > 0L) {
+    names <- as.list(names)
+    names[matrices] <- Map(matrix_term_names, names[matrices], terms[matrices])
+    names <- unlist(names, use.names = FALSE)
+  }
+  list(x = terms, names = names, p = length(names))
+}
+
+matrix_term_names <- function(label, term) {
+  if (ncol(term) == 1L && nzchar(label)) {
+    return(label)
+  }
+  paste0(label, colnames(term) %||% seq_len(ncol(term)), recycle0 = TRUE)
+}
+
+take_rows <- function(x, rows) {
+  if (is.list(x)) {
+    lapply(x, take_rows, rows)
+  } else if (is.null(dim(x))) {
+    x[rows]
+  } else {
+    x[rows, , drop = FALSE]
+  }
+}
+
+take_columns <- function(x, columns) {
+  if (!is.list(x)) {
+    x[, columns, drop = FALSE]
+  } else if (any(vapply(x, is.matrix, NA))) {
+    as_dense_matrix(x)[, columns, drop = FALSE]
+  } else {
+    x[columns]
+  }
+}
+
+as_dense_matrix <- function(x) {
+  if (is.list(x)) matrix(unlist(x, use.names = FALSE), nrow = NROW(x[[1L]])) else as.matrix(x)
+}
+
+refuse_column <- function(predictors, column, name, is_bad = Negate(is.finite)) {
+  values <- as_dense_matrix(take_columns(predictors$x, column))
+  label <- if (predictors$named) ticked(predictors$names[column]) else column
+  refuse_values(values, paste0("Column ", label, " of `", name, "`"), predictors$rows, is_bad)
+}
+
+refuse_values <- function(values, subject, rows = NULL, is_bad = Negate(is.finite)) {
+  at <- which(is_bad(values))[1L]
+  if (is.na(at)) abort(subject, " is too large to compute with. Rescale it.")
+  row <- (at - 1L) %% NROW(values) + 1L
+  abort(subject, " is ", format(values[at]), " in row ", rows[row] %||% row, ". ",
+        if (is.na(values[at])) {
+          "Remove or impute missing values, or use a formula with `na.action = na.omit`."
+        } else {
+          "Values must be finite."
+        })
+}
+
+# Text that is mostly numbers would get one dummy variable for each value.
+check_not_numbers <- function(values, name) {
+  text <- trimws(as.character(values[!is.na(values)]))
+  distinct <- unique(text)
+  plain <- !is.na(suppressWarnings(as.numeric(distinct)))
+  numeric <- plain | grepl("^[-+]?[0-9][0-9.,' ]*([eE][-+]?[0-9]+)? ?%?$", distinct)
+  deliberate <- is.factor(values) && (all(plain) || length(distinct) <= min(10, length(text) / 2))
+  if (deliberate || !isTRUE(mean(numeric[match(text, distinct)]) > 0.5)) {
+    return(invisible())
+  }
+  abort("`", name, "` holds numbers stored as text, such as ",
+        quoted(c(distinct[!plain], distinct)[1L]), ". Convert it to numbers (`dec` and ",
+        "`na.strings` help when reading a file), or with `factor()` if these are categories.")
+}

@@ -1,0 +1,189 @@
+#' Coefficients and predictions of a ridge regression
+#'
+#' A penalty that is not on the fit's grid is solved exactly, from the data that the fit keeps.
+#'
+#' @param object A fit from [ridge()] or [cv.ridge()].
+#' @param s Numeric vector: the penalties, in the units of the fit's `lambda`, by default all of
+#'   them. For a validated fit also `"lambda.min"` or the default, `"lambda.1se"`.
+#' @param units String: `"original"`, or `"scaled"` for the slopes of the standardised predictors.
+#' @param newx,newdata Matrix, data frame, sparse matrix or named vector: the rows to predict,
+#'   under either name. Columns are matched by name if both sides have names. By default, the rows
+#'   that were fitted.
+#' @param type String: `"link"` (the linear predictor), `"response"` (the mean or probability),
+#'   `"class"`, `"coefficients"` or `"nonzero"` (the numbers of the fitted predictors).
+#' @param newoffset Numeric vector or matrix: the offset of the new rows, if the fit had an `offset`.
+#' @param ... For a validated fit, the arguments of the path's method. glmnet's `exact`, and the
+#'   data that it would need, are accepted and have no effect.
+#' @return `coef()` gives a matrix with the intercept first and a column for each penalty, or a list
+#'   of them for several responses or classes. `predict()`, `fitted()` and `residuals()` give a
+#'   matrix of rows by penalties, or an array of rows by responses by penalties; residuals are
+#'   observed minus fitted means. `deviance()` gives one number for each of the fit's penalties.
+#' @examples
+#' cv <- cv.ridge(R ~ ., data = crime)
+#' coef(cv, s = "lambda.min")
+#' predict(cv, crime[1:3, ], s = c(1, 10))
+#' @export
+coef.pcridge_ridge <- function(object, s = NULL, units = c("original", "scaled"), ...) {
+  refuse_unknown(..., .accepted = refit_arguments)
+  units <- check_choice(units, c("original", "scaled"), "units")
+  fits <- fits_at(object, find_penalties(object, s))
+  slopes <- if (units == "scaled") fits$slopes * object$scale else fits$slopes
+  coefficients <- rbind(c(fits$intercepts), slopes)
+  label <- function(values) shaped(values, c("(Intercept)", object$blueprint$names), penalty_labels(object, s))
+  if (!is.list(object$beta)) {
+    return(label(coefficients))
+  }
+  stats::setNames(lapply(by_response(coefficients, length(object$responses)), label), object$responses)
+}
+
+refit_arguments <- c("exact", "x", "y", "weights", "offset", "penalty.factor")
+
+path_of <- function(object) if (inherits(object, "pcridge_cv")) object$glmnet.fit else object
+
+find_penalties <- function(object, s) {
+  if (is.null(s)) {
+    return(object$lambda)
+  }
+  if (!is.character(s)) {
+    return(check_non_negative(s, "s"))
+  }
+  if (!inherits(object, "pcridge_cv")) {
+    abort("`s` is ", quoted(s), ", but the fit is not validated. Give a number, or use `cv.ridge()`.")
+  }
+  unlist(object[check_choice(s, c("lambda.1se", "lambda.min"), "s", several = TRUE)])
+}
+
+penalty_labels <- function(object, s) {
+  if (is.null(s)) paste0("s", seq_along(object$lambda) - 1L) else names(s) %||% paste0("s", seq_along(s))
+}
+
+# The slopes, levels, intercepts and deviances at `lambda`, in the core's layout.
+fits_at <- function(path, lambda) {
+  check_format(path)
+  q <- length(path$responses)
+  found <- match(lambda, path$lambda)
+  if (anyNA(found)) {
+    grid <- sort(unique(lambda), decreasing = TRUE)
+    solved <- solve_ridge(path$training, grid)
+    found <- match(lambda, grid)
+    slopes <- solved$slopes[, rep((found - 1L) * q, each = q) + seq_len(q), drop = FALSE]
+    path[c("levels", "a0", "errors")] <- lapply(solved[c("levels", "intercepts", "deviances")], matrix,
+                                                ncol = length(grid))
+  } else if (is.list(path$beta)) {
+    slopes <- matrix(do.call(rbind, lapply(path$beta, function(b) b[, found, drop = FALSE])), path$dim[1L])
+  } else {
+    slopes <- if (identical(found, seq_along(path$lambda))) path$beta else path$beta[, found, drop = FALSE]
+  }
+  list(slopes = slopes, levels = c(path$levels[, found]), intercepts = matrix(path$a0, q)[, found],
+       errors = path$errors[, found])
+}
+
+#' @rdname coef.pcridge_ridge
+#' @export
+predict.pcridge_ridge <- function(object, newx = NULL, s = NULL,
+                                  type = c("link", "response", "coefficients", "nonzero", "class"),
+                                  newoffset = NULL, newdata = NULL, ...) {
+  refuse_unknown(..., .accepted = refit_arguments)
+  type <- check_choice(type, c("link", "response", "coefficients", "nonzero", "class"), "type")
+  if (type == "coefficients") {
+    return(coef(object, s))
+  }
+  lambda <- find_penalties(object, s)
+  labels <- penalty_labels(object, s)
+  if (type == "nonzero") {
+    sizes <- sum_responses(abs(fits_at(object, lambda)$slopes), length(object$responses))
+    return(stats::setNames(lapply(seq_along(labels), function(l) unname(which(sizes[, l] > 0))), labels))
+  }
+  if (is.null(newx %||% newdata)) {
+    fitted <- from_links(training_links(object, lambda), object, type, object$training$row_names, labels)
+    return(restore_rows(fitted, object$na.action))
+  }
+  new <- new_predictors(object, newx %||% newdata, if (is.null(newx)) "newdata" else "newx")
+  offset <- new_offset(object$blueprint, new, newoffset)
+  from_links(links_of(object, new, lambda, offset), object, type, new$row_names, labels)
+}
+
+links_of <- function(path, new, lambda, offset) {
+  fits <- fits_at(path, lambda)
+  plus_offset(predict_linear(new, path$origin, fits$slopes, fits$levels), offset)
+}
+
+training_links <- function(path, lambda) {
+  refuse_without_rows(path, "fitted values and residuals")
+  links_of(path, path$training$data, lambda, path$training$offset)
+}
+
+from_links <- function(links, path, type, row_names, labels) {
+  if (type == "link") {
+    return(shape_predictions(links, path, row_names, labels))
+  }
+  means <- mean_response(links, path)
+  if (type == "response") {
+    return(shape_predictions(means, path, row_names, labels))
+  }
+  if (is.null(path$classnames)) {
+    abort("`type` is \"class\", but a ", path$family, " fit has no classes.")
+  }
+  shaped(path$classnames[likeliest_class(means, length(path$responses))], row_names, labels)
+}
+
+shape_predictions <- function(values, path, row_names, labels) {
+  if (is.list(path$beta)) shaped(values, row_names, path$responses, labels) else shaped(values, row_names, labels)
+}
+
+#' @rdname coef.pcridge_ridge
+#' @export
+fitted.pcridge_ridge <- function(object, s = NULL, ...) {
+  refuse_unknown(...)
+  predict(object, s = s, type = "response")
+}
+
+#' @rdname coef.pcridge_ridge
+#' @export
+residuals.pcridge_ridge <- function(object, s = NULL, ...) {
+  c(restore_rows(ridge_observed(object), object$na.action)) - fitted(object, s, ...)
+}
+
+ridge_observed <- function(path) {
+  refuse_without_rows(path, "fitted values and residuals")
+  plus_offset(path$training$data$y, if (is_gaussian(path$family)) path$training$offset)
+}
+
+#' @rdname coef.pcridge_ridge
+#' @export
+deviance.pcridge_ridge <- function(object, ...) colSums(path_of(object)$errors)
+
+#' @export
+deviance.pcridge_cv <- deviance.pcridge_ridge
+
+#' @export
+nobs.pcridge_ridge <- function(object, ...) path_of(object)$nobs
+
+#' @export
+nobs.pcridge_cv <- nobs.pcridge_ridge
+
+chosen_penalties <- function(object, s) if (is.character(s)) find_penalties(object, s) else s
+
+#' @rdname coef.pcridge_ridge
+#' @export
+coef.pcridge_cv <- function(object, s = "lambda.1se", ...) {
+  coef(object$glmnet.fit, chosen_penalties(object, s), ...)
+}
+
+#' @rdname coef.pcridge_ridge
+#' @export
+predict.pcridge_cv <- function(object, newx = NULL, s = "lambda.1se", ...) {
+  predict(object$glmnet.fit, newx, chosen_penalties(object, s), ...)
+}
+
+#' @rdname coef.pcridge_ridge
+#' @export
+fitted.pcridge_cv <- function(object, s = "lambda.1se", ...) {
+  fitted(object$glmnet.fit, chosen_penalties(object, s), ...)
+}
+
+#' @rdname coef.pcridge_ridge
+#' @export
+residuals.pcridge_cv <- function(object, s = "lambda.1se", ...) {
+  residuals(object$glmnet.fit, chosen_penalties(object, s), ...)
+}

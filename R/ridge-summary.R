@@ -1,0 +1,120 @@
+#' Summarise a ridge regression
+#'
+#' Shows each penalty in both its units, with the effective degrees of freedom
+#' \eqn{\sum d^2 / (d^2 + k)} plus the intercept and unpenalised columns. These are omitted for
+#' classes and counts, and when both the rows and the predictors number over 5,000.
+#'
+#' @param object,x A fit from [ridge()] or [cv.ridge()]; for `print()`, also its summary.
+#' @param digits Integer: the significant digits to print.
+#' @param ... Not used.
+#' @return `summary()` gives a list whose `table` is a data frame with a row for each penalty, or
+#'   for the two that validation chose. Its columns are glmnet's `lambda`, the textbook `k`, `df`,
+#'   the percentage of `deviance` explained and, if validated, the `measure` and its `se`.
+#' @examples
+#' summary(ridge(R ~ ., data = crime, lambda = c(0, 1, 10, 100)))
+#' summary(cv.ridge(R ~ ., data = crime))
+#' @export
+summary.pcridge_ridge <- function(object, digits = 4, ...) {
+  refuse_unknown(...)
+  path <- path_of(object)
+  validated <- inherits(object, "pcridge_cv")
+  shown <- if (validated) c(object$index) else seq_along(path$lambda)
+  k <- path$lambda[shown] * path$penalty_ratio
+  table <- data.frame(lambda = k / glmnet_ratio(path$training, path$nulldev), k = k)
+  table$df <- effective_df(path)[shown]
+  table$deviance <- 100 * path$dev.ratio[shown]
+  if (validated) {
+    table[c("measure", "se")] <- list(object$cvm[shown], object$cvsd[shown])
+    row.names(table) <- c("lambda.min", "lambda.1se")
+  }
+  structure(
+    list(heading = c(describe_path(path), describe_dropped(path$dropped),
+                     if (validated) describe_validation(object)),
+         table = table, ending = if (validated) describe_grid_end(object) else training_caveat,
+         digits = digits),
+    class = "pcridge_ridge_summary"
+  )
+}
+
+#' @export
+summary.pcridge_cv <- summary.pcridge_ridge
+
+# NULL where the spectrum is not to be had.
+effective_df <- function(path) {
+  training <- path$training
+  if (!is_gaussian(path$family) || min(nrow(training$data$y), path$dim[1L]) > largest_spectrum) {
+    return(NULL)
+  }
+  results <- solve_ridge(training, min(path$lambda), spectrum = TRUE)
+  c(results$unpenalised_rank) + colSums(1 - shrinkage(results, path$lambda * path$penalty_ratio))
+}
+
+#' @rdname summary.pcridge_ridge
+#' @export
+print.pcridge_ridge_summary <- function(x, digits = x$digits, ...) {
+  most_rows <- 12L
+  table <- x$table
+  shown <- unique(round(seq(1L, nrow(table), length.out = min(nrow(table), most_rows))))
+  names(table)[names(table) == "deviance"] <- "%dev"
+  cat(x$heading, "\n", sep = "")
+  print_figures(table[shown, ], digits)
+  if (nrow(table) > most_rows) cat("(", most_rows, " of ", nrow(table), " penalties)\n", sep = "")
+  cat("lambda is in glmnet's units; k is the textbook penalty.\n", x$ending, sep = "")
+  invisible(x)
+}
+
+#' @rdname summary.pcridge_ridge
+#' @export
+print.pcridge_ridge <- function(x, digits = 4, ...) {
+  cat(describe_path(x))
+  print_call(x$call)
+  cat("\n")
+  print_figures(data.frame(`%Dev` = round(100 * x$dev.ratio, 2L), Lambda = x$lambda, check.names = FALSE), digits)
+  invisible(x)
+}
+
+#' @rdname summary.pcridge_ridge
+#' @export
+print.pcridge_cv <- function(x, digits = 4, ...) {
+  cat(describe_path(x$glmnet.fit), describe_validation(x), sep = "")
+  print_call(x$call)
+  cat("\n")
+  index <- x$index[, 1L]
+  print_figures(data.frame(Lambda = x$lambda[index], Index = index, Measure = x$cvm[index], SE = x$cvsd[index]), digits)
+  cat(describe_grid_end(x))
+  invisible(x)
+}
+
+# Each figure gets its own significant digits, since a column spans many magnitudes.
+print_figures <- function(table, digits) {
+  table[] <- lapply(table, function(column) vapply(column, format, "", digits = digits))
+  print(table)
+}
+
+describe_path <- function(path) {
+  paste0("Ridge regression (", path$family, ") on ", counted(path$nobs, "row"), " and ",
+         counted(path$dim[1L], "predictor"), ".\n")
+}
+
+describe_validation <- function(cv) {
+  how <- switch(cv$validation$method,
+    CV = paste0(cv$validation$folds, "-fold cross-validation", describe_repeats(cv$validation$repeats)),
+    LOO = "leave-one-out cross-validation",
+    GCV = "generalised cross-validation"
+  )
+  paste0("Measure: ", cv$name, ", by ", how, ".\n")
+}
+
+describe_grid_end <- function(cv) {
+  count <- length(cv$lambda)
+  end <- match(cv$index[1L], c(1L, count))
+  if (count == 1L || is.na(end) || cv$lambda.min == 0) {
+    return(NULL)
+  }
+  advice <- if (cv$glmnet.fit$supplied_grid) {
+    c("A larger one may be better: widen `lambda`.", "A smaller one may be better: widen `lambda`.")
+  } else {
+    c("The predictors add little to the null model.", "The data favour little shrinkage.")
+  }
+  paste0("The best penalty is at the ", c("upper", "lower")[end], " end of the grid. ", advice[end], "\n")
+}

@@ -1,0 +1,227 @@
+#' Ridge regression
+#'
+#' Fits a path of ridge regressions, for numeric responses, classes or counts. The arguments and
+#' the result are those of `glmnet(alpha = 0)` and `cv.glmnet(alpha = 0)`, and the same seed draws
+#' the same folds. The fits are exact, and [coef()][coef.pcridge_ridge()] and `predict()` solve any
+#' other penalty exactly too. To do so the fit keeps `x` and `y`: saving it saves the data.
+#'
+#' @section The penalty:
+#' Each fit minimises
+#' \deqn{\mathrm{deviance} + k \sum_j v_j s_j^2 \beta_j^2,}{deviance + k sum(v s^2 beta^2),}
+#' where the Gaussian deviance is the weighted residual sum of squares, \eqn{s_j} is the standard
+#' deviation of column \eqn{j} (or 1 without `standardize`), and \eqn{v} is `penalty.factor` scaled
+#' to average 1. Standard deviations divide by the total weight \eqn{W}.
+#'
+#' In glmnet's units \eqn{k = W \lambda}, except that `family = "gaussian"` also divides by the
+#' standard deviation of the response; each fold uses its own. In textbook units \eqn{k = \lambda}
+#' in every fold, as in `MASS::lm.ridge()`. At `lambda = 0` the fit is unpenalised, and of minimum
+#' norm if the predictors are collinear.
+#'
+#' The default grid runs from a nearly null fit to a nearly unpenalised one. For classes and counts
+#' it stops before the fit explains 99.9% of the deviance. On very large data it stops at the least
+#' penalty that 200 iterations solve; give `lambda` to go lower.
+#'
+#' @inheritParams pcr
+#' @param formula Formula, such as `y ~ .`. It may have matrix and `offset()` terms; `- 1` drops
+#'   the intercept.
+#' @param x Numeric matrix, data frame, sparse matrix or [moments()]: the predictors. Factors are
+#'   coded as in a formula.
+#' @param y The response: a numeric vector or matrix; or, for classes, a factor or a matrix with
+#'   one column of counts or proportions for each class. The second of two classes is modelled.
+#' @param family String: `"gaussian"`, `"mgaussian"` (the default for several responses),
+#'   `"binomial"`, `"multinomial"` or `"poisson"`. Or one of `gaussian()`, `binomial()` and
+#'   `poisson()`, with its default link.
+#' @param offset Numeric vector or matrix: a known part of the linear predictor.
+#' @param alpha Number: 0. Use glmnet for the lasso and the elastic net.
+#' @param nlambda Integer: the length of the default grid.
+#' @param lambda.min.ratio Number: if given, the grid is glmnet's, down to this share of its top.
+#' @param lambda Numeric vector: the penalties, which are sorted downwards.
+#' @param standardize Logical: penalise the slopes of standardised predictors? Coefficients are
+#'   reported in the original units either way.
+#' @param intercept Logical: fit an unpenalised intercept?
+#' @param exclude Integer, logical or character vector: predictors whose slopes stay zero.
+#' @param penalty.factor Numeric vector: each predictor's relative penalty. Zero leaves it
+#'   unpenalised and `Inf` excludes it.
+#' @param lambda.units String: `"glmnet"` or `"textbook"`.
+#' @param validation String: `"none"`, `"CV"`, `"LOO"` (leave one out) or, for numeric responses,
+#'   `"GCV"`: the training error over \eqn{(1 - df / n)^2}, with the intercept counted in \eqn{df}.
+#' @param nfolds Integer: the number of folds, by default 10 or the number of rows if smaller.
+#' @param foldid Vector: a label for each row's fold.
+#' @param type.measure String: the loss to validate. `"deviance"` (the default, which is `"mse"` for
+#'   numeric responses), `"mse"`, `"mae"`, for classes `"class"`, and for two classes `"auc"`.
+#' @param grouped Logical: take the standard error over folds, not over rows? Folds of fewer than
+#'   three rows are never grouped.
+#' @param keep Logical: keep the held-out linear predictors `fit.preval` and the `foldid`?
+#' @param repeats Integer: how often to cross-validate, on new random folds. Errors are averaged;
+#'   what `keep` keeps is from the first time.
+#' @param trace.it Logical: show a progress bar? Long interactive fits show one anyway.
+#' @param ... With a formula and in `cv.ridge()`, the arguments of the default method. Those that
+#'   only steer glmnet's iteration (`thresh`, `maxit`, `control`, `parallel`, `type.gaussian`,
+#'   `type.logistic`, `type.multinomial`) are accepted and have no effect. Any other is an error.
+#' @return Without validation, a list of class `"pcridge_ridge"` with the penalties `lambda`, the
+#'   intercepts `a0`, the matrix of slopes `beta` (a list of them for several responses or
+#'   classes), `dev.ratio`, `nulldev` and `nobs`.
+#'
+#'   With validation, a list of class `"pcridge_cv"` with `lambda`, the mean loss `cvm`, its standard
+#'   error `cvsd` (zero for GCV), `cvup`, `cvlo`, the best penalty `lambda.min`, the largest within
+#'   one standard error of it `lambda.1se`, their `index`, and the path itself as `glmnet.fit`.
+#' @seealso [coef.pcridge_ridge()], [summary.pcridge_ridge()], [plot.pcridge_ridge()], [RMSEP()]
+#' @examples
+#' path <- ridge(R ~ ., data = crime)
+#' plot(path, label = TRUE)
+#'
+#' cv <- cv.ridge(R ~ ., data = crime)
+#' summary(cv)
+#' coef(cv, s = "lambda.min")
+#'
+#' southern <- cv.ridge(S ~ ., data = crime, family = "binomial", type.measure = "class")
+#' predict(southern, crime[1:3, ], type = "response")
+#' @export
+ridge <- function(...) UseMethod("ridge", first_input(...))
+
+#' @rdname ridge
+#' @export
+ridge.formula <- function(formula, data = NULL, subset = NULL, na.action = getOption("na.action"),
+                          weights = NULL, offset = NULL, intercept = NULL, ...) {
+  data <- as_data(data)
+  extras <- row_arguments(c("subset", "weights", "offset"), formula, data)
+  design <- formula_design(formula, data, na.action, extras)
+  fit <- ridge.default(design, intercept = intercept, ...)
+  with_call(fit, user_call(match.call(), sys.call(-1L), "ridge"))
+}
+
+#' @rdname ridge
+#' @export
+ridge.default <- function(x, y = NULL, family = NULL, weights = NULL, offset = NULL, alpha = 0,
+                          nlambda = 100L, lambda.min.ratio = NULL, lambda = NULL,
+                          standardize = TRUE, intercept = NULL, exclude = NULL,
+                          penalty.factor = NULL, lambda.units = c("glmnet", "textbook"),
+                          validation = c("none", "CV", "LOO", "GCV"), nfolds = NULL, foldid = NULL,
+                          type.measure = "default", grouped = TRUE, keep = FALSE, repeats = 1L,
+                          trace.it = FALSE, ...) {
+  check_glmnet_arguments(alpha, ...)
+  intercept <- check_flag(intercept %||% has_intercept(x), "intercept")
+  design <- any_design(x, y, weights, offset, intercept)
+  model <- ridge_model(family, lambda.units, design)
+  design <- with_response(design, model$family)
+  steps <- list(centre = intercept, factor = column_factors(penalty.factor, exclude, design),
+                divisor = if (check_flag(standardize, "standardize")) "population" else "none")
+  plan <- validation_plan(design, model, validation, nfolds, foldid, type.measure, grouped, keep,
+                          repeats)
+  training <- ridge_training(design, steps, model)
+  grid <- list(lambda = find_grid(training, lambda, lambda.min.ratio, nlambda),
+               nlambda = check_count(nlambda, "nlambda"))
+  fit <- fit_ridge(design, training, grid, plan, isTRUE(trace.it > 0))
+  with_call(fit, user_call(match.call(), sys.call(-1L), "ridge"))
+}
+
+#' @rdname ridge
+#' @export
+cv.ridge <- function(..., validation = "CV") {
+  method <- if (inherits(first_input(...), "formula")) ridge.formula else ridge.default
+  call <- match.call(method, envir = parent.frame())
+  with_call(method(..., validation = validation), user_call(call, sys.call(), "cv.ridge"))
+}
+
+with_call <- function(fit, call) {
+  fit$call <- call
+  if (inherits(fit, "pcridge_cv")) fit$glmnet.fit$call <- call
+  fit
+}
+
+has_intercept <- function(x) {
+  !inherits(x, c("pcridge_design", "pcridge_moments")) ||
+    !identical(attr(x$blueprint$terms, "intercept"), 0L)
+}
+
+is_gaussian <- function(family) family %in% c("gaussian", "mgaussian")
+
+# All that the core needs to fit again at another penalty.
+ridge_training <- function(design, steps, model) {
+  gaussian <- is_gaussian(model$family)
+  if (!gaussian) {
+    refuse_without_rows(design, paste0("a fit with `family = \"", model$family, "\"`"))
+    check_outcomes(design, model$family)
+  }
+  list(data = core_data(design, steps$centre, if (gaussian) minus_offset(design) else design$y),
+       steps = steps, family = model$family, units = model$units, textbook = model$textbook,
+       offset = design$offset, observations = weighted_rows(design), row_names = design$row_names,
+       x_shift = design$x_shift, y_shift = design$y_shift)
+}
+
+solve_ridge <- function(training, lambda, nlambda = 0L, foldid = integer(), keep = FALSE,
+                        spectrum = FALSE, trace = FALSE) {
+  data <- training$data
+  data$folds <- foldid
+  request <- list(lambda = lambda, nlambda = nlambda, observations = training$observations,
+                  units = training$units, keep = keep, spectrum = spectrum, family = training$family)
+  if (!is_gaussian(training$family)) {
+    offset <- matrix(training$offset %||% 0, nrow(data$y), ncol(data$y))
+    return(run_core(core_glm, data, training$steps, request, offset, trace = trace))
+  }
+  results <- run_core(core_ridge, data, training$steps, request, training$summary, trace = trace)
+  if (!is.null(training$y_shift)) {
+    results$levels <- results$levels + training$y_shift
+    results$intercepts <- results$intercepts + training$y_shift - colSums(results$slopes * training$x_shift)
+  }
+  results
+}
+
+fit_ridge <- function(design, training, grid, plan, trace) {
+  run <- function(lambda, draw) {
+    solve_ridge(training, lambda, grid$nlambda, draw$foldid %||% integer(), plan$by_row,
+                plan$method == "GCV", trace)
+  }
+  results <- run(grid$lambda, if (length(plan$draws) > 0L) plan$draws[[1L]])
+  warn_of_constants(results, design$names)
+  path <- new_ridge(results, design, training, supplied = length(grid$lambda) > 0L)
+  if (plan$method == "none") {
+    return(path)
+  }
+  if (plan$method == "GCV") {
+    return(new_cv(path, plan, list(score_gcv(path, results))))
+  }
+  scores <- lapply(seq_along(plan$draws), function(i) {
+    draw <- plan$draws[[i]]
+    score_folds(if (i == 1L) results else run(path$lambda, draw), draw, plan, path, design)
+  })
+  new_cv(path, plan, scores)
+}
+
+new_ridge <- function(results, design, training, supplied) {
+  lambda <- c(results$lambda)
+  labels <- paste0("s", seq_along(lambda) - 1L)
+  responses <- design$y_names
+  several <- training$family %in% c("mgaussian", "multinomial")
+  slopes <- function(r) results$slopes[, seq(r, by = length(responses), along.with = lambda)]
+  deviances <- matrix(results$deviances, ncol = length(lambda))
+  if (!is.null(results$summary_scatter)) {
+    training$summary <- list(weight = sum(training$data$weights), mean = results$summary_mean,
+                             scatter = results$summary_scatter)
+  }
+  fit <- list(
+    a0 = if (several) shaped(results$intercepts, responses, labels) else stats::setNames(c(results$intercepts), labels),
+    beta = if (several) {
+      lapply(stats::setNames(seq_along(responses), responses), function(r) shaped(slopes(r), design$names, labels))
+    } else {
+      shaped(results$slopes, design$names, labels)
+    },
+    df = rep(sum(training$steps$factor > 0) - length(results$constant), length(lambda)),
+    dim = c(design$p, length(lambda)),
+    lambda = lambda,
+    dev.ratio = explained_share(colSums(deviances), c(results$null_deviance)),
+    nulldev = c(results$null_deviance),
+    offset = !is.null(design$offset),
+    classnames = design$classes,
+    family = training$family,
+    responses = responses,
+    levels = matrix(results$levels, ncol = length(lambda)),
+    errors = deviances,
+    scale = c(results$deviation),
+    penalty_ratio = c(results$penalty_ratio),
+    supplied_grid = supplied,
+    terms = if (is.null(design$blueprint$runs)) design$blueprint$terms,
+    training = training
+  )
+  structure(c(fit, common_fields(design, results)), class = "pcridge_ridge")
+}

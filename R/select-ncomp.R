@@ -1,0 +1,73 @@
+#' Choose the number of components
+#'
+#' Finds the smallest model that predicts about as well as the one with the least cross-validated
+#' error. `"onesigma"` takes the first whose RMSEP, less the standard error of its residuals, is
+#' below the least. `"randomization"` (van der Voet, 1994) removes components for as long as a
+#' sign-flipping test finds the squared errors no larger; it draws random numbers.
+#'
+#' @param object A cross-validated fit of one response, from [pcr()] or from pls.
+#' @param method String: `"randomization"` or `"onesigma"`.
+#' @param nperm Integer: the number of random sign flips.
+#' @param alpha Number: the level of the test.
+#' @param ncomp Integer: the most components to consider.
+#' @param plot Logical: draw the curve and the choice?
+#' @param ... Graphical parameters.
+#' @return An integer, which is 0 if the mean does as well as any model.
+#' @references van der Voet, H. (1994). Comparing the predictive accuracy of models using a simple
+#'   randomization test. *Chemometrics and Intelligent Laboratory Systems*, 25, 313-323.
+#' @examples
+#' fit <- pcr(R ~ ., data = crime, scale = TRUE, validation = "LOO")
+#' selectNcomp(fit, "onesigma", plot = TRUE)
+#' @export
+selectNcomp <- function(object, method = c("randomization", "onesigma"), # nolint: object_name_linter.
+                        nperm = 999, alpha = 0.01, ncomp = object$ncomp, plot = FALSE, ...) {
+  check_mvr(object)
+  method <- check_choice(method, c("randomization", "onesigma"), "method")
+  if (!plot) refuse_unknown(...)
+  ncomp <- check_components(check_count(ncomp, "ncomp"), object, "ncomp")
+  residuals <- held_out_residuals(object, ncomp)
+  rmsep <- RMSEP(object, "CV", ncomp = seq_len(ncomp))$val[1L, 1L, ]
+  best <- which.min(rmsep)
+  se <- NULL
+  if (method == "onesigma") {
+    se <- apply(residuals, 2L, stats::sd) / sqrt(nrow(residuals))
+    chosen <- min(best, which(rmsep - se < rmsep[best]))
+  } else {
+    p_values <- vapply(seq_len(best - 1L), function(a) {
+      sign_flip_test(residuals[, a]^2 - residuals[, best]^2, check_count(nperm, "nperm"))
+    }, 0)
+    chosen <- max(0L, which(p_values <= alpha)) + 1L
+  }
+  if (plot) plot_selection(rmsep, se, best - 1L, chosen - 1L, ...)
+  unname(chosen - 1L)
+}
+
+# One column for each model, from the mean on.
+held_out_residuals <- function(object, ncomp) {
+  predicted <- validation_of(object)$pred
+  y <- observed(object)
+  if (ncol(y) > 1L) abort("`selectNcomp()` needs a fit of one response, but `object` has ", ncol(y), ".")
+  weights <- object$weights %||% rep(1, nrow(y))
+  level <- c(y) - c(object$offset %||% 0)
+  about_mean <- (level - stats::weighted.mean(level, weights)) / (1 - weights / sum(weights))
+  residuals <- cbind(about_mean, c(y) - matrix(predicted[, 1L, seq_len(ncomp)], nrow(y)))
+  (sqrt(weights / mean(weights[weights > 0])) * residuals)[weights > 0, , drop = FALSE]
+}
+
+# The one-sided p-value for a positive mean of `differences`.
+sign_flip_test <- function(differences, flips) {
+  flipped <- vapply(seq_len(flips), function(i) {
+    sum(differences * (2 * round(stats::runif(length(differences))) - 1))
+  }, 0)
+  (sum(flipped >= sum(differences)) + 0.5) / (flips + 1)
+}
+
+plot_selection <- function(rmsep, se, best, chosen, ...) {
+  comps <- seq_along(rmsep) - 1L
+  draw(graphics::plot, list(x = comps, y = rmsep, type = "b", xlab = "number of components",
+                            ylab = "RMSEP", ylim = range(rmsep, rmsep - se, rmsep + se)), ...)
+  if (!is.null(se)) graphics::segments(comps, rmsep - se, comps, rmsep + se, col = guide_colour)
+  colours <- c(guide_colour, series_colours(1L))
+  graphics::abline(v = c(best, chosen), lty = c(3L, 2L), col = colours)
+  graphics::legend("topright", c("least error", "chosen"), lty = c(3L, 2L), col = colours, bg = "white")
+}
