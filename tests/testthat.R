@@ -1,0 +1,4 @@
+library(testthat)
+library(pcridge)
+
+test_check("pcridge")

@@ -1,0 +1,41 @@
+# The largest relative error of any column, taking `actual` in the shape of `expected`.
+relative_error <- function(actual, expected) {
+  stopifnot(length(actual) == length(expected), length(expected) > 0)
+  expected <- matrix(as.numeric(expected), NROW(expected))
+  size <- pmax(apply(abs(expected), 2, max), .Machine$double.xmin)
+  max(apply(abs(as.numeric(actual) - expected), 2, max) / size)
+}
+
+expect_close <- function(actual, expected, tolerance = 1e-8) {
+  label <- paste("the relative error of", deparse1(substitute(actual)))
+  testthat::expect_lte(relative_error(actual, expected), tolerance, label = label)
+}
+
+expect_close_up_to_sign <- function(actual, expected, tolerance = 1e-8) {
+  signs <- sign(colSums(unclass(actual) * unclass(expected)))
+  expect_close(sweep(unclass(actual), 2, signs, `*`), expected, tolerance)
+}
+
+# In the oracles' layout.
+pcr_coefficients <- function(fit, ncomp = seq_len(fit$ncomp)) {
+  values <- coef(fit, ncomp = ncomp, intercept = TRUE, units = "original")
+  matrix(values, nrow(values))
+}
+
+ridge_coefficients <- function(fit, s = NULL) {
+  values <- coef(fit, s = s)
+  if (is.list(values)) matrix(do.call(rbind, values), nrow(values[[1]])) else values
+}
+
+# Runs lines of R in a new process, and gives what they print.
+run_in_new_process <- function(...) {
+  testthat::skip_if(length(dir(system.file("libs", package = "pcridge"))) == 0, "not installed")
+  script <- withr::local_tempfile(lines = c(...), fileext = ".R")
+  withr::local_envvar(R_LIBS = paste(.libPaths(), collapse = .Platform$path.sep), R_TESTS = "")
+  system2(file.path(R.home("bin"), "Rscript"), c("--vanilla", shQuote(script)), stdout = TRUE, stderr = TRUE)
+}
+
+local_null_device <- function(frame = parent.frame()) {
+  grDevices::pdf(NULL)
+  withr::defer(grDevices::dev.off(), frame)
+}

@@ -1,0 +1,73 @@
+shapes <- list(c(20, 3), c(513, 9), c(36, 35), c(30, 40), c(24, 300), c(600, 200))
+
+# Held-out predictions of both models, side by side.
+held_out <- function(d, scale = TRUE, weights = NULL, lambda = c(3, 0.01), ...) {
+  cv <- cv.ridge(d$x, d$y, lambda = lambda, foldid = d$foldid, standardize = scale, weights = weights, keep = TRUE, ...)
+  fit <- pcr(d$x, d$y, 3, scale = scale, weights = weights, validation = "CV", segments = segments_of(d$foldid))
+  cbind(cv$fit.preval, fit$validation$pred[, 1, ])
+}
+
+with_rows <- function(d, rows) list(x = d$x[rows, ], y = d$y[rows], foldid = d$foldid[rows])
+
+test_that("order, shifts and rescaling act as theory says", {
+  withr::local_seed(1)
+  for (shape in shapes) {
+    d <- simulate_data(shape[1], shape[2])
+    for (scale in c(TRUE, FALSE)) {
+      base <- held_out(d, scale)
+      rows <- sample(shape[1])
+      expect_close(held_out(with_rows(d, rows), scale), base[rows, ])
+      expect_close(held_out(modifyList(d, list(x = d$x[, sample(shape[2])])), scale), base)
+      shifted <- list(x = t(t(d$x) + 1000 * rnorm(shape[2])), y = d$y + 500)
+      expect_close(held_out(modifyList(d, shifted), scale) - 500, base)
+    }
+    stretched <- list(x = t(t(d$x) * 10^runif(shape[2], -9, 9)), y = 7 * d$y)
+    expect_close(held_out(modifyList(d, stretched), lambda = 7 * c(3, 0.01)), 7 * held_out(d))
+  }
+})
+
+test_that("integer weights equal repeated rows that share a fold", {
+  for (shape in shapes) {
+    d <- simulate_data(shape[1], shape[2])
+    counts <- rep_len(c(1, 3, 0, 2), shape[1])
+    rows <- rep(seq_len(shape[1]), counts)
+    expect_close(held_out(d, weights = counts)[rows, ], held_out(with_rows(d, rows)))
+    errors <- function(d, ...) {
+      fit <- pcr(d$x, d$y, 3, scale = TRUE, validation = "CV", segments = segments_of(d$foldid), ...)
+      c(coef(fit), RMSEP(fit, "all")$val)
+    }
+    expect_close(errors(d, weights = counts), errors(with_rows(d, rows)))
+  }
+})
+
+test_that("a held-out response never changes its own prediction", {
+  for (shape in shapes) {
+    d <- simulate_data(shape[1], shape[2])
+    for (foldid in list(d$foldid, if (shape[1] < 50) seq_len(shape[1]) else rep_len(1:25, shape[1]))) {
+      d$foldid <- foldid
+      changed <- modifyList(d, list(y = replace(d$y, 3, 40)))
+      for (scale in c(TRUE, FALSE)) expect_close(held_out(changed, scale)[3, ], held_out(d, scale)[3, ])
+    }
+  }
+})
+
+every_route <- function() {
+  fits <- lapply(list(c(6000, 40), c(900, 300), c(90, 3000)), function(shape) {
+    d <- simulate_data(shape[1], shape[2])
+    singular <- modifyList(d, list(x = cbind(d$x, d$x[, 1])))
+    c(held_out(d), ridge(singular$x, d$y, lambda = 0)$beta, pca(d$x, rank. = 3)$x,
+      cv.ridge(d$x, d$y > 0, "binomial", lambda = c(1, 0.1), foldid = d$foldid)$cvm)
+  })
+  if (requireNamespace("Matrix", quietly = TRUE)) {
+    d <- simulate_sparse(6000, 1500, 0.02)
+    fits$sparse <- c(cv.ridge(d$x, d$y, lambda = 1, foldid = d$foldid)$cvm, pca(d$x, rank. = 2)$sdev)
+  }
+  fits
+}
+
+test_that("threads change no bit, and the instruction set only rounding", {
+  one <- withr::with_options(list(pcridge.threads = 1), every_route())
+  for (threads in c(2, 5)) expect_identical(withr::with_options(list(pcridge.threads = threads), every_route()), one)
+  baseline <- withr::with_options(list(pcridge.avx2 = FALSE), every_route())
+  for (i in seq_along(one)) expect_close(baseline[[i]], one[[i]])
+})
