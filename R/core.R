@@ -31,7 +31,7 @@ core_settings <- function(progress) {
     threads = if (is.null(threads)) 0L else check_count(threads, "options(pcridge.threads)"),
     thread_limit = thread_limit(),
     memory = if (is.null(memory)) 0 else check_non_negative(memory, "options(pcridge.memory)", FALSE),
-    avx2 = !isFALSE(getOption("pcridge.avx2")),
+    vector_bits = check_count(getOption("pcridge.vector_bits", 512L), "options(pcridge.vector_bits)"),
     progress = progress
   )
 }

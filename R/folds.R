@@ -8,8 +8,10 @@
 #' @param nrep Integer: each `nrep` consecutive rows are replicates, and stay in one segment.
 #' @param type String: `"random"`, `"consecutive"` or `"interleaved"`.
 #' @param stratify Vector with the stratum of each row (or set of replicates), or a list of the
-#'   strata's indices. Each stratum is spread evenly over the segments.
-#' @return A list of integer vectors, with the attributes `type` and `incomplete`, the number of
+#'   strata's indices. Each stratum is spread evenly over the segments. As in pls, `"random"` then
+#'   forms the same segments as `"interleaved"`.
+#' @param fac Factor: a segment for each row.
+#' @return A list of integer vectors. That of `cvsegments()` has the attributes `type` and `incomplete`, the number of
 #'   segments that are shorter than the longest.
 #' @examples
 #' cvsegments(10, 3, type = "consecutive")
@@ -34,6 +36,10 @@ cvsegments <- function(N, k, length.seg = NULL, nrep = 1, # nolint: object_name_
             type = if (k == n) "leave-one-out" else type)
 }
 
+#' @rdname cvsegments
+#' @export
+fac2seg <- function(fac) unname(split(seq_along(fac), fac, drop = TRUE))
+
 as_strata <- function(stratify, n) {
   if (is.null(stratify)) {
     return(list(seq_len(n)))
@@ -49,10 +55,13 @@ as_strata <- function(stratify, n) {
 
 # Deals the rows of one stratum after another to the segments in turn.
 deal <- function(strata, k, type) {
-  if (type == "random") strata <- lapply(strata, function(rows) rows[sample.int(length(rows))])
   rows <- unlist(strata, use.names = FALSE)
+  if (type == "random" && length(strata) == 1L) rows <- rows[sample.int(length(rows))]
   segment <- rep_len(seq_len(k), length(rows))
-  if (type == "consecutive") segment <- segment[order(rep(seq_along(strata), lengths(strata)), segment)]
+  if (type == "consecutive") {
+    segment[rows] <- segment[order(rep(seq_along(strata), lengths(strata)), segment)]
+    rows <- seq_along(rows)
+  }
   split(rows, structure(segment, levels = as.character(seq_len(k)), class = "factor"))
 }
 

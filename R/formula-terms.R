@@ -7,22 +7,29 @@ lay_out_terms <- function(formula, data) {
   if (!"." %in% mentioned || !is.list(data)) {
     return(list(terms = stats::terms(formula, data = data)))
   }
-  runs <- if (length(data) > most_plain_columns) find_runs(data, mentioned)
-  if (length(runs) > 0L) {
-    others <- !names(data) %in% unlist(lapply(runs, `[`, -1L), use.names = FALSE)
-    if (sum(others) <= most_terms) {
-      terms <- stats::terms(formula, data = unclass(data)[others])
-      if (all(names(runs) %in% names(which(stand_alone(terms))))) {
-        return(list(terms = terms, runs = runs))
-      }
-    }
-  }
+  additive <- dot_is_added(formula[[length(formula)]])
+  runs <- if (additive && length(data) > most_plain_columns) find_runs(data, mentioned)
+  if (length(runs) > 0L) data <- unclass(data)[!names(data) %in% followers(runs)]
   if (length(data) > most_terms) {
     abort("`.` can stand for any number of numeric columns, but for at most ", most_terms,
           " factors or interacting ones. Build the predictors as a matrix instead.")
   }
-  list(terms = stats::terms(formula, data = data))
+  list(terms = stats::terms(formula, data = data), runs = if (length(runs) > 0L) runs)
 }
+
+# Is every `.` in these terms simply added to the others?
+dot_is_added <- function(terms) {
+  if (is.name(terms) || !"." %in% all.vars(terms)) {
+    return(TRUE)
+  }
+  switch(deparse1(terms[[1L]]),
+    `+` = all(vapply(as.list(terms)[-1L], dot_is_added, NA)),
+    `-` = !"." %in% all.vars(terms[[length(terms)]]) && dot_is_added(terms[[2L]]),
+    FALSE
+  )
+}
+
+followers <- function(runs) unlist(lapply(runs, `[`, -1L), use.names = FALSE)
 
 find_runs <- function(data, mentioned) {
   plain <- are_numeric(data) & !names(data) %in% mentioned
@@ -32,16 +39,7 @@ find_runs <- function(data, mentioned) {
 
 # Which terms (columns) use which variables of the model frame (rows).
 term_uses <- function(terms) {
-  variables <- as.list(attr(terms, "variables"))[-1L]
-  uses <- matrix(attr(terms, "factors") > 0L, length(variables))
-  rownames(uses) <- vapply(variables, function(v) if (is.name(v)) as.character(v) else "", "")
-  uses
-}
-
-# Is each variable a term of its own, and in no other?
-stand_alone <- function(terms) {
-  uses <- term_uses(terms)
-  rowSums(uses) == 1L & rowSums(uses[, attr(terms, "order") == 1L, drop = FALSE]) == 1L
+  matrix(attr(terms, "factors") > 0L, length(attr(terms, "variables")) - 1L)
 }
 
 used_variables <- function(terms) which(rowSums(term_uses(terms)) > 0L)

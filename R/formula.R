@@ -57,13 +57,30 @@ row_arguments <- function(names, formula, data, method = parent.frame()) {
 # The model frame of all rows, followed by the columns that the terms leave to `runs`.
 evaluate_terms <- function(terms, data, runs) {
   frame <- stats::model.frame(terms, data, na.action = stats::na.pass)
+  if (is.null(attr(terms, "predvars")) && "::" %in% all.names(terms)) {
+    attr(attr(frame, "terms"), "predvars") <- replay_qualified(frame)
+  }
   if (length(runs) == 0L) {
     return(frame)
   }
-  extra <- unclass(data)[match(unlist(lapply(runs, `[`, -1L), use.names = FALSE), names(data))]
+  extra <- unclass(data)[match(followers(runs), names(data))]
   kept <- attributes(frame)
   kept$names <- c(kept$names, names(extra))
   `attributes<-`(c(unclass(frame), extra), kept)
+}
+
+# Methods of `makepredictcall()` know `msc(x)` and `scale(x)`, but not `pls::msc(x)`, which would
+# then learn afresh from new data.
+replay_qualified <- function(frame) {
+  calls <- attr(attr(frame, "terms"), "predvars")
+  for (j in seq_along(frame)) {
+    call <- calls[[j + 1L]]
+    if (is.call(call) && is.call(call[[1L]]) && identical(call[[1L]][[1L]], quote(`::`))) {
+      bare <- `[[<-`(call, 1L, call[[1L]][[3L]])
+      calls[[j + 1L]] <- `[[<-`(stats::makepredictcall(frame[[j]], bare), 1L, call[[1L]])
+    }
+  }
+  calls
 }
 
 keep_rows <- function(frame, subset, na_action) {

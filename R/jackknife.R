@@ -2,8 +2,8 @@
 #'
 #' `var.jack()` estimates the variance of the coefficients from their spread over the folds, and
 #' `jack.test()` makes t tests of it. Neither is known to be unbiased, so read the p-values as a
-#' rough guide. `vcov()` gives the covariance of least squares on the scores, taken as fixed, for
-#' the first response. All are in the units of `coef(object)`.
+#' rough guide. `vcov()` gives the covariance of least squares on the scores, taken as fixed,
+#' summed over the responses. All are in the units of `coef(object)`.
 #'
 #' @param object A fit from [pcr()]. For the jackknife, one made with `jackknife = TRUE`.
 #' @param ncomp Integer: the number of components. `var.jack()` takes several.
@@ -77,7 +77,7 @@ print.pcridge_jacktest <- function(x, P.values = TRUE, ...) { # nolint: object_n
 vcov.pcridge_pcr <- function(object, ncomp = object$ncomp, ...) {
   refuse_unknown(...)
   used <- seq_len(check_components(check_count(ncomp, "ncomp"), object, "ncomp"))
-  variance <- object$training$errors[1L, ncomp] / (object$nobs - ncomp - 1)
+  variance <- sum(object$training$errors[, ncomp]) / (object$nobs - ncomp - 1)
   loadings <- object$projection[, used, drop = FALSE]
   variance * tcrossprod(loadings / rep(sqrt(object$Xvar[used]), each = nrow(loadings)))
 }

@@ -8,7 +8,8 @@
 #'   caps it, and a forked child uses one. Results are the same, bit for bit, for any number.
 #' * `pcridge.memory`: the size in bytes above which a result or work matrix is refused, by default
 #'   the machine's memory. Set it in a container that allows less.
-#' * `pcridge.avx2`: `FALSE` keeps to the instructions that every x86-64 processor has.
+#' * `pcridge.vector_bits`: the widest vector instructions to use where the processor has them: 512
+#'   (AVX-512, the default), 256 (AVX2) or 128. They change results only by rounding.
 #'
 #' @section Shared names:
 #' pls has functions of the same names as [pcr()] and its companions. Each package's functions read

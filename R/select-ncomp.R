@@ -2,8 +2,8 @@
 #'
 #' Finds the smallest model that predicts about as well as the one with the least cross-validated
 #' error. `"onesigma"` takes the first whose RMSEP, less the standard error of its residuals, is
-#' below the least. `"randomization"` (van der Voet, 1994) removes components for as long as a
-#' sign-flipping test finds the squared errors no larger; it draws random numbers.
+#' below the least. `"randomization"` (van der Voet, 1994) takes the first whose squared errors
+#' a sign-flipping test finds no larger; it draws random numbers.
 #'
 #' @param object A cross-validated fit of one response, from [pcr()] or from pls.
 #' @param method String: `"randomization"` or `"onesigma"`.
@@ -36,7 +36,7 @@ selectNcomp <- function(object, method = c("randomization", "onesigma"), # nolin
     p_values <- vapply(seq_len(best - 1L), function(a) {
       sign_flip_test(residuals[, a]^2 - residuals[, best]^2, check_count(nperm, "nperm"))
     }, 0)
-    chosen <- max(0L, which(p_values <= alpha)) + 1L
+    chosen <- min(best, which(p_values > alpha))
   }
   if (plot) plot_selection(rmsep, se, best - 1L, chosen - 1L, ...)
   unname(chosen - 1L)

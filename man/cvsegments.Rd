@@ -2,6 +2,7 @@
 % Please edit documentation in R/folds.R
 \name{cvsegments}
 \alias{cvsegments}
+\alias{fac2seg}
 \title{Segments for cross-validation}
 \usage{
 cvsegments(
@@ -12,6 +13,8 @@ cvsegments(
   type = c("random", "consecutive", "interleaved"),
   stratify = NULL
 )
+
+fac2seg(fac)
 }
 \arguments{
 \item{N}{Integer: the number of rows.}
@@ -25,10 +28,13 @@ cvsegments(
 \item{type}{String: \code{"random"}, \code{"consecutive"} or \code{"interleaved"}.}
 
 \item{stratify}{Vector with the stratum of each row (or set of replicates), or a list of the
-strata's indices. Each stratum is spread evenly over the segments.}
+strata's indices. Each stratum is spread evenly over the segments. As in pls, \code{"random"} then
+forms the same segments as \code{"interleaved"}.}
+
+\item{fac}{Factor: a segment for each row.}
 }
 \value{
-A list of integer vectors, with the attributes \code{type} and \code{incomplete}, the number of
+A list of integer vectors. That of \code{cvsegments()} has the attributes \code{type} and \code{incomplete}, the number of
 segments that are shorter than the longest.
 }
 \description{

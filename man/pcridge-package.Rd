@@ -16,7 +16,8 @@ follows \code{\link[stats:prcomp]{stats::prcomp()}}. Start with \code{vignette("
 caps it, and a forked child uses one. Results are the same, bit for bit, for any number.
 \item \code{pcridge.memory}: the size in bytes above which a result or work matrix is refused, by default
 the machine's memory. Set it in a container that allows less.
-\item \code{pcridge.avx2}: \code{FALSE} keeps to the instructions that every x86-64 processor has.
+\item \code{pcridge.vector_bits}: the widest vector instructions to use where the processor has them: 512
+(AVX-512, the default), 256 (AVX2) or 128. They change results only by rounding.
 }
 }
 

@@ -35,8 +35,8 @@ An integer, which is 0 if the mean does as well as any model.
 \description{
 Finds the smallest model that predicts about as well as the one with the least cross-validated
 error. \code{"onesigma"} takes the first whose RMSEP, less the standard error of its residuals, is
-below the least. \code{"randomization"} (van der Voet, 1994) removes components for as long as a
-sign-flipping test finds the squared errors no larger; it draws random numbers.
+below the least. \code{"randomization"} (van der Voet, 1994) takes the first whose squared errors
+a sign-flipping test finds no larger; it draws random numbers.
 }
 \examples{
 fit <- pcr(R ~ ., data = crime, scale = TRUE, validation = "LOO")

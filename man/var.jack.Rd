@@ -38,8 +38,8 @@ coefficients by models. \code{jack.test()} gives a list of \code{coefficients}, 
 \description{
 \code{var.jack()} estimates the variance of the coefficients from their spread over the folds, and
 \code{jack.test()} makes t tests of it. Neither is known to be unbiased, so read the p-values as a
-rough guide. \code{vcov()} gives the covariance of least squares on the scores, taken as fixed, for
-the first response. All are in the units of \code{coef(object)}.
+rough guide. \code{vcov()} gives the covariance of least squares on the scores, taken as fixed,
+summed over the responses. All are in the units of \code{coef(object)}.
 }
 \examples{
 fit <- pcr(R ~ ., data = crime, scale = TRUE, validation = "LOO", jackknife = TRUE)

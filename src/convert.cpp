@@ -31,7 +31,7 @@ RuntimeOptions as_options(const Rcpp::List& settings) {
   const Rcpp::Function progress = settings["progress"];
   return {
       std::min(threads > 0 ? threads : available_cores(), Rcpp::as<int>(settings["thread_limit"])),
-      memory > 0 ? memory : physical_memory_bytes(), Rcpp::as<bool>(settings["avx2"]),
+      memory > 0 ? memory : physical_memory_bytes(), Rcpp::as<int>(settings["vector_bits"]),
       [progress](double done) {
         Rcpp::checkUserInterrupt();
         progress(done);

@@ -97,6 +97,7 @@ void validate(Reducer& reducer, const Scaling& scaling, const PcrRequest& reques
 }  // namespace
 
 void fit_pca(Reducer& reducer, Index count, bool with_scores, Results& results) {
+  require_memory(volume(reducer.data().x->cols(), count), "the loadings");
   Decomposition decomposition(reducer, kNoFold, count);
   const Matrix loadings = orient(decomposition);
   report_components(decomposition, loadings, with_scores ? reducer.data().x->rows() : 0, results);

@@ -4,7 +4,7 @@
 
 // MinGW cannot align AVX registers that spill to the stack (GCC bug 54412).
 #if defined(__x86_64__) && defined(__GNUC__) && !defined(_WIN32)
-#define PCRIDGE_HAS_AVX2_KERNELS
+#define PCRIDGE_HAS_AVX_KERNELS
 #endif
 
 namespace pcridge {
@@ -36,8 +36,8 @@ struct Kernels {
   void (*exponentiate)(Output a);
 };
 
-const Kernels& baseline_kernels();
 const Kernels& avx2_kernels();
+const Kernels& avx512_kernels();
 
 // The fastest kernels that the processor runs and the runtime allows.
 const Kernels& kernels();

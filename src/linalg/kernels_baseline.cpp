@@ -3,14 +3,15 @@
 
 namespace pcridge {
 
-const Kernels& baseline_kernels() { return kKernels; }
-
 const Kernels& kernels() {
-#ifdef PCRIDGE_HAS_AVX2_KERNELS
-  static const bool supported = __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma");
-  if (supported && Runtime::current().options().avx2) return avx2_kernels();
+#ifdef PCRIDGE_HAS_AVX_KERNELS
+  static const bool avx2 = __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma");
+  static const bool avx512 = __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512dq");
+  const int bits = Runtime::current().options().vector_bits;
+  if (avx512 && bits >= 512) return avx512_kernels();
+  if (avx2 && bits >= 256) return avx2_kernels();
 #endif
-  return baseline_kernels();
+  return kKernels;
 }
 
 }  // namespace pcridge

@@ -1,6 +1,6 @@
 #pragma once
 
-// The kernels' one source. All of it has internal linkage, so its two builds share no symbol.
+// The kernels' one source. All of it has internal linkage, so its builds share no symbol.
 
 #include "linalg/eigen.h"
 #include "linalg/kernels.h"

@@ -12,7 +12,7 @@ namespace pcridge {
 struct RuntimeOptions {
   int threads = 1;
   double memory_bytes = 0;
-  bool avx2 = true;
+  int vector_bits = 0;  // The widest instructions allowed.
   // Runs on the calling thread with the share of the work done, and throws to stop the work.
   std::function<void(double)> poll;
 };

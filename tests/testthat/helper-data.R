@@ -24,8 +24,6 @@ with_spectrum <- function(n, p, d, seed = 1) {
   list(x = u %*% (d * t(v)), u = u, v = v, d = d)
 }
 
-segments_of <- function(foldid) unname(split(seq_along(foldid), foldid))
-
 # Each row of a table of options, as a list of arguments.
 combinations <- function(...) {
   options <- list(...)

@@ -27,7 +27,7 @@ expect_as_accurate_as_svd <- function(x, y, weights = NULL, scale = TRUE, ncomp 
   foldid <- rep_len(1:5, n)
   lambda <- c(1, 1e-6, 1e-14, 0)
   fits <- list(
-    list(ours = pcr(x, y, ncomp, scale = scale, weights = weights, validation = "CV", segments = segments_of(foldid)),
+    list(ours = pcr(x, y, ncomp, scale = scale, weights = weights, validation = "CV", segments = fac2seg(foldid)),
          oracle = function(...) oracle_pcr(..., ncomp = ncomp, scale = scale)),
     list(ours = cv.ridge(x, y, lambda = lambda, standardize = scale, weights = weights, foldid = foldid, keep = TRUE),
          oracle = function(...) oracle_ridge(..., lambda = lambda, standardize = scale))
@@ -79,7 +79,7 @@ test_that("a gross outlier does not touch the fit that holds it out", {
         mates <- setdiff(which(foldid == foldid[6]), 6)
         held_out <- function(x, y) {
           cbind(cv.ridge(x, y, lambda = 1:0, standardize = scale, foldid = foldid, keep = TRUE)$fit.preval,
-                pcr(x, y, 1, scale = scale, validation = "CV", segments = segments_of(foldid))$validation$pred)[mates, ]
+                pcr(x, y, 1, scale = scale, validation = "CV", segments = fac2seg(foldid))$validation$pred)[mates, ]
         }
         expect_close(held_out(x, y), held_out(d$x, d$y))
       }
@@ -96,8 +96,8 @@ test_that("the errors of a nearly perfect fit are not lost to cancellation", {
   cv <- cv.ridge(d$x, y, lambda = 0, foldid = d$foldid)
   expect_close(cv$cvm, expected, 1e-4)
   expect_close(deviance(cv), deviance(lm(noise ~ d$x)), 1e-4)
-  errors <- MSEP(pcr(d$x, y, validation = "CV", segments = segments_of(d$foldid)))$val[, 1, 7]
-  expect_close(errors, MSEP(pcr(d$x, noise, validation = "CV", segments = segments_of(d$foldid)))$val[, 1, 7], 1e-4)
+  errors <- MSEP(pcr(d$x, y, validation = "CV", segments = fac2seg(d$foldid)))$val[, 1, 7]
+  expect_close(errors, MSEP(pcr(d$x, noise, validation = "CV", segments = fac2seg(d$foldid)))$val[, 1, 7], 1e-4)
 })
 
 test_that("unpenalised fits of longley agree with lm to 10 digits", {

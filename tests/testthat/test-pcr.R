@@ -43,7 +43,7 @@ test_that("every shape agrees with refitting each fold by SVD", {
     ncomp <- min(shape[2], 6)
     for (options in combinations(scale = c(FALSE, TRUE), weights = list(NULL, d$weights))) {
       fit <- pcr(d$x, d$y, ncomp, scale = options$scale, weights = options$weights, validation = "CV",
-                 segments = segments_of(d$foldid))
+                 segments = fac2seg(d$foldid))
       expect_close(pcr_coefficients(fit), oracle_pcr(d$x, d$y, ncomp, options$scale, weights = options$weights))
       expected <- oracle_cv(oracle_pcr, d$x, d$y, d$foldid, ncomp, options$scale, weights = options$weights)
       expect_close(fit$validation$pred, expected)

@@ -3,7 +3,7 @@ shapes <- list(c(20, 3), c(513, 9), c(36, 35), c(30, 40), c(24, 300), c(600, 200
 # Held-out predictions of both models, side by side.
 held_out <- function(d, scale = TRUE, weights = NULL, lambda = c(3, 0.01), ...) {
   cv <- cv.ridge(d$x, d$y, lambda = lambda, foldid = d$foldid, standardize = scale, weights = weights, keep = TRUE, ...)
-  fit <- pcr(d$x, d$y, 3, scale = scale, weights = weights, validation = "CV", segments = segments_of(d$foldid))
+  fit <- pcr(d$x, d$y, 3, scale = scale, weights = weights, validation = "CV", segments = fac2seg(d$foldid))
   cbind(cv$fit.preval, fit$validation$pred[, 1, ])
 }
 
@@ -33,7 +33,7 @@ test_that("integer weights equal repeated rows that share a fold", {
     rows <- rep(seq_len(shape[1]), counts)
     expect_close(held_out(d, weights = counts)[rows, ], held_out(with_rows(d, rows)))
     errors <- function(d, ...) {
-      fit <- pcr(d$x, d$y, 3, scale = TRUE, validation = "CV", segments = segments_of(d$foldid), ...)
+      fit <- pcr(d$x, d$y, 3, scale = TRUE, validation = "CV", segments = fac2seg(d$foldid), ...)
       c(coef(fit), RMSEP(fit, "all")$val)
     }
     expect_close(errors(d, weights = counts), errors(with_rows(d, rows)))
@@ -68,6 +68,8 @@ every_route <- function() {
 test_that("threads change no bit, and the instruction set only rounding", {
   one <- withr::with_options(list(pcridge.threads = 1), every_route())
   for (threads in c(2, 5)) expect_identical(withr::with_options(list(pcridge.threads = threads), every_route()), one)
-  baseline <- withr::with_options(list(pcridge.avx2 = FALSE), every_route())
-  for (i in seq_along(one)) expect_close(baseline[[i]], one[[i]])
+  for (bits in c(128, 256)) {
+    narrower <- withr::with_options(list(pcridge.vector_bits = bits), every_route())
+    for (i in seq_along(one)) expect_close(narrower[[i]], one[[i]])
+  }
 })

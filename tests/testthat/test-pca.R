@@ -1,0 +1,43 @@
+test_that("components agree with prcomp under every option", {
+  for (shape in list(c(50, 6), c(12, 40))) {
+    x <- simulate_data(shape[1], shape[2])$x
+    cases <- combinations(center = list(TRUE, FALSE, cos(seq_len(shape[2]))),
+                          scale. = list(FALSE, TRUE, seq_len(shape[2])), rank. = list(NULL, 3))
+    for (options in cases) {
+      ours <- do.call(pca, c(list(x), options))
+      theirs <- do.call(prcomp, c(list(x), options))
+      kept <- seq_along(ours$sdev)
+      expect_length(kept, options$rank. %||% min(shape[1] - isTRUE(options$center), shape[2]))
+      expect_close_up_to_sign(ours$rotation, theirs$rotation[, kept])
+      expect_close_up_to_sign(ours$x, theirs$x[, kept])
+      expect_close_up_to_sign(predict(ours, x[1:5, ]), predict(theirs, x[1:5, ])[, kept])
+      expect_equal(ours[c("center", "scale")], theirs[c("center", "scale")], ignore_attr = TRUE)
+      expect_equal(summary(ours)$importance, summary(theirs)$importance[, kept], tolerance = 1e-8)
+    }
+  }
+})
+
+test_that("real spectra agree with prcomp", {
+  skip_if_not_installed("pls")
+  for (x in list(pls_data("yarn")$NIR, pls_data("gasoline")$NIR, pls_data("oliveoil")$chemical)) {
+    expect_close_up_to_sign(pca(x, rank. = 5)$x, prcomp(x, rank. = 5)$x)
+  }
+})
+
+test_that("the formula, tol and retx work, and the result is a prcomp", {
+  ours <- pca(~ . - Rape, USArrests, subset = Murder > 3, scale = TRUE, tol = 0.5)
+  theirs <- prcomp(~ . - Rape, USArrests, subset = Murder > 3, scale = TRUE, tol = 0.5)
+  expect_s3_class(ours, "prcomp")
+  expect_equal(abs(ours$x), abs(theirs$x))
+  expect_identical(nobs(ours), nrow(theirs$x))
+  expect_error(predict(pca(USArrests, retx = FALSE)), "not kept")
+  expect_snapshot(summary(pca(USArrests, scale. = TRUE, rank. = 2)))
+})
+
+test_that("sparse data equal dense data", {
+  skip_if_not_installed("Matrix")
+  for (shape in list(c(80, 10), c(15, 90), c(2500, 700))) {
+    x <- simulate_sparse(shape[1], shape[2], if (shape[1] > 100) 0.01 else 0.5)$x
+    expect_close(pca(x, scale. = TRUE, rank. = 3)$x, pca(as.matrix(x), scale. = TRUE, rank. = 3)$x)
+  }
+})

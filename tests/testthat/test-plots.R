@@ -1,0 +1,59 @@
+# The data range of the last panel, without R's margin of 4%.
+plotted_range <- function(code, axis = 2) {
+  force(code)
+  limits <- graphics::par("usr")[2 * axis - 1:0]
+  limits + c(1, -1) * diff(limits) * 0.04 / 1.08
+}
+
+fit <- withr::with_seed(1, pcr(R ~ ., 6, crime, scale = TRUE, validation = "CV", jackknife = TRUE))
+cv <- withr::with_seed(1, cv.ridge(R ~ ., crime))
+
+test_that("each plot spans the values that it stands for", {
+  local_null_device()
+  expect_equal(plotted_range(validationplot(fit, "MSEP")), range(MSEP(fit)$val))
+  expect_equal(plotted_range(plot(fit, "validation", val.type = "R2", newdata = crime)), range(R2(fit, "train")$val))
+  expect_equal(plotted_range(plot(fit, ncomp = 4)), range(fit$validation$pred[, , 4]))
+  expect_equal(plotted_range(predplot(fit, newdata = crime[1:9, ], labels = "names"), 1), range(crime$R[1:9]))
+  expect_equal(plotted_range(coefplot(fit, ncomp = 1:3)), range(coef(fit, 1:3)))
+  expect_equal(plotted_range(coefplot(fit, se.whiskers = TRUE))[2], max(coef(fit) + sqrt(var.jack(fit))))
+  expect_equal(plotted_range(plot(scores(fit), comps = 2:3, col = 2)), range(fit$scores[, 3]))
+  expect_equal(plotted_range(scoreplot(pca(crime), comps = 1)), range(pca(crime)$x[, 1]))
+  expect_equal(plotted_range(plot(loadings(fit))), range(fit$loadings[, 1:2]))
+  expect_equal(plotted_range(loadingplot(fit, labels = 13:1 * 10), 1), c(130, 10))
+  expect_equal(plotted_range(loadingplot(fit, scatter = TRUE, ylim = c(-2, 2))), c(-2, 2))
+  expect_equal(corrplot(fit, ploty = TRUE), cor(crime[c(2:14, 1)], fit$scores[, 1:2]))
+  expect_equal(biplot(fit, which = "loadings")[[2]], fit$Yloadings[, 1:2, drop = FALSE])
+  expect_equal(plotted_range(selectNcomp(fit, plot = TRUE)), range(RMSEP(fit, "CV")$val))
+  expect_equal(plotted_range(plot(cv)), range(cv$cvlo, cv$cvup))
+  expect_equal(plotted_range(validationplot(cv), 1), range(log(cv$lambda)))
+  expect_equal(plotted_range(plot(cv$glmnet.fit, label = TRUE)), range(cv$glmnet.fit$beta))
+  expect_equal(plotted_range(plot(cv$glmnet.fit, "df"), 1), range(summary(cv$glmnet.fit)$table$df))
+  expect_equal(plotted_range(plot(cv$glmnet.fit, "dev"), 1), range(cv$glmnet.fit$dev.ratio))
+  expect_equal(plotted_range(plot(cv$glmnet.fit, "norm"), 1), range(colSums(abs(cv$glmnet.fit$beta))))
+  classes <- withr::with_seed(1, cv.ridge(Species ~ ., iris, family = "multinomial", nlambda = 5))
+  expect_equal(plotted_range(validationplot(classes)), range(classes$cvlo, classes$cvup))
+})
+
+test_that("plots of several panels leave the device as it was", {
+  local_null_device()
+  several <- pcr(cbind(R, X) ~ ., 3, crime, validation = "CV")
+  before <- graphics::par(c("mfrow", "mar"))
+  expect_silent({
+    validationplot(several, estimate = "all", legendpos = "top")
+    predplot(several, ncomp = 1:2, which = c("train", "validation"), nCols = 4)
+    coefplot(several, ncomp = 1:3, separate = TRUE, labels = "names")
+    scoreplot(several, comps = 1:3, labels = "numbers")
+    corrplot(several, comps = 1:3)
+    plot(ridge(cbind(R, X) ~ ., crime, lambda = 0:3), label = TRUE)
+    screeplot(pca(crime))
+    biplot(pca(crime, rank. = 2))
+  })
+  expect_equal(graphics::par(c("mfrow", "mar")), before)
+})
+
+test_that("labels are moved apart in order, and stay inside the plot", {
+  heights <- c(0.5, 0.51, 0, 0.49, 1, 0.99)
+  places <- spread_apart(heights, 0.1, c(0, 1))
+  expect_equal(places, c(0.5, 0.6, 0, 0.4, 1, 0.9))
+  expect_identical(numbers_in(c("900 nm", "w902.5")), c(900, 902.5))
+})

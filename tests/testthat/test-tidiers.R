@@ -1,0 +1,57 @@
+fit <- withr::with_seed(1, pcr(R ~ ., data = crime, scale = TRUE, validation = "CV"))
+cv <- withr::with_seed(1, cv.ridge(R ~ ., crime))
+components <- pca(crime, scale. = TRUE, rank. = 3)
+reference <- lm(R ~ ., crime)
+
+test_that("tidy gives coefficients in original units", {
+  skip_if_not_installed("generics")
+  expected <- data.frame(term = names(coef(reference)), estimate = unname(coef(reference)))
+  expect_equal(generics::tidy(fit)[c("term", "estimate")], expected)
+  expect_equal(generics::tidy(cv, s = 0)[c("term", "estimate")], expected)
+  expect_named(generics::tidy(cv$glmnet.fit), c("term", "step", "estimate", "lambda", "dev.ratio"))
+  expect_equal(generics::tidy(cv)[c("estimate", "conf.low")], data.frame(estimate = cv$cvm, conf.low = cv$cvlo))
+  classes <- ridge(Species ~ ., iris, family = "multinomial", lambda = 1:2)
+  expect_equal(subset(generics::tidy(classes), class == "virginica")$estimate, c(coef(classes)$virginica))
+  expect_equal(generics::tidy(components, "pcs")$percent, unname(explvar(components)) / 100)
+  expect_equal(subset(generics::tidy(components, "rotation"), column == "Ed")$value, unname(components$rotation["Ed", ]))
+  expect_equal(subset(generics::tidy(components), PC == 2)$value, unname(components$x[, 2]))
+})
+
+test_that("glance gives one row", {
+  skip_if_not_installed("generics")
+  expect_equal(generics::glance(fit), data.frame(
+    ncomp = 13L, r.squared = summary(reference)$r.squared, rmse = sqrt(mean(residuals(reference)^2)),
+    cv.rmse = RMSEP(fit)$val[1, 1, 14], nobs = 47L
+  ))
+  expect_equal(generics::glance(cv), data.frame(lambda.min = cv$lambda.min, lambda.1se = cv$lambda.1se, nobs = 47L))
+  expect_equal(generics::glance(cv$glmnet.fit)$nulldev, 46 * var(crime$R))
+  expect_equal(generics::glance(components)$cumulative, sum(components$sdev^2) / 14)
+})
+
+test_that("augment adds fitted values and residuals to the right rows", {
+  skip_if_not_installed("generics")
+  expected <- cbind(crime, .fitted = fitted(reference), .resid = residuals(reference))
+  expect_equal(generics::augment(fit), expected)
+  expect_equal(generics::augment(cv, crime, s = 0), expected)
+  expect_equal(generics::augment(fit, newdata = crime[1:2, ]), expected[1:2, ])
+  expect_equal(generics::augment(cv, newdata = crime[1:2, -1], s = 0), expected[1:2, 2:15])
+  expect_equal(generics::augment(components, crime)$.fittedPC3, unname(components$x[, 3]))
+  holed <- transform(crime, Ed = replace(Ed, 2, NA))
+  for (na_action in list(na.omit, na.exclude)) {
+    for (data in list(NULL, holed)) {
+      rows <- generics::augment(pcr(R ~ ., data = holed, na.action = na_action), data)
+      expect_equal(rows$.fitted + rows$.resid, ifelse(is.na(rows$Ed), NA, rows$R))
+    }
+  }
+  expect_error(generics::augment(cv$glmnet.fit), "one penalty")
+})
+
+test_that("autoplot draws the fit's own figures", {
+  skip_if_not_installed("ggplot2")
+  drawn <- function(object, layer = 1) ggplot2::layer_data(ggplot2::autoplot(object), layer)
+  expect_close(sort(drawn(fit)$y), sort(RMSEP(fit)$val))
+  expect_close(drawn(cv, 2)$y, rev(cv$cvm))
+  expect_close(sort(drawn(cv$glmnet.fit)$y), sort(cv$glmnet.fit$beta))
+  expect_close(drawn(components)$y, components$x[, 2])
+  expect_length(unique(drawn(pcr(cbind(R, X) ~ ., 2, crime))$PANEL), 2)
+})
