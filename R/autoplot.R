@@ -12,8 +12,6 @@
 #' @name autoplots
 NULL
 
-# nolint start: object_name_linter.
-
 #' @rdname autoplots
 #' @exportS3Method ggplot2::autoplot
 autoplot.pcridge_pcr <- function(object, ...) {
@@ -21,7 +19,9 @@ autoplot.pcridge_pcr <- function(object, ...) {
   table <- long_table(errors$val, c(dimnames(errors$val)[1:2], list(ncomp = errors$comps)), "RMSEP")
   new_ggplot(table, x = "ncomp", y = "RMSEP", colour = "estimate", linetype = "estimate") +
     ggplot2::geom_line() +
-    ggplot2::scale_x_continuous("number of components", breaks = function(limits) unique(round(pretty(limits))))
+    ggplot2::scale_x_continuous("number of components", breaks = function(limits) {
+      unique(round(pretty(limits)))
+    })
 }
 
 #' @rdname autoplots
@@ -41,10 +41,20 @@ autoplot.pcridge_ridge <- function(object, ...) {
 autoplot.pcridge_cv <- function(object, ...) {
   table <- tidy.pcridge_cv(object)
   chosen <- c(object$lambda.min, object$lambda.1se)
-  new_ggplot(table[table$lambda > 0, ], x = "lambda", y = "estimate", ymin = "conf.low", ymax = "conf.high") +
+  new_ggplot(
+    table[table$lambda > 0, ],
+    x = "lambda",
+    y = "estimate",
+    ymin = "conf.low",
+    ymax = "conf.high"
+  ) +
     ggplot2::geom_ribbon(alpha = 0.15) +
     ggplot2::geom_line(colour = series_colours(1L)) +
-    ggplot2::geom_vline(xintercept = chosen[chosen > 0], linetype = "dashed", colour = guide_colour) +
+    ggplot2::geom_vline(
+      xintercept = chosen[chosen > 0],
+      linetype = "dashed",
+      colour = guide_colour
+    ) +
     ggplot2::scale_x_log10() +
     ggplot2::ylab(unname(object$name))
 }
@@ -53,14 +63,18 @@ autoplot.pcridge_cv <- function(object, ...) {
 #' @exportS3Method ggplot2::autoplot
 autoplot.pcridge_pca <- function(object, comps = 1:2, ...) {
   values <- predict(object)
-  if (length(shown_components(comps, FALSE, values)) != 2L) abort("`comps` must name 2 components.")
+  if (length(shown_components(comps, FALSE, values)) != 2L) {
+    abort("`comps` must name 2 components.")
+  }
   titles <- compnames(object, comps, explvar = TRUE)
-  new_ggplot(as.data.frame(values), x = colnames(values)[comps[1L]], y = colnames(values)[comps[2L]]) +
+  new_ggplot(
+    as.data.frame(values),
+    x = colnames(values)[comps[1L]],
+    y = colnames(values)[comps[2L]]
+  ) +
     ggplot2::geom_point(colour = series_colours(1L)) +
     ggplot2::labs(x = titles[1L], y = titles[2L])
 }
-
-# nolint end
 
 # Maps each aesthetic to the column that it names, with a panel for each response or class.
 new_ggplot <- function(table, ...) {

@@ -18,14 +18,18 @@
 #' @export
 caret_pcr <- function() {
   caret_model(
-    label = "Principal Components Regression", type = "Regression", parameter = "ncomp",
+    label = "Principal Components Regression",
+    type = "Regression",
+    parameter = "ncomp",
     simplest_first = identity,
     grid = function(x, y, len, search) {
       # Resamples have fewer distinct rows than the data.
       most <- max(1L, min(ncol(x), nrow(x) %/% 2L))
       if (search == "grid") seq_len(min(len, most)) else sample.int(most, min(len, most))
     },
-    fit = function(x, y, weights, value, ...) pcr(x, y, ncomp = value, weights = weights, model = FALSE, ...),
+    fit = function(x, y, weights, value, ...) {
+      pcr(x, y, ncomp = value, weights = weights, model = FALSE, ...)
+    },
     predict = function(fit, newdata, values) {
       matrix(predict(fit, newdata, ncomp = pmin(values, fit$ncomp)), ncol = length(values))
     }
@@ -35,13 +39,27 @@ caret_pcr <- function() {
 #' @rdname caret_pcr
 #' @export
 caret_ridge <- function() {
-  family_of <- function(y) if (!is.factor(y)) "gaussian" else if (nlevels(y) == 2L) "binomial" else "multinomial"
+  family_of <- function(y) {
+    if (!is.factor(y)) {
+      "gaussian"
+    } else if (nlevels(y) == 2L) {
+      "binomial"
+    } else {
+      "multinomial"
+    }
+  }
   model <- caret_model(
-    label = "Ridge Regression", type = c("Regression", "Classification"), parameter = "lambda",
+    label = "Ridge Regression",
+    type = c("Regression", "Classification"),
+    parameter = "lambda",
     simplest_first = `-`,
     grid = function(x, y, len, search) {
       lambda <- ridge(x, y, family = family_of(y))$lambda
-      at <- if (search == "grid") round(seq(1, length(lambda), length.out = len + 2L))[1L + seq_len(len)] else sample.int(length(lambda), len, TRUE)
+      at <- if (search == "grid") {
+        round(seq(1, length(lambda), length.out = len + 2L))[1L + seq_len(len)]
+      } else {
+        sample.int(length(lambda), len, TRUE)
+      }
       unique(lambda[at])
     },
     fit = function(x, y, weights, value, family = family_of(y), ...) {
@@ -51,7 +69,7 @@ caret_ridge <- function() {
       predict(fit, newdata, s = values, type = if (is.null(fit$classnames)) "response" else "class")
     }
   )
-  model$prob <- function(modelFit, newdata, submodels = NULL) { # nolint: object_name_linter.
+  model$prob <- function(modelFit, newdata, submodels = NULL) {
     shares <- class_shares(modelFit, newdata, c(modelFit$lambda, submodels$lambda))
     if (is.null(submodels)) shares[[1L]] else shares
   }
@@ -63,19 +81,25 @@ caret_ridge <- function() {
 caret_model <- function(label, type, parameter, simplest_first, grid, fit, predict) {
   as_grid <- function(values) stats::setNames(data.frame(values), parameter)
   list(
-    label = label, library = "pcridge", type = type,
+    label = label,
+    library = "pcridge",
+    type = type,
     parameters = data.frame(parameter = parameter, class = "numeric", label = parameter),
     grid = function(x, y, len = 3L, search = "grid") as_grid(grid(x, y, len, search)),
     loop = function(grid) {
       values <- sort(grid[[parameter]], decreasing = TRUE)
       list(loop = as_grid(values[1L]), submodels = list(as_grid(values[-1L])))
     },
-    fit = function(x, y, wts, param, lev, last, classProbs, ...) { # nolint: object_name_linter.
+    fit = function(x, y, wts, param, lev, last, classProbs, ...) {
       fit(x, y, wts, param[[parameter]], ...)
     },
-    predict = function(modelFit, newdata, submodels = NULL) { # nolint: object_name_linter.
+    predict = function(modelFit, newdata, submodels = NULL) {
       predicted <- predict(modelFit, newdata, c(modelFit[[parameter]], submodels[[parameter]]))
-      if (is.null(submodels)) predicted[, 1L] else lapply(seq_len(ncol(predicted)), function(j) predicted[, j])
+      if (is.null(submodels)) {
+        predicted[, 1L]
+      } else {
+        lapply(seq_len(ncol(predicted)), function(j) predicted[, j])
+      }
     },
     prob = NULL,
     sort = function(x) x[order(simplest_first(x[[parameter]])), , drop = FALSE]
@@ -86,7 +110,11 @@ caret_model <- function(label, type, parameter, simplest_first, grid, fit, predi
 class_shares <- function(fit, newdata, lambda) {
   means <- predict(fit, newdata, s = lambda, type = "response")
   lapply(seq_along(lambda), function(l) {
-    shares <- if (is.matrix(means)) cbind(1 - means[, l], means[, l]) else matrix(means[, , l], nrow(means))
+    shares <- if (is.matrix(means)) {
+      cbind(1 - means[, l], means[, l])
+    } else {
+      matrix(means[,, l], nrow(means))
+    }
     stats::setNames(as.data.frame(unname(shares)), fit$classnames)
   })
 }

@@ -25,6 +25,8 @@ describe <- function(value) {
     "NULL"
   } else if (is.atomic(value) && length(value) == 1L && !is.object(value)) {
     if (is.character(value)) quoted(value) else format(value)
+  } else if (is.matrix(value)) {
+    paste("a", mode(value), "matrix")
   } else {
     paste0("of class ", quoted(class(value)[1L]), " and length ", length(value))
   }
@@ -41,22 +43,36 @@ is_whole <- function(values) is.numeric(values) && all(is.finite(values) & value
 
 check_count <- function(value, name, least = 1L) {
   if (length(value) != 1L || !is_whole(value) || value < least || value > .Machine$integer.max) {
-    abort("`", name, "` must be a whole number of at least ", least, ", but it is ",
-          describe(value), ".")
+    abort(
+      "`",
+      name,
+      "` must be a whole number of at least ",
+      least,
+      ", but it is ",
+      describe(value),
+      "."
+    )
   }
   as.integer(value)
 }
 
 # As `match.arg()`, but its message names the argument.
 check_choice <- function(value, choices, name, several = FALSE) {
-  if (identical(value, choices) && !several) {
+  if (!several && (identical(value, choices) || identical(value, choices[1L]))) {
     return(choices[1L])
   }
   valid <- is.character(value) && (length(value) == 1L || (several && length(value) > 0L))
   matched <- if (valid) choices[pmatch(value, choices, duplicates.ok = TRUE)] else NA
   if (anyNA(matched)) {
-    abort("`", name, "` must be ", enumerate(paste0("\"", choices, "\""), "or", Inf),
-          ", but it is ", describe(if (valid) value[is.na(matched)][1L] else value), ".")
+    abort(
+      "`",
+      name,
+      "` must be ",
+      enumerate(paste0("\"", choices, "\""), "or", Inf),
+      ", but it is ",
+      describe(if (valid) value[is.na(matched)][1L] else value),
+      "."
+    )
   }
   matched
 }
@@ -67,16 +83,34 @@ check_non_negative <- function(values, name, finite = TRUE) {
   }
   if (anyNA(values) || min(values) < 0 || (finite && max(values) == Inf)) {
     at <- which(is.na(values) | values < 0 | (finite & values == Inf))[1L]
-    abort("`", name, "` must be ", if (finite) "finite and ", "non-negative, but element ", at,
-          " is ", values[at], ".")
+    abort(
+      "`",
+      name,
+      "` must be ",
+      if (finite) "finite and ",
+      "non-negative, but element ",
+      at,
+      " is ",
+      values[at],
+      "."
+    )
   }
   as.double(values)
 }
 
 check_length <- function(found, wanted, name, per) {
   if (found != wanted) {
-    abort("`", name, "` has ", counted(found, "value"), ", but needs ", wanted, ": one for each ",
-          per, ".")
+    abort(
+      "`",
+      name,
+      "` has ",
+      counted(found, "value"),
+      ", but needs ",
+      wanted,
+      ": one for each ",
+      per,
+      "."
+    )
   }
 }
 
@@ -87,7 +121,9 @@ refuse_unknown <- function(..., .accepted = character()) {
   }
   given <- names(substitute(list(...)))[-1L] %||% character(...length())
   unknown <- given[is.na(pmatch(given, .accepted, duplicates.ok = TRUE))]
-  if (!all(nzchar(unknown))) abort("There is an unnamed argument too many. Name the arguments.")
+  if (!all(nzchar(unknown))) {
+    abort("There is an unnamed argument too many. Name the arguments.")
+  }
   if (length(unknown) > 0L) {
     abort("Unknown argument ", ticked(unknown), ". Check its spelling against the help page.")
   }

@@ -27,9 +27,18 @@ collinearity <- function(...) UseMethod("collinearity", first_input(...))
 
 #' @rdname collinearity
 #' @export
-collinearity.formula <- function(formula, data = NULL, subset = NULL, na.action = getOption("na.action"), ...) {
+collinearity.formula <- function(
+  formula,
+  data = NULL,
+  subset = NULL,
+  na.action = getOption("na.action"),
+  ...
+) {
   data <- as_data(data)
-  collinearity.default(formula_design(formula, data, na.action, row_arguments("subset", formula, data)), ...)
+  collinearity.default(
+    formula_design(formula, data, na.action, row_arguments("subset", formula, data)),
+    ...
+  )
 }
 
 #' @rdname collinearity
@@ -49,11 +58,23 @@ collinearity.default <- function(x, pairs = 10L, ...) {
   # The correlation matrix is roots roots'.
   roots <- (loadings * rep(fit$sdev, each = length(names)))[varying, , drop = FALSE]
   strongest <- strongest_pairs(roots, check_count(pairs, "pairs"))
-  drawn <- if (nrow(roots) <= most_drawn) seq_len(nrow(roots)) else sort(unique(round(seq(1, nrow(roots), length.out = most_drawn))))
+  drawn <- if (nrow(roots) <= most_drawn) {
+    seq_len(nrow(roots))
+  } else {
+    sort(unique(round(seq(1, nrow(roots), length.out = most_drawn))))
+  }
   structure(
-    list(pairs = strongest, vif = vif, condition_indices = fit$sdev[1L] / fit$sdev, rank = length(fit$sdev),
-         dependencies = if (sum(varying) < fit$nobs) find_dependencies(loadings[varying, , drop = FALSE], fit$scale[varying]),
-         correlations = tcrossprod(roots[drawn, , drop = FALSE]), nobs = fit$nobs),
+    list(
+      pairs = strongest,
+      vif = vif,
+      condition_indices = fit$sdev[1L] / fit$sdev,
+      rank = length(fit$sdev),
+      dependencies = if (sum(varying) < fit$nobs) {
+        find_dependencies(loadings[varying, , drop = FALSE], fit$scale[varying])
+      },
+      correlations = tcrossprod(roots[drawn, , drop = FALSE]),
+      nobs = fit$nobs
+    ),
     class = "pcridge_collinearity"
   )
 }
@@ -64,15 +85,23 @@ strongest_pairs <- function(roots, count) {
   best <- matrix(0, 0L, 3L)
   for (block in split(seq_len(nrow(roots)), (seq_len(nrow(roots)) - 1L) %/% block_size)) {
     earlier <- list(x = roots[seq_len(max(block)), , drop = FALSE])
-    r <- predict_linear(earlier, numeric(ncol(roots)), t(roots[block, , drop = FALSE]), numeric(length(block)))
+    r <- predict_linear(
+      earlier,
+      numeric(ncol(roots)),
+      t(roots[block, , drop = FALSE]),
+      numeric(length(block))
+    )
     bar <- if (nrow(best) == count) abs(best[count, 3L]) else -1
     at <- which(abs(r) > bar, arr.ind = TRUE, useNames = FALSE)
     at <- at[at[, 1L] < block[at[, 2L]], , drop = FALSE]
     best <- rbind(best, cbind(at[, 1L], block[at[, 2L]], r[at]))
     best <- best[utils::head(order(-abs(best[, 3L])), count), , drop = FALSE]
   }
-  data.frame(first = rownames(roots)[best[, 1L]], second = rownames(roots)[best[, 2L]],
-             correlation = pmin(pmax(best[, 3L], -1), 1))
+  data.frame(
+    first = rownames(roots)[best[, 1L]],
+    second = rownames(roots)[best[, 2L]],
+    correlation = pmin(pmax(best[, 3L], -1), 1)
+  )
 }
 
 # The rows of the loadings depend on each other as the columns of the data do.
@@ -91,8 +120,17 @@ find_dependencies <- function(loadings, scale) {
 print.pcridge_collinearity <- function(x, digits = 3, ...) {
   shown <- 5L
   redundant <- sum(!is.na(x$vif)) - x$rank
-  cat(counted(length(x$vif), "predictor"), " of rank ", x$rank, " in ", counted(x$nobs, "row"),
-      ". Largest condition index: ", format(max(x$condition_indices), digits = digits), ".\n", sep = "")
+  cat(
+    counted(length(x$vif), "predictor"),
+    " of rank ",
+    x$rank,
+    " in ",
+    counted(x$nobs, "row"),
+    ". Largest condition index: ",
+    format(max(x$condition_indices), digits = digits),
+    ".\n",
+    sep = ""
+  )
   if (nrow(x$pairs) > 0L) {
     cat("\nMost correlated pairs:\n")
     print(utils::head(x$pairs, shown), digits = digits, row.names = FALSE)
@@ -101,11 +139,20 @@ print.pcridge_collinearity <- function(x, digits = 3, ...) {
     cat("\nLargest variance inflation factors:\n")
     print(utils::head(sort(x$vif, decreasing = TRUE), shown), digits = digits)
   }
-  if (redundant > 0L) cat("\nExact dependencies: ", redundant, ".\n", sep = "")
+  if (redundant > 0L) {
+    cat("\nExact dependencies: ", redundant, ".\n", sep = "")
+  }
   for (j in seq_len(min(shown, length(x$dependencies)))) {
     slopes <- x$dependencies[[j]]
     terms <- paste(ifelse(slopes < 0, "-", "+"), signif(abs(slopes), digits), names(slopes))
-    cat("  ", names(x$dependencies)[j], " = constant ", paste(terms, collapse = " "), "\n", sep = "")
+    cat(
+      "  ",
+      names(x$dependencies)[j],
+      " = constant ",
+      paste(terms, collapse = " "),
+      "\n",
+      sep = ""
+    )
   }
   invisible(x)
 }
@@ -119,15 +166,36 @@ plot.pcridge_collinearity <- function(x, ...) {
   margin <- min(2, max(graphics::strwidth(rownames(r), "inches", 0.8)) + 0.3)
   old <- graphics::par(mai = c(margin, margin, 0.6, 0.2))
   on.exit(graphics::par(old))
-  title <- paste0("Correlations", if (nrow(r) < sum(!is.na(x$vif))) paste(" of", nrow(r), "evenly spaced predictors"))
-  draw(graphics::image, list(x = c(0L, at) + 0.5, y = c(0L, at) + 0.5, z = pmin(pmax(r[, rev(at), drop = FALSE], -1), 1),
-                             zlim = c(-1, 1), col = grDevices::hcl.colors(41L, "Blue-Red 2"), axes = FALSE,
-                             xlab = "", ylab = "", main = title), ...)
+  title <- paste0(
+    "Correlations",
+    if (nrow(r) < sum(!is.na(x$vif))) paste(" of", nrow(r), "evenly spaced predictors")
+  )
+  draw(
+    graphics::image,
+    list(
+      x = c(0L, at) + 0.5,
+      y = c(0L, at) + 0.5,
+      z = pmin(pmax(r[, rev(at), drop = FALSE], -1), 1),
+      zlim = c(-1, 1),
+      col = grDevices::hcl.colors(41L, "Blue-Red 2"),
+      axes = FALSE,
+      xlab = "",
+      ylab = "",
+      main = title
+    ),
+    ...
+  )
   graphics::mtext("blue is -1, red is 1", cex = 0.8)
   graphics::axis(1L, at, rownames(r), las = 2L, tick = FALSE, cex.axis = 0.8, line = -0.5)
   graphics::axis(2L, at, rev(rownames(r)), las = 2L, tick = FALSE, cex.axis = 0.8, line = -0.5)
   if (nrow(r) <= most_figures) {
-    graphics::text(row(r), nrow(r) + 1L - col(r), sprintf("%.2f", r), cex = 0.65, col = ifelse(abs(r) > 0.7, "white", "black"))
+    graphics::text(
+      row(r),
+      nrow(r) + 1L - col(r),
+      sprintf("%.2f", r),
+      cex = 0.65,
+      col = ifelse(abs(r) > 0.7, "white", "black")
+    )
   }
   invisible(x)
 }

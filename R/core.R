@@ -6,18 +6,24 @@ run_core <- function(entry, ..., trace = FALSE) {
   # The core polls about twenty times a second.
   progress <- function(done) {
     polls <<- polls + 1L
-    if (is.null(bar) && polls > 40L && interactive()) bar <<- new_progress_bar()
+    if (is.null(bar) && polls > 40L && interactive()) {
+      bar <<- new_progress_bar()
+    }
     if (!is.null(bar)) utils::setTxtProgressBar(bar, done)
   }
   results <- withCallingHandlers(
     entry(..., core_settings(progress)),
     "std::bad_alloc" = function(error) {
-      abort("The system refused the memory for this fit. Use fewer components, penalties or ",
-            "threads, or summarise the rows with `moments()`.")
+      abort(
+        "The system refused the memory for this fit. Use fewer components, penalties or ",
+        "threads, or summarise the rows with `moments()`."
+      )
     },
     "std::runtime_error" = function(error) abort(conditionMessage(error))
   )
-  if (!is.null(bar)) utils::setTxtProgressBar(bar, 1)
+  if (!is.null(bar)) {
+    utils::setTxtProgressBar(bar, 1)
+  }
   results
 }
 
@@ -30,8 +36,15 @@ core_settings <- function(progress) {
   list(
     threads = if (is.null(threads)) 0L else check_count(threads, "options(pcridge.threads)"),
     thread_limit = thread_limit(),
-    memory = if (is.null(memory)) 0 else check_non_negative(memory, "options(pcridge.memory)", FALSE),
-    vector_bits = check_count(getOption("pcridge.vector_bits", 512L), "options(pcridge.vector_bits)"),
+    memory = if (is.null(memory)) {
+      0
+    } else {
+      check_non_negative(memory, "options(pcridge.memory)", FALSE)
+    },
+    vector_bits = check_count(
+      getOption("pcridge.vector_bits", 512L),
+      "options(pcridge.vector_bits)"
+    ),
     progress = progress
   )
 }
@@ -50,13 +63,21 @@ thread_limit <- function() {
 # survey has to read them all.
 core_data <- function(design, centre, y = design$y) {
   frame <- run_core(core_survey, design$x, centre)
-  if (anyNA(frame$unit)) refuse_column(design, which(is.na(frame$unit))[1L], design$x_name)
-  list(x = design$x, frame = frame, y = y, weights = design$weights %||% rep(1, NROW(y)),
-       folds = integer())
+  if (anyNA(frame$unit)) {
+    refuse_column(design, which(is.na(frame$unit))[1L], design$x_name)
+  }
+  list(
+    x = design$x,
+    frame = frame,
+    y = y,
+    weights = design$weights %||% rep(1, NROW(y)),
+    folds = integer()
+  )
 }
 
 warn_of_constants <- function(results, names) {
-  constant <- setdiff(names[results$constant], "(Intercept)")
+  constant <- names[results$constant]
+  constant <- constant[constant != "(Intercept)"]
   if (length(constant) > 0L) {
     warn("Constant in `x`, and so given no weight: ", ticked(constant), ".")
   }
@@ -69,16 +90,21 @@ predict_linear <- function(new, origin, slopes, levels) {
     incomplete <- which(!is.finite(predictions[, 1L]))
     suspect <- as_dense_matrix(take_rows(new$x, incomplete))
     infinite <- which(is.infinite(suspect), arr.ind = TRUE)
-    if (nrow(infinite) > 0L) refuse_column(new, infinite[1L, 2L], new$x_name, is.infinite)
+    if (nrow(infinite) > 0L) {
+      refuse_column(new, infinite[1L, 2L], new$x_name, is.infinite)
+    }
     predictions[incomplete, ] <- NA_real_
   }
   predictions
 }
 
-# Sets the shape of a result, which its one owner allows without a copy.
+# An array with the given names for each dimension, of which the first may be NULL. R shares the
+# values with the original, rather than copying them.
 shaped <- function(values, ...) {
   dimnames <- list(...)
-  known <- lengths(dimnames)
-  known[known == 0L] <- length(values) / prod(known[known > 0L])
-  `attributes<-`(values, list(dim = known, dimnames = dimnames))
+  dim <- lengths(dimnames)
+  if (dim[1L] == 0L) {
+    dim[1L] <- length(values) / prod(dim[-1L])
+  }
+  `attributes<-`(values, list(dim = dim, dimnames = dimnames))
 }

@@ -6,7 +6,9 @@
 
 # The argument that decides the interface. Others stay unevaluated, as they may name columns.
 first_input <- function(...) {
-  if (...length() == 0L) abort("Give a formula and `data`, or a matrix `x`.")
+  if (...length() == 0L) {
+    abort("Give a formula and `data`, or a matrix `x`.")
+  }
   names <- names(substitute(list(...)))[-1L] %||% character(...length())
   unnamed <- which(!nzchar(names))[1L]
   if ("formula" %in% names) {
@@ -14,8 +16,12 @@ first_input <- function(...) {
   }
   x <- match("x", names)
   # In a formula call, `x` is a flag.
-  if (is.na(x) || (!is.na(unnamed) && length(...elt(x)) == 1L)) x <- unnamed
-  if (is.na(x)) abort("Give a formula and `data`, or a matrix `x`.")
+  if (is.na(x) || (!is.na(unnamed) && length(...elt(x)) == 1L)) {
+    x <- unnamed
+  }
+  if (is.na(x)) {
+    abort("Give a formula and `data`, or a matrix `x`.")
+  }
   input <- ...elt(x)
   if (is.character(input) && length(input) == 1L && grepl("~", input, fixed = TRUE)) {
     abort("The formula is text. Convert it with `as.formula()`.")
@@ -26,18 +32,33 @@ first_input <- function(...) {
 # The call of a method as the user would repeat it. A formula in it leaves its environment behind.
 user_call <- function(call, generic_call, name) {
   call[[1L]] <- as.name(name)
-  if (!identical(generic_call[[1L]], call[[1L]])) call[[1L]] <- call("::", quote(pcridge), call[[1L]])
-  if (inherits(call$formula, "formula")) attributes(call$formula) <- NULL
+  if (!identical(generic_call[[1L]], call[[1L]])) {
+    call[[1L]] <- call("::", quote(pcridge), call[[1L]])
+  }
+  if (inherits(call$formula, "formula")) {
+    attributes(call$formula) <- NULL
+  }
   call
 }
 
+# Designs have no class, whose dispatch on every `$` would show in the time of a small fit.
+is_design <- function(x) is.list(x) && !is.object(x) && !is.null(x[["blueprint"]])
+
 as_design <- function(x, y = NULL, weights = NULL, offset = NULL) {
-  if (inherits(x, "pcridge_design")) {
+  if (is_design(x)) {
     return(x)
   }
-  if (inherits(y, "formula")) abort("Put the formula first, or name it `formula`.")
-  if (is.factor(x) || (is.character(x) && is.null(dim(x)))) x <- data.frame(x = x)
-  predictors <- if (is.data.frame(x) && !all(are_numeric(x))) code_frame(x) else as_predictors(x, "x")
+  if (inherits(y, "formula")) {
+    abort("Put the formula first, or name it `formula`.")
+  }
+  if (is.factor(x) || (is.character(x) && is.null(dim(x)))) {
+    x <- data.frame(x = x)
+  }
+  predictors <- if (is.data.frame(x) && !all(are_numeric(x))) {
+    code_frame(x)
+  } else {
+    as_predictors(x, "x")
+  }
   predictors$blueprint$offset_given <- !is.null(offset)
   new_design(predictors, y, "y", weights, offset)
 }
@@ -45,22 +66,32 @@ as_design <- function(x, y = NULL, weights = NULL, offset = NULL) {
 new_design <- function(predictors, y, y_name, weights, offset, x_name = "x") {
   design <- predictors
   n <- design$n
-  if (design$p == 0L) abort("There are no predictors in `", x_name, "`.")
+  if (design$p == 0L) {
+    abort("There are no predictors in `", x_name, "`.")
+  }
   design$named <- design$named %||% !is.null(design$names)
   design$names <- design$names %||% paste0("V", seq_len(design$p))
   design$blueprint <- c(design[c("names", "named")], design$blueprint)
   design$x_name <- x_name
   design$y_name <- y_name
-  if (is.data.frame(y)) y <- if (length(y) == 1L) y[[1L]] else as.matrix(y)
-  if (isS4(y)) y <- as.matrix(y)
-  if (!is.null(y)) check_length(NROW(y), n, y_name, "row of the predictors")
+  if (is.data.frame(y)) {
+    y <- if (length(y) == 1L) y[[1L]] else as.matrix(y)
+  }
+  if (isS4(y)) {
+    y <- as.matrix(y)
+  }
+  if (!is.null(y)) {
+    check_length(NROW(y), n, y_name, "row of the predictors")
+  }
   if (!is.null(weights)) {
     weights <- check_non_negative(unlist(weights, use.names = FALSE), "weights")
     check_length(length(weights), n, "weights", "row of the predictors")
   }
-  if (!is.null(offset)) offset <- as_numeric_matrix(offset, "offset", n, design$rows)
+  if (!is.null(offset)) {
+    offset <- as_numeric_matrix(offset, "offset", n, design$rows)
+  }
   design[c("y", "weights", "offset")] <- list(y, weights, offset)
-  structure(design, class = "pcridge_design")
+  design
 }
 
 weighted_rows <- function(design) {
@@ -72,20 +103,30 @@ check_enough_rows <- function(design) {
     abort("A fit needs at least 2 complete rows, but `", design$x_name, "` has ", design$n, ".")
   }
   if (weighted_rows(design) < 2L) {
-    abort("`weights` must be positive in at least 2 rows, but are so in ", weighted_rows(design), ".")
+    abort(
+      "`weights` must be positive in at least 2 rows, but are so in ",
+      weighted_rows(design),
+      "."
+    )
   }
 }
 
 as_numeric_matrix <- function(values, name, n, rows = NULL) {
-  if (is.data.frame(values)) values <- as.matrix(values)
-  if (is.character(values)) check_not_numbers(values, name)
+  if (is.data.frame(values)) {
+    values <- as.matrix(values)
+  }
+  if (is.character(values)) {
+    check_not_numbers(values, name)
+  }
   if (!(is.numeric(values) || is.logical(values)) || length(dim(values)) > 2L) {
     abort("`", name, "` must be numeric, but it is ", describe(values), ".")
   }
   check_length(NROW(values), n, name, "row of the predictors")
   labels <- if (is.matrix(values)) colnames(values)
   values <- matrix(as_double(values), n, NCOL(values), dimnames = list(NULL, labels))
-  if (!is.finite(sum(values))) refuse_values(values, ticked(name), rows)
+  if (!is.finite(sum(values))) {
+    refuse_values(values, ticked(name), rows)
+  }
   values
 }
 
@@ -123,6 +164,9 @@ restore_rows <- function(values, na_action) {
     return(values)
   }
   rows <- stats::naresid(na_action, stats::setNames(seq_len(nrow(values)), rownames(values)))
-  array(matrix(values, nrow(values))[rows, ], c(length(rows), dim(values)[-1L]),
-        c(list(names(rows)), dimnames(values)[-1L]))
+  array(
+    matrix(values, nrow(values))[rows, ],
+    c(length(rows), dim(values)[-1L]),
+    c(list(names(rows)), dimnames(values)[-1L])
+  )
 }

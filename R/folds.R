@@ -17,23 +17,41 @@
 #' cvsegments(10, 3, type = "consecutive")
 #' cvsegments(12, 3, nrep = 2, stratify = c(1, 1, 1, 2, 2, 2))
 #' @export
-cvsegments <- function(N, k, length.seg = NULL, nrep = 1, # nolint: object_name_linter.
-                       type = c("random", "consecutive", "interleaved"), stratify = NULL) {
+cvsegments <- function(
+  N,
+  k,
+  length.seg = NULL,
+  nrep = 1,
+  type = c("random", "consecutive", "interleaved"),
+  stratify = NULL
+) {
   type <- check_choice(type, c("random", "consecutive", "interleaved"), "type")
   n <- check_count(N, "N")
   nrep <- check_count(nrep, "nrep")
-  if (n %% nrep != 0L) abort("`nrep` is ", nrep, ", which does not divide the ", n, " rows.")
+  if (n %% nrep != 0L) {
+    abort("`nrep` is ", nrep, ", which does not divide the ", n, " rows.")
+  }
   sets <- n %/% nrep
-  k <- if (is.null(length.seg)) check_count(k, "k") else ceiling(n / check_count(length.seg, "length.seg"))
+  k <- if (is.null(length.seg)) {
+    check_count(k, "k")
+  } else {
+    ceiling(n / check_count(length.seg, "length.seg"))
+  }
   if (k > sets) {
-    abort("There cannot be ", k, " segments in ", counted(sets, if (nrep > 1L) "set" else "row"), ".")
+    abort(
+      "There cannot be ",
+      k,
+      " segments in ",
+      counted(sets, if (nrep > 1L) "set" else "row"),
+      "."
+    )
   }
   segments <- deal(as_strata(stratify, sets), k, type)
   if (nrep > 1L) {
     segments <- lapply(segments, function(set) rep((set - 1L) * nrep, each = nrep) + seq_len(nrep))
   }
-  structure(segments, names = paste0("V", seq_len(k)), incomplete = (k - sets %% k) %% k,
-            type = if (k == n) "leave-one-out" else type)
+  attr(segments, "incomplete") <- (k - sets %% k) %% k
+  `attr<-`(segments, "type", if (k == n) "leave-one-out" else type)
 }
 
 #' @rdname cvsegments
@@ -49,20 +67,25 @@ as_strata <- function(stratify, n) {
     return(lapply(stratify, as.integer))
   }
   check_length(length(stratify), n, "stratify", "row or set of replicates")
-  if (anyNA(stratify)) abort("`stratify` is missing at position ", which(is.na(stratify))[1L], ".")
+  if (anyNA(stratify)) {
+    abort("`stratify` is missing at position ", which(is.na(stratify))[1L], ".")
+  }
   split(seq_len(n), stratify, drop = TRUE)
 }
 
 # Deals the rows of one stratum after another to the segments in turn.
 deal <- function(strata, k, type) {
   rows <- unlist(strata, use.names = FALSE)
-  if (type == "random" && length(strata) == 1L) rows <- rows[sample.int(length(rows))]
+  if (type == "random" && length(strata) == 1L) {
+    rows <- rows[sample.int(length(rows))]
+  }
   segment <- rep_len(seq_len(k), length(rows))
   if (type == "consecutive") {
     segment[rows] <- segment[order(rep(seq_along(strata), lengths(strata)), segment)]
     rows <- seq_along(rows)
   }
-  split(rows, structure(segment, levels = as.character(seq_len(k)), class = "factor"))
+  attributes(segment) <- list(levels = paste0("V", seq_len(k)), class = "factor")
+  split.default(rows, segment)
 }
 
 check_partition <- function(parts, n, name) {
@@ -71,13 +94,17 @@ check_partition <- function(parts, n, name) {
     abort("`", name, "` must list row numbers from 1 to ", n, ".")
   }
   times <- tabulate(rows, n)
-  if (any(times > 1L)) abort("`", name, "` repeats row ", enumerate(which(times > 1L)), ".")
+  if (any(times > 1L)) {
+    abort("`", name, "` repeats row ", enumerate(which(times > 1L)), ".")
+  }
   if (any(times == 0L)) abort("`", name, "` omits row ", enumerate(which(times == 0L)), ".")
 }
 
 check_fold_count <- function(count, design, name) {
   count <- if (is.null(count)) min(10L, design$n) else check_count(count, name, least = 2L)
-  if (count > design$n) abort("`", name, "` is ", count, ", but there are only ", design$n, " rows.")
+  if (count > design$n) {
+    abort("`", name, "` is ", count, ", but there are only ", design$n, " rows.")
+  }
   count
 }
 
@@ -100,7 +127,9 @@ find_segments <- function(design, method, count, type, length_seg) {
   }
   if (!is.list(count)) {
     type <- check_choice(type, c("random", "consecutive", "interleaved"), "segment.type")
-    if (is.null(length_seg)) count <- check_fold_count(count, design, "segments")
+    if (is.null(length_seg)) {
+      count <- check_fold_count(count, design, "segments")
+    }
     return(cvsegments(design$n, count, length_seg, type = type))
   }
   listed <- unlist(count, use.names = FALSE)
@@ -108,9 +137,14 @@ find_segments <- function(design, method, count, type, length_seg) {
   kept <- rows_among(design, last)
   check_partition(count, if (is.null(kept)) design$n_given %||% design$n else last, "segments")
   segments <- lapply(count, as.integer)
-  if (last != design$n) segments <- lapply(segments, function(rows) which(kept %in% rows))
-  structure(segments[lengths(segments) > 0L], incomplete = attr(count, "incomplete"),
-            type = attr(count, "type") %||% "user supplied")
+  if (last != design$n) {
+    segments <- lapply(segments, function(rows) which(kept %in% rows))
+  }
+  structure(
+    segments[lengths(segments) > 0L],
+    incomplete = attr(count, "incomplete"),
+    type = attr(count, "type") %||% "user supplied"
+  )
 }
 
 segments_to_foldid <- function(segments) {
@@ -131,11 +165,19 @@ find_foldid <- function(design, nfolds, foldid) {
 }
 
 kept_labels <- function(design, foldid) {
-  if (is.data.frame(foldid) && length(foldid) == 1L) foldid <- foldid[[1L]]
-  if (!is.atomic(foldid)) abort("`foldid` must be a vector, but it is ", describe(foldid), ".")
+  if (is.data.frame(foldid) && length(foldid) == 1L) {
+    foldid <- foldid[[1L]]
+  }
+  if (!is.atomic(foldid)) {
+    abort("`foldid` must be a vector, but it is ", describe(foldid), ".")
+  }
   kept <- rows_among(design, length(foldid))
-  if (is.null(kept)) check_length(length(foldid), design$n_given %||% design$n, "foldid", "row")
-  if (anyNA(foldid[kept])) abort("`foldid` is missing in row ", kept[is.na(foldid[kept])][1L], ".")
+  if (is.null(kept)) {
+    check_length(length(foldid), design$n_given %||% design$n, "foldid", "row")
+  }
+  if (anyNA(foldid[kept])) {
+    abort("`foldid` is missing in row ", kept[is.na(foldid[kept])][1L], ".")
+  }
   foldid[kept]
 }
 
@@ -143,8 +185,13 @@ kept_labels <- function(design, foldid) {
 weigh_folds <- function(design, foldid, name) {
   weights <- if (is.null(design$weights)) tabulate(foldid) else c(rowsum(design$weights, foldid))
   if (sum(weights > 0) < 2L) {
-    abort("Cross-validation needs at least 2 folds", if (!is.null(design$weights)) " with weight",
-          ", but `", name, "` gives 1.")
+    abort(
+      "Cross-validation needs at least 2 folds",
+      if (!is.null(design$weights)) " with weight",
+      ", but `",
+      name,
+      "` gives 1."
+    )
   }
   weights
 }
@@ -152,8 +199,12 @@ weigh_folds <- function(design, foldid, name) {
 check_repeats <- function(repeats, random) {
   repeats <- check_count(repeats, "repeats")
   if (repeats > 1L && !random) {
-    abort("`repeats` is ", repeats, ", but only random folds can be drawn again. Use ",
-          "`validation = \"CV\"` without fixed folds.")
+    abort(
+      "`repeats` is ",
+      repeats,
+      ", but only random folds can be drawn again. Use ",
+      "`validation = \"CV\"` without fixed folds."
+    )
   }
   repeats
 }

@@ -9,10 +9,15 @@ lay_out_terms <- function(formula, data) {
   }
   additive <- dot_is_added(formula[[length(formula)]])
   runs <- if (additive && length(data) > most_plain_columns) find_runs(data, mentioned)
-  if (length(runs) > 0L) data <- unclass(data)[!names(data) %in% followers(runs)]
+  if (length(runs) > 0L) {
+    data <- unclass(data)[!names(data) %in% followers(runs)]
+  }
   if (length(data) > most_terms) {
-    abort("`.` can stand for any number of numeric columns, but for at most ", most_terms,
-          " factors or interacting ones. Build the predictors as a matrix instead.")
+    abort(
+      "`.` can stand for any number of numeric columns, but for at most ",
+      most_terms,
+      " factors or interacting ones. Build the predictors as a matrix instead."
+    )
   }
   list(terms = stats::terms(formula, data = data), runs = if (length(runs) > 0L) runs)
 }
@@ -22,7 +27,8 @@ dot_is_added <- function(terms) {
   if (is.name(terms) || !"." %in% all.vars(terms)) {
     return(TRUE)
   }
-  switch(deparse1(terms[[1L]]),
+  switch(
+    deparse1(terms[[1L]]),
     `+` = all(vapply(as.list(terms)[-1L], dot_is_added, NA)),
     `-` = !"." %in% all.vars(terms[[length(terms)]]) && dot_is_added(terms[[2L]]),
     FALSE
@@ -48,19 +54,23 @@ used_variables <- function(terms) which(rowSums(term_uses(terms)) > 0L)
 find_levels <- function(terms, frame, declared) {
   used <- unclass(frame)[used_variables(terms)]
   used <- used[!are_numeric(used)]
-  levels <- Map(function(values, name) {
-    if (!is.null(declared[[name]])) {
-      return(as.character(declared[[name]]))
-    }
-    if (is.logical(values)) {
-      return(if (!is.matrix(values)) c("FALSE", "TRUE"))
-    }
-    if (!is.factor(values) && !is.character(values)) {
-      abort("`", name, "` must hold numbers or categories, but it is ", describe(values), ".")
-    }
-    check_not_numbers(values, name)
-    levels(as.factor(values))
-  }, used, names(used))
+  levels <- Map(
+    function(values, name) {
+      if (!is.null(declared[[name]])) {
+        return(as.character(declared[[name]]))
+      }
+      if (is.logical(values)) {
+        return(if (!is.matrix(values)) c("FALSE", "TRUE"))
+      }
+      if (!is.factor(values) && !is.character(values)) {
+        abort("`", name, "` must hold numbers or categories, but it is ", describe(values), ".")
+      }
+      check_not_numbers(values, name)
+      levels(as.factor(values))
+    },
+    used,
+    names(used)
+  )
   levels[lengths(levels) > 0L]
 }
 
@@ -68,14 +78,29 @@ as_fitted_factor <- function(values, levels, contrasts, name) {
   codes <- match(as.character(values), levels)
   unseen <- unique(as.character(values[is.na(codes) & !is.na(values)]))
   if (length(unseen) > 0L) {
-    abort("`", name, "` has the level ", quoted(unseen), ", but only ", quoted(levels),
-          " are known to the fit.")
+    abort(
+      "`",
+      name,
+      "` has the level ",
+      quoted(unseen),
+      ", but only ",
+      quoted(levels),
+      " are known to the fit."
+    )
   }
-  if (is.null(contrasts) && identical(levels(values), levels)) contrasts <- attr(values, "contrasts")
+  if (is.null(contrasts) && identical(levels(values), levels)) {
+    contrasts <- attr(values, "contrasts")
+  }
   # A lone level is a constant column, which `model.matrix()` would refuse.
-  if (length(levels) == 1L) contrasts <- matrix(1, dimnames = list(levels, levels))
-  structure(codes, levels = levels, class = c(if (is.ordered(values)) "ordered", "factor"),
-            contrasts = contrasts)
+  if (length(levels) == 1L) {
+    contrasts <- matrix(1, dimnames = list(levels, levels))
+  }
+  structure(
+    codes,
+    levels = levels,
+    class = c(if (is.ordered(values)) "ordered", "factor"),
+    contrasts = contrasts
+  )
 }
 
 # Turns a model frame into predictors. Numeric terms are used in place; only the others pass
@@ -90,23 +115,34 @@ code_terms <- function(blueprint, frame, terms = blueprint$terms) {
   if (length(coded) > 0L) {
     dummies <- dummy_code(blueprint, frame, terms)
     contrasts <- attr(dummies, "contrasts")
-    columns[coded] <- lapply(coded, function(t) dummies[, attr(dummies, "assign") == t, drop = FALSE])
+    columns[coded] <- lapply(coded, function(t) {
+      dummies[, attr(dummies, "assign") == t, drop = FALSE]
+    })
     names(columns)[coded] <- ""
   }
   columns <- expand_runs(columns, blueprint$runs, frame)
   # pls names the columns of a lone matrix term by their own names.
   lone_matrix <- length(columns) == 1L && is.matrix(columns[[1L]])
   named <- !lone_matrix || !is.null(colnames(columns[[1L]]))
-  if (lone_matrix && named) names(columns) <- ""
+  if (lone_matrix && named) {
+    names(columns) <- ""
+  }
   c(bind_terms(columns), list(n = nrow(frame), named = named, contrasts = contrasts))
 }
 
 check_numeric <- function(columns, factors = character()) {
   suspects <- which(!are_numeric(columns) & !names(columns) %in% factors)
   for (j in suspects[!vapply(columns[suspects], is.logical, NA)]) {
-    if (is.character(columns[[j]])) check_not_numbers(columns[[j]], names(columns)[j])
-    abort("`", names(columns)[j], "` must be numeric, as it was in the fit, but it is ",
-          describe(columns[[j]]), ".")
+    if (is.character(columns[[j]])) {
+      check_not_numbers(columns[[j]], names(columns)[j])
+    }
+    abort(
+      "`",
+      names(columns)[j],
+      "` must be numeric, as it was in the fit, but it is ",
+      describe(columns[[j]]),
+      "."
+    )
   }
 }
 
@@ -119,11 +155,19 @@ dummy_code <- function(blueprint, frame, terms) {
   numbers <- !names(columns) %in% factors
   columns[numbers] <- lapply(columns[numbers], as_double)
   for (name in factors) {
-    columns[[name]] <- as_fitted_factor(columns[[name]], blueprint$xlevels[[name]],
-                                        blueprint$contrasts[[name]], name)
+    columns[[name]] <- as_fitted_factor(
+      columns[[name]],
+      blueprint$xlevels[[name]],
+      blueprint$contrasts[[name]],
+      name
+    )
   }
-  columns <- structure(columns, class = "data.frame", row.names = .set_row_names(nrow(frame)),
-                       terms = terms)
+  columns <- structure(
+    columns,
+    class = "data.frame",
+    row.names = .set_row_names(nrow(frame)),
+    terms = terms
+  )
   dummies <- stats::model.matrix(terms, columns)
   labels <- colnames(dummies)
   for (name in names(columns)[make.names(names(columns)) != names(columns)]) {
@@ -139,9 +183,12 @@ expand_runs <- function(columns, runs, frame) {
   }
   run <- match(names(columns), names(runs))
   positions <- utils::relist(match(unlist(runs, use.names = FALSE), names(frame)), runs)
-  do.call(c, lapply(seq_along(columns), function(j) {
-    if (is.na(run[j])) columns[j] else unclass(frame)[positions[[run[j]]]]
-  }))
+  do.call(
+    c,
+    lapply(seq_along(columns), function(j) {
+      if (is.na(run[j])) columns[j] else unclass(frame)[positions[[run[j]]]]
+    })
+  )
 }
 
 # A data frame `x` with factors is coded as `~ .` would code it.
@@ -153,7 +200,7 @@ code_frame <- function(x) {
   }
   design$blueprint[c("names", "named")] <- NULL
   design$row_names <- given_rows(x)
-  unclass(design)[intersect(c("x", "names", "named", "n", "p", "row_names", "blueprint"), names(design))]
+  design[intersect(c("x", "names", "named", "n", "p", "row_names", "blueprint"), names(design))]
 }
 
 # Repeated names are told apart by their order.

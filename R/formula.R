@@ -16,19 +16,32 @@ formula_design <- function(formula, data, na_action, extras = list(), xlev = NUL
   frame <- kept$frame
 
   blueprint <- c(
-    list(runs = layout$runs, xlevels = find_levels(terms, frame, xlev),
-         offset_given = !is.null(extras$offset)),
+    list(
+      runs = layout$runs,
+      xlevels = find_levels(terms, frame, xlev),
+      offset_given = !is.null(extras$offset)
+    ),
     detach_terms(terms, data, n_given)
   )
   predictors <- code_terms(blueprint, frame)
   blueprint$contrasts <- predictors$contrasts
   attr(frame, "terms") <- blueprint$terms
   predictors[c("blueprint", "frame", "row_names")] <- list(blueprint, frame, row.names(frame))
-  predictors[c("rows", "n_given", "na_action")] <- list(kept$rows, n_given, attr(frame, "na.action"))
+  predictors[c("rows", "n_given", "na_action")] <- list(
+    kept$rows,
+    n_given,
+    attr(frame, "na.action")
+  )
   predictors$subset_rows <- kept$subset_rows
   has_response <- attr(terms, "response") == 1L
-  new_design(predictors, if (has_response) frame[[1L]], if (has_response) names(frame)[1L] else "y",
-             frame[["(weights)"]], stats::model.offset(frame), "data")
+  new_design(
+    predictors,
+    if (has_response) frame[[1L]],
+    if (has_response) names(frame)[1L] else "y",
+    frame[["(weights)"]],
+    stats::model.offset(frame),
+    "data"
+  )
 }
 
 as_data <- function(data, name = "data") {
@@ -56,16 +69,24 @@ row_arguments <- function(names, formula, data, method = parent.frame()) {
 
 # The model frame of all rows, followed by the columns that the terms leave to `runs`.
 evaluate_terms <- function(terms, data, runs) {
-  frame <- stats::model.frame(terms, data, na.action = stats::na.pass)
+  used <- if (is.null(runs)) {
+    data
+  } else {
+    unclass(data)[names(data) %in% all.vars(attr(terms, "variables"))]
+  }
+  frame <- stats::model.frame(terms, used, na.action = stats::na.pass)
   if (is.null(attr(terms, "predvars")) && "::" %in% all.names(terms)) {
     attr(attr(frame, "terms"), "predvars") <- replay_qualified(frame)
   }
-  if (length(runs) == 0L) {
+  if (is.null(runs)) {
     return(frame)
   }
   extra <- unclass(data)[match(followers(runs), names(data))]
   kept <- attributes(frame)
   kept$names <- c(kept$names, names(extra))
+  if (is.data.frame(data)) {
+    kept$row.names <- .row_names_info(data, 0L)
+  }
   `attributes<-`(c(unclass(frame), extra), kept)
 }
 
@@ -89,7 +110,9 @@ keep_rows <- function(frame, subset, na_action) {
   }
   terms <- attr(frame, "terms")
   frame[["(row)"]] <- seq_len(nrow(frame))
-  if (!is.null(subset)) frame <- frame[subset_rows(subset, frame), , drop = FALSE]
+  if (!is.null(subset)) {
+    frame <- frame[subset_rows(subset, frame), , drop = FALSE]
+  }
   chosen <- frame[["(row)"]]
   frame <- match.fun(na_action %||% stats::na.pass)(frame)
   rows <- frame[["(row)"]]
@@ -99,11 +122,19 @@ keep_rows <- function(frame, subset, na_action) {
 
 subset_rows <- function(subset, frame) {
   if (is.logical(subset)) {
-    if (length(subset) > 1L) check_length(length(subset), nrow(frame), "subset", "row of the data")
+    if (length(subset) > 1L) {
+      check_length(length(subset), nrow(frame), "subset", "row of the data")
+    }
     return(which(rep_len(subset, nrow(frame))))
   }
-  rows <- if (is.character(subset)) match(subset, row.names(frame)) else seq_len(nrow(frame))[subset]
-  if (anyNA(rows)) abort("`subset` selects rows that `data` does not have.")
+  rows <- if (is.character(subset)) {
+    match(subset, row.names(frame))
+  } else {
+    seq_len(nrow(frame))[subset]
+  }
+  if (anyNA(rows)) {
+    abort("`subset` selects rows that `data` does not have.")
+  }
   rows
 }
 

@@ -26,8 +26,8 @@ var.jack <- function(object, ncomp = object$ncomp, covariance = FALSE, use.mean 
   check_components(ncomp, object, "ncomp")
   folds <- dim(by_fold)[4L]
   spreads <- lapply(ncomp, function(a) {
-    slopes <- matrix(by_fold[, , a, ], ncol = folds)
-    gaps <- slopes - if (use.mean) rowMeans(slopes) else c(object$coefficients[, , a])
+    slopes <- matrix(by_fold[,, a, ], ncol = folds)
+    gaps <- slopes - if (use.mean) rowMeans(slopes) else c(object$coefficients[,, a])
     (folds - 1) / folds * if (covariance) tcrossprod(gaps) else rowSums(gaps^2)
   })
   predictors <- prednames(object)
@@ -50,21 +50,39 @@ jack.test <- function(object, ncomp = object$ncomp, use.mean = TRUE) {
   tvalues <- coefficients / sd
   tvalues[coefficients == 0] <- 0
   structure(
-    list(coefficients = coefficients, sd = sd, tvalues = tvalues, df = df,
-         pvalues = 2 * stats::pt(-abs(tvalues), df)),
+    list(
+      coefficients = coefficients,
+      sd = sd,
+      tvalues = tvalues,
+      df = df,
+      pvalues = 2 * stats::pt(-abs(tvalues), df)
+    ),
     class = c("pcridge_jacktest", "jacktest")
   )
 }
 
 #' @rdname var.jack
 #' @export
-print.pcridge_jacktest <- function(x, P.values = TRUE, ...) { # nolint: object_name_linter.
+print.pcridge_jacktest <- function(x, P.values = TRUE, ...) {
   labels <- dimnames(x$coefficients)
   for (a in seq_along(labels[[3L]])) {
     for (r in seq_along(labels[[2L]])) {
-      cat(if (a + r > 2L) "\n", "Response ", labels[[2L]][r], " (", labels[[3L]][a], "):\n", sep = "")
-      table <- cbind(Estimate = x$coefficients[, r, a], `Std. Error` = x$sd[, r, a], Df = x$df,
-                     `t value` = x$tvalues[, r, a], `Pr(>|t|)` = if (P.values) x$pvalues[, r, a])
+      cat(
+        if (a + r > 2L) "\n",
+        "Response ",
+        labels[[2L]][r],
+        " (",
+        labels[[3L]][a],
+        "):\n",
+        sep = ""
+      )
+      table <- cbind(
+        Estimate = x$coefficients[, r, a],
+        `Std. Error` = x$sd[, r, a],
+        Df = x$df,
+        `t value` = x$tvalues[, r, a],
+        `Pr(>|t|)` = if (P.values) x$pvalues[, r, a]
+      )
       rownames(table) <- labels[[1L]]
       stats::printCoefmat(table, cs.ind = 1:2, tst.ind = 4L, has.Pvalue = P.values, ...)
     }

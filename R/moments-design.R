@@ -14,7 +14,9 @@ any_design <- function(x, y, weights, offset, centred) {
 # to these few rows exactly as to the real ones.
 moments_design <- function(moments, centred) {
   check_format(moments)
-  if (length(moments$folds) == 0L) abort("These moments summarise no rows.")
+  if (length(moments$folds) == 0L) {
+    abort("These moments summarise no rows.")
+  }
   labels <- names(moments$folds)
   folds <- moments$folds[order(suppressWarnings(as.numeric(labels)), labels)]
   shift <- folds[[1L]]$origin * centred
@@ -27,23 +29,38 @@ moments_design <- function(moments, centred) {
   blueprint <- moments$blueprint
   x <- seq_along(blueprint$names)
   has_response <- length(blueprint$y_names) > 0L
-  structure(
-    list(
-      x = rows[, x, drop = FALSE], names = blueprint$names, named = blueprint$named, n = nrow(rows),
-      p = length(x), x_name = "x", x_shift = shift[x],
-      y = if (has_response) shaped(rows[, -x], NULL, blueprint$y_names), y_name = "y",
-      y_shift = shift[-x],
-      weights = rep(vapply(folds, `[[`, 0, "weight", USE.NAMES = FALSE) / sizes, sizes),
-      foldid = rep(seq_along(folds), sizes), fold_sizes = vapply(folds, `[[`, 0, "rows"),
-      observations = nobs(moments), dropped = moments$dropped, blueprint = blueprint
-    ),
-    class = "pcridge_design"
+  list(
+    x = rows[, x, drop = FALSE],
+    names = blueprint$names,
+    named = blueprint$named,
+    n = nrow(rows),
+    p = length(x),
+    x_name = "x",
+    x_shift = shift[x],
+    y = if (has_response) shaped(rows[, -x], NULL, blueprint$y_names),
+    y_name = "y",
+    y_shift = shift[-x],
+    weights = rep(vapply(folds, `[[`, 0, "weight", USE.NAMES = FALSE) / sizes, sizes),
+    foldid = rep(seq_along(folds), sizes),
+    fold_sizes = vapply(folds, `[[`, 0, "rows"),
+    observations = nobs(moments),
+    dropped = moments$dropped,
+    blueprint = blueprint
   )
 }
 
 check_stored_folds <- function(design, method, requested) {
-  if (method == "LOO") refuse_without_rows(design, "leave-one-out validation")
-  if (!is.null(requested) && !identical(as.numeric(unlist(requested)), as.numeric(length(design$fold_sizes)))) {
-    abort("These moments have ", counted(length(design$fold_sizes), "fold"), ". Choose the folds in `moments()`.")
+  if (method == "LOO") {
+    refuse_without_rows(design, "leave-one-out validation")
+  }
+  if (
+    !is.null(requested) &&
+      !identical(as.numeric(unlist(requested)), as.numeric(length(design$fold_sizes)))
+  ) {
+    abort(
+      "These moments have ",
+      counted(length(design$fold_sizes), "fold"),
+      ". Choose the folds in `moments()`."
+    )
   }
 }

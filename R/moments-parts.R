@@ -29,10 +29,19 @@ summarise_query <- function(result, batch_size, recipe) {
 # the result nor the memory depends on which worker is faster.
 summarise_parts <- function(parts, read, recipe) {
   require_package("future", "Reading parts")
-  if (is.data.frame(parts)) abort("With `read`, `data` must list the parts, but it is a data frame.")
-  labels <- paste("part", if (is.character(parts)) paste0("\"", parts, "\"") else names(parts) %||% seq_along(parts))
+  if (is.data.frame(parts)) {
+    abort("With `read`, `data` must list the parts, but it is a data frame.")
+  }
+  labels <- paste(
+    "part",
+    if (is.character(parts)) paste0("\"", parts, "\"") else names(parts) %||% seq_along(parts)
+  )
   seeds <- sample.int(.Machine$integer.max, length(parts))
-  report <- if (requireNamespace("progressr", quietly = TRUE)) progressr::progressor(length(parts)) else invisible
+  report <- if (requireNamespace("progressr", quietly = TRUE)) {
+    progressr::progressor(length(parts))
+  } else {
+    invisible
+  }
   recipe <- portable_recipe(recipe)
   ahead <- min(future::nbrOfWorkers(), 64L)
   futures <- vector("list", length(parts))
@@ -45,7 +54,10 @@ summarise_parts <- function(parts, read, recipe) {
       report()
     }
     if (step <= length(parts)) {
-      futures[[step]] <- naming_part(labels[step], start_part(parts[[step]], read, recipe, seeds[step]))
+      futures[[step]] <- naming_part(
+        labels[step],
+        start_part(parts[[step]], read, recipe, seeds[step])
+      )
     }
   }
   summary

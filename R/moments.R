@@ -38,19 +38,45 @@
 #' summary(pcr(both, ncomp = 5, scale = TRUE, validation = "CV"))
 #' coef(cv.ridge(both))
 #' @export
-moments <- function(formula, data, nfolds = 10L, foldid = NULL, weights = NULL, subset = NULL,
-                    na.action = getOption("na.action"), xlev = NULL, read = NULL,
-                    batch_size = 100000L) {
-  if (!inherits(formula, "formula")) abort("`formula` must be a formula, but it is ", describe(formula), ".")
-  recipe <- list(formula = formula, nfolds = check_count(nfolds, "nfolds"), xlev = xlev, na_action = na.action)
+moments <- function(
+  formula,
+  data,
+  nfolds = 10L,
+  foldid = NULL,
+  weights = NULL,
+  subset = NULL,
+  na.action = getOption("na.action"),
+  xlev = NULL,
+  read = NULL,
+  batch_size = 100000L
+) {
+  if (!inherits(formula, "formula")) {
+    abort("`formula` must be a formula, but it is ", describe(formula), ".")
+  }
+  recipe <- list(
+    formula = formula,
+    nfolds = check_count(nfolds, "nfolds"),
+    xlev = xlev,
+    na_action = na.action
+  )
   by_row <- c("foldid", "weights", "subset")
-  expressions <- list(foldid = substitute(foldid), weights = substitute(weights), subset = substitute(subset))
+  expressions <- list(
+    foldid = substitute(foldid),
+    weights = substitute(weights),
+    subset = substitute(subset)
+  )
   summary <- if (!is.null(read)) {
     summarise_parts(data, match.fun(read), c(recipe, list(expressions = expressions)))
   } else if (inherits(data, "DBIResult")) {
-    summarise_query(data, check_count(batch_size, "batch_size"), c(recipe, list(expressions = expressions)))
+    summarise_query(
+      data,
+      check_count(batch_size, "batch_size"),
+      c(recipe, list(expressions = expressions))
+    )
   } else {
-    if (is.character(data)) abort("`data` names parts, so `read` must be the function that reads one.")
+    if (is.character(data)) {
+      abort("`data` names parts, so `read` must be the function that reads one.")
+    }
     data <- as_data(data)
     summarise_rows(data, recipe, row_arguments(by_row, formula, data))
   }
@@ -58,8 +84,10 @@ moments <- function(formula, data, nfolds = 10L, foldid = NULL, weights = NULL, 
 }
 
 new_moments <- function(blueprint, folds, dropped) {
-  structure(list(blueprint = blueprint, folds = folds, dropped = dropped, format_version = format_version),
-            class = "pcridge_moments")
+  structure(
+    list(blueprint = blueprint, folds = folds, dropped = dropped, format_version = format_version),
+    class = "pcridge_moments"
+  )
 }
 
 summarise_rows <- function(data, recipe, extras) {
@@ -76,12 +104,20 @@ summarise_rows <- function(data, recipe, extras) {
     design <- name_response(design, "mgaussian")
     y <- minus_offset(design)
   }
-  labels <- if (is.null(extras$foldid)) random_labels(recipe$nfolds, design$n) else kept_labels(design, extras$foldid)
+  labels <- if (is.null(extras$foldid)) {
+    random_labels(recipe$nfolds, design$n)
+  } else {
+    kept_labels(design, extras$foldid)
+  }
   data <- core_data(design, TRUE, y)
   distinct <- unique(labels)
   data$folds <- match(labels, distinct)
   folds <- split_summaries(run_core(core_summarise, data), data)
-  names(folds) <- if (is.numeric(distinct)) format(distinct, scientific = FALSE, trim = TRUE, drop0trailing = TRUE) else as.character(distinct)
+  names(folds) <- if (is.numeric(distinct)) {
+    format(distinct, scientific = FALSE, trim = TRUE, drop0trailing = TRUE)
+  } else {
+    as.character(distinct)
+  }
   blueprint <- c(design$blueprint, list(y_names = design$y_names, from_moments = TRUE))
   new_moments(blueprint, Filter(function(fold) fold$rows > 0, folds), length(design$na_action))
 }
@@ -93,8 +129,13 @@ split_summaries <- function(results, data) {
   size <- length(results$origin)
   totals <- rowsum(cbind(data$weights, data$weights > 0), data$folds)
   lapply(seq_len(nrow(totals)), function(k) {
-    list(rows = totals[k, 2L], weight = totals[k, 1L], origin = c(results$origin), mean = results$means[, k],
-         scatter = results$factors[, (k - 1L) * size + seq_len(size), drop = FALSE])
+    list(
+      rows = totals[k, 2L],
+      weight = totals[k, 1L],
+      origin = c(results$origin),
+      mean = results$means[, k],
+      scatter = results$factors[, (k - 1L) * size + seq_len(size), drop = FALSE]
+    )
   })
 }
 
@@ -111,10 +152,20 @@ check_row_wise <- function(design, data) {
       identical(as.character(part), as.character(take_rows(whole, rows)))
     }
     whole <- evaluate(columns)
-    if (!identical(term, attr(terms, "predvars")[[j + 1L]]) ||
-          !all(vapply(list(1L, NROW(whole), seq_len(min(50L, ceiling(NROW(whole) / 2)))), same_on, NA))) {
-      abort("`", deparse1(term), "` depends on all the rows, which `moments()` never sees together. ",
-            "Use fixed constants in it, or `poly(raw = TRUE)`; the models scale for themselves.")
+    if (
+      !identical(term, attr(terms, "predvars")[[j + 1L]]) ||
+        !all(vapply(
+          list(1L, NROW(whole), seq_len(min(50L, ceiling(NROW(whole) / 2)))),
+          same_on,
+          NA
+        ))
+    ) {
+      abort(
+        "`",
+        deparse1(term),
+        "` depends on all the rows, which `moments()` never sees together. ",
+        "Use fixed constants in it, or `poly(raw = TRUE)`; the models scale for themselves."
+      )
     }
   }
 }
@@ -127,14 +178,18 @@ merge_moments <- function(first, second) {
   if (is.null(first) || is.null(second)) {
     return(first %||% second)
   }
-  if (!inherits(second, "pcridge_moments")) abort("Only results of `moments()` can be merged.")
+  if (!inherits(second, "pcridge_moments")) {
+    abort("Only results of `moments()` can be merged.")
+  }
   check_format(first)
   check_format(second)
   if (!is.null(first$blueprint) && !is.null(second$blueprint)) {
     second <- align_columns(second, first$blueprint)
   }
   folds <- first$folds
-  for (label in names(second$folds)) folds[[label]] <- merge_fold(folds[[label]], second$folds[[label]])
+  for (label in names(second$folds)) {
+    folds[[label]] <- merge_fold(folds[[label]], second$folds[[label]])
+  }
   new_moments(first$blueprint %||% second$blueprint, folds, first$dropped + second$dropped)
 }
 
@@ -144,18 +199,32 @@ align_columns <- function(part, blueprint) {
   for (name in intersect(names(own$xlevels), names(blueprint$xlevels))) {
     if (!identical(own$xlevels[[name]], blueprint$xlevels[[name]])) {
       levels <- union(blueprint$xlevels[[name]], own$xlevels[[name]])
-      abort("The levels of `", name, "` differ between parts. Declare them all: `xlev = ",
-            deparse1(stats::setNames(list(levels), name)), "`.")
+      abort(
+        "The levels of `",
+        name,
+        "` differ between parts. Declare them all: `xlev = ",
+        deparse1(stats::setNames(list(levels), name)),
+        "`."
+      )
     }
   }
   differing <- c(setdiff(own$names, blueprint$names), setdiff(blueprint$names, own$names))
-  if (length(differing) > 0L) abort("The columns differ between parts: ", ticked(differing), ".")
+  if (length(differing) > 0L) {
+    abort("The columns differ between parts: ", ticked(differing), ".")
+  }
   if (!identical(describe_left_side(own), describe_left_side(blueprint))) {
     abort("The response or the offset differs between parts.")
   }
-  columns <- c(match(make.unique(blueprint$names), make.unique(own$names)), length(own$names) + seq_along(own$y_names))
+  columns <- c(
+    match(make.unique(blueprint$names), make.unique(own$names)),
+    length(own$names) + seq_along(own$y_names)
+  )
   part$folds <- lapply(part$folds, function(fold) {
-    fold[c("origin", "mean", "scatter")] <- list(fold$origin[columns], fold$mean[columns], fold$scatter[, columns, drop = FALSE])
+    fold[c("origin", "mean", "scatter")] <- list(
+      fold$origin[columns],
+      fold$mean[columns],
+      fold$scatter[, columns, drop = FALSE]
+    )
     fold
   })
   part
@@ -173,8 +242,13 @@ merge_fold <- function(first, second) {
   }
   second$mean <- second$mean + (second$origin - first$origin)
   merged <- run_core(core_merge, first, second)
-  list(rows = first$rows + second$rows, weight = first$weight + second$weight, origin = first$origin,
-       mean = c(merged$mean), scatter = merged$scatter)
+  list(
+    rows = first$rows + second$rows,
+    weight = first$weight + second$weight,
+    origin = first$origin,
+    mean = c(merged$mean),
+    scatter = merged$scatter
+  )
 }
 
 #' @export
@@ -182,8 +256,18 @@ nobs.pcridge_moments <- function(object, ...) sum(vapply(object$folds, `[[`, 0, 
 
 #' @export
 print.pcridge_moments <- function(x, ...) {
-  cat("Moments of ", counted(nobs(x), "row"), " in ", counted(length(x$folds), "fold"), ": ",
-      counted(length(x$blueprint$names), "predictor"), " and ", counted(length(x$blueprint$y_names), "response"), ".\n",
-      describe_dropped(x$dropped), sep = "")
+  cat(
+    "Moments of ",
+    counted(nobs(x), "row"),
+    " in ",
+    counted(length(x$folds), "fold"),
+    ": ",
+    counted(length(x$blueprint$names), "predictor"),
+    " and ",
+    counted(length(x$blueprint$y_names), "response"),
+    ".\n",
+    describe_dropped(x$dropped),
+    sep = ""
+  )
   invisible(x)
 }

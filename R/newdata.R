@@ -5,7 +5,11 @@ new_predictors <- function(object, newdata, name, na_action = NULL) {
   variables <- if (!is.null(blueprint$terms)) needed_variables(blueprint)
   if (is.atomic(newdata) && is.null(dim(newdata))) {
     one_column <- length(variables %||% blueprint$names) == 1L && length(blueprint$names) == 1L
-    newdata <- if (one_column) matrix(newdata, dimnames = list(names(newdata), variables)) else t(newdata)
+    newdata <- if (one_column) {
+      matrix(newdata, dimnames = list(names(newdata), variables))
+    } else {
+      t(newdata)
+    }
   }
   # A matrix without the formula's variables is taken to be coded already, as pls takes it.
   by_terms <- !is.null(variables) &&
@@ -21,7 +25,9 @@ new_predictors <- function(object, newdata, name, na_action = NULL) {
 }
 
 plain_predictors <- function(blueprint, newdata, name) {
-  if (is.list(newdata) && !is.data.frame(newdata)) newdata <- list2DF(newdata)
+  if (is.list(newdata) && !is.data.frame(newdata)) {
+    newdata <- list2DF(newdata)
+  }
   if (is.data.frame(newdata) && !all(are_numeric(newdata))) {
     wanted <- !blueprint$named | names(newdata) %in% blueprint$names
     check_numeric(unclass(newdata)[wanted])
@@ -33,7 +39,10 @@ plain_predictors <- function(blueprint, newdata, name) {
 needed_variables <- function(blueprint) {
   terms <- blueprint$terms
   used <- attr(terms, "predvars")[c(1L, 1L + c(used_variables(terms), attr(terms, "offset")))]
-  union(intersect(variable_names(used), blueprint$by_row), unlist(blueprint$runs, use.names = FALSE))
+  union(
+    intersect(variable_names(used), blueprint$by_row),
+    unlist(blueprint$runs, use.names = FALSE)
+  )
 }
 
 require_variables <- function(variables, newdata, name) {
@@ -46,19 +55,31 @@ replay_terms <- function(blueprint, newdata, variables, name, na_action) {
   require_variables(variables, newdata, name)
   terms <- stats::delete.response(blueprint$terms)
   # A variable that the formula only removes need not be supplied.
-  unused <- setdiff(seq_len(nrow(term_uses(terms))), c(used_variables(terms), attr(terms, "offset")))
+  unused <- setdiff(
+    seq_len(nrow(term_uses(terms))),
+    c(used_variables(terms), attr(terms, "offset"))
+  )
   attr(terms, "predvars")[unused + 1L] <- list(numeric(NROW(newdata[[variables[1L]]])))
   frame <- keep_rows(evaluate_terms(terms, newdata, blueprint$runs), NULL, na_action)$frame
-  c(code_terms(blueprint, frame, terms),
-    list(row_names = row.names(frame), offset = stats::model.offset(frame)))
+  c(
+    code_terms(blueprint, frame, terms),
+    list(row_names = row.names(frame), offset = stats::model.offset(frame))
+  )
 }
 
 match_columns <- function(new, blueprint, name) {
   wanted <- blueprint$names
   if (!blueprint$named || !new$named) {
     if (new$p != length(wanted)) {
-      abort("`", name, "` has ", counted(new$p, "column"), ", but the fit has ",
-            counted(length(wanted), "predictor"), ".")
+      abort(
+        "`",
+        name,
+        "` has ",
+        counted(new$p, "column"),
+        ", but the fit has ",
+        counted(length(wanted), "predictor"),
+        "."
+      )
     }
   } else if (!identical(new$names, wanted)) {
     require_variables(make.unique(wanted), stats::setNames(nm = make.unique(new$names)), name)
@@ -72,10 +93,14 @@ match_columns <- function(new, blueprint, name) {
 new_offset <- function(blueprint, new, newoffset) {
   in_formula <- !is.null(attr(blueprint$terms, "offset"))
   if (isTRUE(blueprint$offset_given) || (in_formula && is.null(new$offset))) {
-    if (is.null(newoffset)) abort("The fit has an offset, so new data need `newoffset`.")
+    if (is.null(newoffset)) {
+      abort("The fit has an offset, so new data need `newoffset`.")
+    }
     return((new$offset %||% 0) + as_numeric_matrix(newoffset, "newoffset", new$n))
   }
-  if (!is.null(newoffset)) abort("`newoffset` is given, but the fit has no `offset` argument.")
+  if (!is.null(newoffset)) {
+    abort("`newoffset` is given, but the fit has no `offset` argument.")
+  }
   new$offset
 }
 

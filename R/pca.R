@@ -26,8 +26,16 @@ pca <- function(...) UseMethod("pca", first_input(...))
 
 #' @rdname pca
 #' @export
-pca.formula <- function(formula, data = NULL, subset = NULL, na.action = getOption("na.action"), ...) {
-  if (length(formula) > 2L) abort("`formula` must have no response, as in `~ a + b`.")
+pca.formula <- function(
+  formula,
+  data = NULL,
+  subset = NULL,
+  na.action = getOption("na.action"),
+  ...
+) {
+  if (length(formula) > 2L) {
+    abort("`formula` must have no response, as in `~ a + b`.")
+  }
   data <- as_data(data)
   design <- formula_design(formula, data, na.action, row_arguments("subset", formula, data))
   fit <- pca.default(design, ...)
@@ -37,13 +45,22 @@ pca.formula <- function(formula, data = NULL, subset = NULL, na.action = getOpti
 
 #' @rdname pca
 #' @export
-pca.default <- function(x, retx = TRUE, center = TRUE, scale. = FALSE, # nolint: object_name_linter.
-                        tol = NULL, rank. = NULL, ...) { # nolint: object_name_linter.
+pca.default <- function(
+  x,
+  retx = TRUE,
+  center = TRUE,
+  scale. = FALSE,
+  tol = NULL,
+  rank. = NULL,
+  ...
+) {
   refuse_unknown(...)
   centred <- !is.numeric(center) && check_flag(center, "center")
   design <- any_design(x, NULL, NULL, NULL, centred)
   check_enough_rows(design)
-  if (is.numeric(center)) design <- with_fixed_centre(design, center)
+  if (is.numeric(center)) {
+    design <- with_fixed_centre(design, center)
+  }
   steps <- scaling_steps(scale., centred, design, "scale.", "root_mean_square")
   most <- min(weighted_rows(design) - centred, design$p)
   count <- if (is.null(rank.)) most else min(check_count(rank., "rank."), most)
@@ -53,11 +70,17 @@ pca.default <- function(x, retx = TRUE, center = TRUE, scale. = FALSE, # nolint:
   warn_of_constants(results, design$names)
   check_rank(length(results$singular_values), if (!is.null(rank.)) count, "rank.")
   fit <- new_pca(results, design, steps, with_scores, !isFALSE(center))
-  if (is.null(tol)) fit else keep_components(fit, fit$sdev > check_non_negative(tol, "tol")[1L] * fit$sdev[1L])
+  if (is.null(tol)) {
+    fit
+  } else {
+    keep_components(fit, fit$sdev > check_non_negative(tol, "tol")[1L] * fit$sdev[1L])
+  }
 }
 
 with_fixed_centre <- function(design, center) {
-  if (isS4(design$x)) abort("A numeric `center` would fill in sparse `x`. Use TRUE or FALSE.")
+  if (isS4(design$x)) {
+    abort("A numeric `center` would fill in sparse `x`. Use TRUE or FALSE.")
+  }
   check_length(length(center), design$p, "center", "column")
   design$x_shift <- c(as_numeric_matrix(center, "center", design$p))
   design$x <- as_dense_matrix(design$x) - rep(design$x_shift, each = design$n)
@@ -72,14 +95,21 @@ new_pca <- function(results, design, steps, with_scores, centred) {
   root <- sqrt(weight - if (weight > 1) 1 else weight / common$nobs)
   scores <- if (with_scores) shaped(results$scores, design$row_names, labels)
   structure(
-    c(list(
-      sdev = c(results$singular_values) / root,
-      rotation = shaped(results$loadings, names, labels),
-      center = if (centred) stats::setNames(common$origin + common$centre, names) else FALSE,
-      scale = if (steps$scaled) stats::setNames(c(results$deviation) / steps$factor, names) else FALSE,
-      x = restore_rows(scores, design$na_action),
-      total_variance = (c(results$x_norm) / root)^2
-    ), common),
+    c(
+      list(
+        sdev = c(results$singular_values) / root,
+        rotation = shaped(results$loadings, names, labels),
+        center = if (centred) stats::setNames(common$origin + common$centre, names) else FALSE,
+        scale = if (steps$scaled) {
+          stats::setNames(c(results$deviation) / steps$factor, names)
+        } else {
+          FALSE
+        },
+        x = restore_rows(scores, design$na_action),
+        total_variance = (c(results$x_norm) / root)^2
+      ),
+      common
+    ),
     class = c("pcridge_pca", "prcomp")
   )
 }
@@ -97,7 +127,9 @@ predict.pcridge_pca <- function(object, newdata = NULL, ...) {
   refuse_unknown(...)
   if (is.null(newdata)) {
     refuse_without_rows(object, "scores")
-    return(object[["x"]] %||% abort("The scores were not kept. Give `newdata`, or use `retx = TRUE`."))
+    return(
+      object[["x"]] %||% abort("The scores were not kept. Give `newdata`, or use `retx = TRUE`.")
+    )
   }
   new <- new_predictors(object, newdata, "newdata")
   scale <- if (!isFALSE(object$scale)) object$scale
@@ -108,9 +140,11 @@ predict.pcridge_pca <- function(object, newdata = NULL, ...) {
 #' @export
 summary.pcridge_pca <- function(object, ...) {
   shares <- explvar(object) / 100
-  object$importance <- rbind(`Standard deviation` = object$sdev,
-                             `Proportion of Variance` = round(shares, 5L),
-                             `Cumulative Proportion` = round(cumsum(shares), 5L))
+  object$importance <- rbind(
+    `Standard deviation` = object$sdev,
+    `Proportion of Variance` = round(shares, 5L),
+    `Cumulative Proportion` = round(cumsum(shares), 5L)
+  )
   colnames(object$importance) <- colnames(object$rotation)
   class(object) <- "summary.prcomp"
   object

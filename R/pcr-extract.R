@@ -20,22 +20,29 @@
 scores <- function(object, ...) {
   refuse_without_rows(object, "scores")
   values <- if (inherits(object, "prcomp")) object[["x"]] else object$scores
-  if (is.null(values)) abort("`object` has no scores.")
-  structure(restore_rows(unclass(values), if (inherits(object, "mvr")) object$na.action),
-            class = c("pcridge_scores", "scores"), explvar = explvar(object))
+  if (is.null(values)) {
+    abort("`object` has no scores.")
+  }
+  structure(
+    restore_rows(unclass(values), if (inherits(object, "mvr")) object$na.action),
+    class = c("pcridge_scores", "scores"),
+    explvar = explvar(object)
+  )
 }
 
 #' @rdname scores
 #' @export
 loadings <- function(object, ...) {
   values <- if (inherits(object, "prcomp")) object$rotation else object$loadings
-  if (is.null(values)) abort("`object` has no loadings.")
+  if (is.null(values)) {
+    abort("`object` has no loadings.")
+  }
   structure(values, class = c("pcridge_loadings", "loadings"), explvar = explvar(object))
 }
 
 #' @rdname scores
 #' @export
-Yloadings <- function(object) object$Yloadings # nolint: object_name_linter.
+Yloadings <- function(object) object$Yloadings
 
 #' @rdname scores
 #' @export
@@ -73,7 +80,7 @@ respnames <- function(object) dimnames(object$coefficients)[[2L]]
 
 #' @export
 print.pcridge_scores <- function(x, ...) {
-  print(x[, , drop = FALSE], ...)
+  print(x[,, drop = FALSE], ...)
   invisible(x)
 }
 
@@ -91,12 +98,19 @@ validation_of <- function(object) {
 # The responses of the rows that were fitted.
 observed <- function(object) {
   refuse_without_rows(object, "the observed responses")
-  matrix(object$fitted.values[, , 1L] + object$residuals[, , 1L], nrow(object$residuals),
-         dimnames = dimnames(object$residuals)[1:2])
+  matrix(
+    object$fitted.values[,, 1L] + object$residuals[,, 1L],
+    nrow(object$residuals),
+    dimnames = dimnames(object$residuals)[1:2]
+  )
 }
 
 # Our fits store these; pls's have them in their residuals.
 training_sums <- function(object) {
-  object$training %||% list(errors = colSums(object$residuals^2), weight = nrow(object$residuals),
-                            total = total_squares(observed(object), NULL))
+  object$training %||%
+    list(
+      errors = colSums(object$residuals^2),
+      weight = nrow(object$residuals),
+      total = total_squares(observed(object), NULL)
+    )
 }

@@ -20,35 +20,56 @@
 #' coef(fit, ncomp = 4, units = "original", intercept = TRUE)
 #' predict(fit, crime[1:3, ], ncomp = 3:4)
 #' @export
-coef.pcridge_pcr <- function(object, ncomp = object$ncomp, comps = NULL, intercept = FALSE,
-                             units = c("scaled", "original"), ...) {
+coef.pcridge_pcr <- function(
+  object,
+  ncomp = object$ncomp,
+  comps = NULL,
+  intercept = FALSE,
+  units = c("scaled", "original"),
+  ...
+) {
   refuse_unknown(...)
   units <- check_choice(units, c("scaled", "original"), "units")
   slopes <- if (is.null(comps)) model_slopes(object, ncomp) else component_slopes(object, comps)
   intercepts <- object$Ymeans - colSums(slopes * object$Xmeans)
-  if (units == "original") slopes <- slopes / (object$scale %||% 1)
+  if (units == "original") {
+    slopes <- slopes / (object$scale %||% 1)
+  }
   if (!check_flag(intercept, "intercept") || !is.null(comps)) {
     return(slopes)
   }
   labels <- dimnames(slopes)
-  shaped(rbind(c(intercepts), matrix(slopes, nrow(slopes))), c("(Intercept)", labels[[1L]]),
-         labels[[2L]], labels[[3L]])
+  shaped(
+    rbind(c(intercepts), matrix(slopes, nrow(slopes))),
+    c("(Intercept)", labels[[1L]]),
+    labels[[2L]],
+    labels[[3L]]
+  )
 }
 
 check_components <- function(values, object, name, least = 1L) {
   most <- object$ncomp
   if (length(values) == 0L || !is_whole(values) || any(values < least | values > most)) {
     found <- if (is.numeric(values) && length(values) > 0L) enumerate(values) else describe(values)
-    abort("`", name, "` must be whole numbers from ", least, " to the fit's ",
-          counted(most, "component"), ", but it is ", found, ".")
+    abort(
+      "`",
+      name,
+      "` must be whole numbers from ",
+      least,
+      " to the fit's ",
+      counted(most, "component"),
+      ", but it is ",
+      found,
+      "."
+    )
   }
   values
 }
 
 model_slopes <- function(object, ncomp) {
   check_components(ncomp, object, "ncomp", least = 0L)
-  slopes <- object$coefficients[, , pmax(ncomp, 1L), drop = FALSE]
-  slopes[, , ncomp == 0L] <- 0
+  slopes <- object$coefficients[,, pmax(ncomp, 1L), drop = FALSE]
+  slopes[,, ncomp == 0L] <- 0
   dimnames(slopes)[[3L]] <- model_labels(ncomp)
   slopes
 }
@@ -61,9 +82,16 @@ component_slopes <- function(object, comps) {
 
 #' @rdname coef.pcridge_pcr
 #' @export
-predict.pcridge_pcr <- function(object, newdata = NULL, ncomp = seq_len(object$ncomp), comps = NULL,
-                                type = c("response", "scores"), na.action = NULL,
-                                newoffset = NULL, ...) {
+predict.pcridge_pcr <- function(
+  object,
+  newdata = NULL,
+  ncomp = seq_len(object$ncomp),
+  comps = NULL,
+  type = c("response", "scores"),
+  na.action = NULL,
+  newoffset = NULL,
+  ...
+) {
   refuse_unknown(...)
   type <- check_choice(type, c("response", "scores"), "type")
   if (is.null(newdata)) {
@@ -95,8 +123,8 @@ predict_fitted <- function(object, ncomp, comps, type) {
   refuse_without_rows(object, "scores and fitted values")
   if (type == "response" && is.null(comps)) {
     check_components(ncomp, object, "ncomp", least = 0L)
-    fitted <- object$fitted.values[, , pmax(ncomp, 1L), drop = FALSE]
-    fitted[, , ncomp == 0L] <- plus_offset(rep(object$Ymeans, each = nrow(fitted)), object$offset)
+    fitted <- object$fitted.values[,, pmax(ncomp, 1L), drop = FALSE]
+    fitted[,, ncomp == 0L] <- plus_offset(rep(object$Ymeans, each = nrow(fitted)), object$offset)
     dimnames(fitted)[[3L]] <- model_labels(ncomp)
     return(fitted)
   }
@@ -121,7 +149,7 @@ residuals.pcridge_pcr <- function(object, ncomp = seq_len(object$ncomp), ...) {
   refuse_unknown(...)
   refuse_without_rows(object, "residuals")
   check_components(ncomp, object, "ncomp")
-  restore_rows(object$residuals[, , ncomp, drop = FALSE], object$na.action)
+  restore_rows(object$residuals[,, ncomp, drop = FALSE], object$na.action)
 }
 
 #' @export
@@ -149,7 +177,11 @@ model.matrix.pcridge_pcr <- function(object, ...) {
   } else {
     code_terms(object$blueprint, frame)
   }
-  named_matrix(list(x = predictors$x, names = prednames(object), row_names = rownames(object$scores)))
+  named_matrix(list(
+    x = predictors$x,
+    names = prednames(object),
+    row_names = rownames(object$scores)
+  ))
 }
 
 named_matrix <- function(design) {
@@ -164,7 +196,9 @@ design_frame <- function(design) {
   }
   rows <- .set_row_names(design$n)
   x <- design$x
-  if (is.list(x)) x <- structure(x, names = seq_along(x), class = "data.frame", row.names = rows)
+  if (is.list(x)) {
+    x <- structure(x, names = seq_along(x), class = "data.frame", row.names = rows)
+  }
   structure(list(y = design$y, x = x), class = "data.frame", row.names = rows, terms = matrix_terms)
 }
 

@@ -12,13 +12,20 @@
 #' fit <- pcr(R ~ ., data = crime, scale = TRUE, validation = "LOO")
 #' print(summary(fit), digits = 2)
 #' @export
-summary.pcridge_pcr <- function(object, what = c("all", "validation", "training"), digits = 4,
-                                print.gap = 2, ...) {
+summary.pcridge_pcr <- function(
+  object,
+  what = c("all", "validation", "training"),
+  digits = 4,
+  print.gap = 2,
+  ...
+) {
   refuse_unknown(...)
   what <- check_choice(what, c("all", "validation", "training"), "what")
   validated <- what == "validation" || (what == "all" && !is.null(object$validation))
-  variance <- rbind(X = cumsum(explvar(object)),
-                    100 * explained_share(object$training$errors, object$training$total))
+  variance <- rbind(
+    X = cumsum(explvar(object)),
+    100 * explained_share(object$training$errors, object$training$total)
+  )
   colnames(variance) <- model_labels(seq_len(object$ncomp))
   structure(
     list(
@@ -38,26 +45,46 @@ summary.pcridge_pcr <- function(object, what = c("all", "validation", "training"
 #' @export
 print.pcridge_pcr_summary <- function(x, digits = x$digits, print.gap = x$print.gap, ...) {
   size <- format(x$size, scientific = FALSE, trim = TRUE)
-  cat("Data: \tX dimension: ", size[1L], " ", size[2L], " \n\tY dimension: ", size[1L], " ", size[3L],
-      "\n", describe_dropped(x$dropped), "Fit method: svdpc\nNumber of components considered: ",
-      size[4L], "\n", sep = "")
+  cat(
+    "Data: \tX dimension: ",
+    size[1L],
+    " ",
+    size[2L],
+    " \n\tY dimension: ",
+    size[1L],
+    " ",
+    size[3L],
+    "\n",
+    describe_dropped(x$dropped),
+    "Fit method: svdpc\nNumber of components considered: ",
+    size[4L],
+    "\n",
+    sep = ""
+  )
   if (!is.null(x$validation)) {
     cat("\nVALIDATION: RMSEP\n", x$folds, sep = "")
     print(x$validation, digits = digits, print.gap = print.gap)
   }
   if (!is.null(x$variance)) {
-    cat("\nTRAINING: % variance explained\n")
+    cat(if (!is.null(x$validation)) "\n", "TRAINING: % variance explained\n", sep = "")
     print(x$variance, digits = digits, print.gap = print.gap)
   }
-  if (is.null(x$folds)) cat(training_caveat)
+  if (is.null(x$folds)) {
+    cat(training_caveat)
+  }
   invisible(x)
 }
 
 #' @rdname summary.pcridge_pcr
 #' @export
 print.pcridge_pcr <- function(x, ...) {
-  cat("Principal component regression with ", counted(x$ncomp, "component"), ".\n",
-      if (!is.null(x$validation)) describe_segments(x$validation), sep = "")
+  cat(
+    "Principal component regression with ",
+    counted(x$ncomp, "component"),
+    ".\n",
+    if (!is.null(x$validation)) describe_segments(x$validation),
+    sep = ""
+  )
   print_call(x$call)
   invisible(x)
 }
@@ -65,11 +92,20 @@ print.pcridge_pcr <- function(x, ...) {
 training_caveat <- "These are training figures; use `validation = \"CV\"` to judge prediction.\n"
 
 describe_segments <- function(validation) {
-  paste0("Cross-validated using ", length(validation$segments), " ", attr(validation$segments, "type"),
-         " segments", describe_repeats(validation$repeats), ".\n")
+  paste0(
+    "Cross-validated using ",
+    length(validation$segments),
+    " ",
+    attr(validation$segments, "type"),
+    " segments",
+    describe_repeats(validation$repeats),
+    ".\n"
+  )
 }
 
-describe_repeats <- function(repeats) if (isTRUE(repeats > 1L)) paste0(", drawn ", repeats, " times")
+describe_repeats <- function(repeats) {
+  if (isTRUE(repeats > 1L)) paste0(", drawn ", repeats, " times")
+}
 
 describe_dropped <- function(count) {
   if (count > 0L) paste0("(", counted(count, "row"), " with missing values dropped)\n")

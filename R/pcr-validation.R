@@ -1,6 +1,8 @@
 # One draw for each repeat: its `segments`, their `foldid`, and each fold's `weights` and `sizes`.
 draw_segments <- function(design, plan) {
-  random <- plan$method == "CV" && !is.list(plan$segments) && is.null(design$foldid) &&
+  random <- plan$method == "CV" &&
+    !is.list(plan$segments) &&
+    is.null(design$foldid) &&
     identical(pmatch(plan$type[1L], "random"), 1L)
   repeats <- check_repeats(plan$repeats, random)
   if (plan$method == "none") {
@@ -9,14 +11,22 @@ draw_segments <- function(design, plan) {
   if (!is.null(design$foldid)) {
     check_stored_folds(design, plan$method, plan$segments %||% plan$length)
     segments <- structure(vector("list", length(design$fold_sizes)), type = "stored")
-    return(list(list(segments = segments, foldid = design$foldid, sizes = design$fold_sizes,
-                     weights = weigh_folds(design, design$foldid, "moments()"))))
+    return(list(list(
+      segments = segments,
+      foldid = design$foldid,
+      sizes = design$fold_sizes,
+      weights = weigh_folds(design, design$foldid, "moments()")
+    )))
   }
   lapply(seq_len(repeats), function(i) {
     segments <- find_segments(design, plan$method, plan$segments, plan$type, plan$length)
     foldid <- segments_to_foldid(segments)
-    list(segments = segments, foldid = foldid, weights = weigh_folds(design, foldid, "segments"),
-         sizes = tabulate(if (is.null(design$weights)) foldid else foldid[design$weights > 0]))
+    list(
+      segments = segments,
+      foldid = foldid,
+      weights = weigh_folds(design, foldid, "segments"),
+      sizes = tabulate(if (is.null(design$weights)) foldid else foldid[design$weights > 0])
+    )
   })
 }
 
@@ -34,18 +44,28 @@ new_validation <- function(fit, method, draws, runs) {
   list(
     method = method,
     pred = if (!is.null(fit$fitted.values)) {
-      plus_offset(shaped(first$predictions, rownames(fit$scores), labels[[2L]], labels[[3L]]),
-                  fit$offset)
+      plus_offset(
+        shaped(first$predictions, rownames(fit$scores), labels[[2L]], labels[[3L]]),
+        fit$offset
+      )
     },
     coefficients = if (length(first$jackknife) > 0L) {
-      shaped(first$jackknife, labels[[1L]], labels[[2L]], labels[[3L]],
-             paste("Seg", seq_along(draws[[1L]]$segments)))
+      shaped(
+        first$jackknife,
+        labels[[1L]],
+        labels[[2L]],
+        labels[[3L]],
+        paste("Seg", seq_along(draws[[1L]]$segments))
+      )
     },
     gammas = NULL,
     PRESS0 = stats::setNames(fit$training$total * (count / (count - 1))^2, labels[[2L]]),
     PRESS = shaped(colSums(errors) / length(runs), labels[[2L]], labels[[3L]]),
-    adj = shaped(colSums(fold_weights * stacked("overall_errors")) / weight^2 / length(runs),
-                 labels[[2L]], labels[[3L]]),
+    adj = shaped(
+      colSums(fold_weights * stacked("overall_errors")) / weight^2 / length(runs),
+      labels[[2L]],
+      labels[[3L]]
+    ),
     segments = draws[[1L]]$segments,
     ncomp = fit$ncomp,
     repeats = length(runs),
@@ -66,13 +86,25 @@ new_validation <- function(fit, method, draws, runs) {
 #' fit <- pcr(R ~ poly(Ex0, 3) + Ed + X, data = crime, scale = TRUE)
 #' RMSEP(crossval(fit, segments = 5))
 #' @export
-crossval <- function(object, segments = NULL, segment.type = "random", length.seg = NULL,
-                     jackknife = FALSE, trace = FALSE, ...) {
+crossval <- function(
+  object,
+  segments = NULL,
+  segment.type = "random",
+  length.seg = NULL,
+  jackknife = FALSE,
+  trace = FALSE,
+  ...
+) {
   refuse_unknown(...)
   check_mvr(object)
   caller <- parent.frame()
-  plan <- list(method = "CV", segments = segments, type = segment.type, length = length.seg,
-               repeats = 1L)
+  plan <- list(
+    method = "CV",
+    segments = segments,
+    type = segment.type,
+    length = length.seg,
+    repeats = 1L
+  )
   call <- object$call
   call[c("validation", "segments", "segment.type", "length.seg", "jackknife", "repeats")] <- NULL
   variables <- as.list(attr(object$blueprint$terms, "variables"))[-1L]
@@ -85,23 +117,33 @@ crossval <- function(object, segments = NULL, segment.type = "random", length.se
     call[c("data", "ncomp")] <- list(rows$data[-held_out, , drop = FALSE], ncomp)
     call$subset <- NULL
     call$weights <- object$weights[-held_out]
-    if (!is.null(call$offset)) call$offset <- take_rows(rows$offset, -held_out)
+    if (!is.null(call$offset)) {
+      call$offset <- take_rows(rows$offset, -held_out)
+    }
     suppressWarnings(eval(call, caller))
   }
   if (min(object$ncomp, rows$design$n - max(draws[[1L]]$sizes) - 1L) < object$ncomp) {
     call$ncomp <- check_ncomp(object$ncomp, rows$design, draws)
     object <- eval(call, caller)
   }
-  described <- c(unclass(object)[c("coefficients", "fitted.values", "scores", "ncomp")],
-                 list(training = training_sums(object), nobs = weighted_rows(rows$design)))
+  described <- c(
+    unclass(object)[c("coefficients", "fitted.values", "scores", "ncomp")],
+    list(training = training_sums(object), nobs = weighted_rows(rows$design))
+  )
   run <- score_refits(object, rows, draws[[1L]]$segments, refit, check_flag(jackknife, "jackknife"))
   object$validation <- new_validation(described, "CV", draws, list(run))
   object
 }
 
 repeat_with_validation <- function(object, call, plan, jackknife, trace, caller) {
-  extra <- list(validation = "CV", segments = plan$segments, segment.type = plan$type,
-                length.seg = plan$length, jackknife = jackknife, trace = isTRUE(trace))
+  extra <- list(
+    validation = "CV",
+    segments = plan$segments,
+    segment.type = plan$type,
+    length.seg = plan$length,
+    jackknife = jackknife,
+    trace = isTRUE(trace)
+  )
   call[names(extra)] <- extra
   call[[1L]] <- pcr
   refitted <- eval(call, caller)
@@ -114,7 +156,11 @@ fitted_rows <- function(object, call, caller) {
   formula <- eval(call$formula, caller)
   data <- as_data(eval(call$data, caller))
   argument <- function(name) eval(call[[name]], data, environment(formula))
-  extras <- list(subset = argument("subset"), weights = argument("weights"), offset = argument("offset"))
+  extras <- list(
+    subset = argument("subset"),
+    weights = argument("weights"),
+    offset = argument("offset")
+  )
   design <- formula_design(formula, data, stats::na.omit, extras[lengths(extras) > 0L])
   names <- union(design$blueprint$by_row, if ("." %in% all.vars(formula)) names(data))
   columns <- lapply(stats::setNames(nm = names), function(name) {

@@ -52,17 +52,33 @@ pcr <- function(...) UseMethod("pcr", first_input(...))
 
 #' @rdname pcr
 #' @export
-pcr.formula <- function(formula, ncomp = NULL, data = NULL, subset = NULL,
-                        na.action = getOption("na.action"), weights = NULL, offset = NULL,
-                        model = TRUE, x = FALSE, y = FALSE, ...) {
-  if (is.list(ncomp)) abort("The second argument is `ncomp`. Name the data: `data = `.")
+pcr.formula <- function(
+  formula,
+  ncomp = NULL,
+  data = NULL,
+  subset = NULL,
+  na.action = getOption("na.action"),
+  weights = NULL,
+  offset = NULL,
+  model = TRUE,
+  x = FALSE,
+  y = FALSE,
+  ...
+) {
+  if (is.list(ncomp)) {
+    abort("The second argument is `ncomp`. Name the data: `data = `.")
+  }
   data <- as_data(data)
   extras <- row_arguments(c("subset", "weights", "offset"), formula, data)
   design <- formula_design(formula, data, na.action, extras)
   fit <- pcr.default(design, ncomp = ncomp, model = model, ...)
   fit$call <- user_call(match.call(), sys.call(-1L), "pcr")
-  if (check_flag(x, "x")) fit$x <- named_matrix(design)
-  if (check_flag(y, "y")) fit$y <- shaped(as.double(design$y), design$row_names, respnames(fit))
+  if (check_flag(x, "x")) {
+    fit$x <- named_matrix(design)
+  }
+  if (check_flag(y, "y")) {
+    fit$y <- shaped(as.double(design$y), design$row_names, respnames(fit))
+  }
   if (is.null(design$blueprint$runs)) {
     fit$terms <- design$blueprint$terms
   } else {
@@ -73,23 +89,56 @@ pcr.formula <- function(formula, ncomp = NULL, data = NULL, subset = NULL,
 
 #' @rdname pcr
 #' @export
-pcr.default <- function(x, y = NULL, ncomp = NULL, scale = FALSE, center = TRUE,
-                        validation = c("none", "CV", "LOO"), weights = NULL, offset = NULL,
-                        segments = NULL, segment.type = "random", length.seg = NULL,
-                        jackknife = FALSE, repeats = 1L, model = TRUE, method = "svdpc",
-                        trace = FALSE, ...) {
+pcr.pcridge_moments <- function(x, ncomp = NULL, ...) {
+  with_call(pcr.default(x, ncomp = ncomp, ...), user_call(match.call(), sys.call(-1L), "pcr"))
+}
+
+#' @rdname pcr
+#' @export
+pcr.default <- function(
+  x,
+  y = NULL,
+  ncomp = NULL,
+  scale = FALSE,
+  center = TRUE,
+  validation = c("none", "CV", "LOO"),
+  weights = NULL,
+  offset = NULL,
+  segments = NULL,
+  segment.type = "random",
+  length.seg = NULL,
+  jackknife = FALSE,
+  repeats = 1L,
+  model = TRUE,
+  method = "svdpc",
+  trace = FALSE,
+  ...
+) {
   started <- proc.time()[[3L]]
   refuse_unknown(...)
   check_choice(method, "svdpc", "method")
   validation <- check_choice(validation, c("none", "CV", "LOO"), "validation")
   center <- check_flag(center, "center")
-  plan <- list(method = validation, segments = segments, type = segment.type, length = length.seg,
-               jackknife = check_flag(jackknife, "jackknife"), repeats = repeats)
+  plan <- list(
+    method = validation,
+    segments = segments,
+    type = segment.type,
+    length = length.seg,
+    jackknife = check_flag(jackknife, "jackknife"),
+    repeats = repeats
+  )
   design <- with_response(any_design(x, y, weights, offset, center), "mgaussian")
-  fit <- fit_pcr(design, ncomp, scaling_steps(scale, center, design, "scale", "sample"), plan,
-                 isTRUE(trace > 0))
+  fit <- fit_pcr(
+    design,
+    ncomp,
+    scaling_steps(scale, center, design, "scale", "sample"),
+    plan,
+    isTRUE(trace > 0)
+  )
   fit$call <- user_call(match.call(), sys.call(-1L), "pcr")
-  if (check_flag(model, "model") && is.null(design$foldid)) fit$model <- design_frame(design)
+  if (check_flag(model, "model") && is.null(design$foldid)) {
+    fit$model <- design_frame(design)
+  }
   fit$fit.time <- c(elapsed = proc.time()[[3L]] - started)
   fit
 }
@@ -97,12 +146,18 @@ pcr.default <- function(x, y = NULL, ncomp = NULL, scale = FALSE, center = TRUE,
 scaling_steps <- function(scale, center, design, name, divisor) {
   if (!is.numeric(scale)) {
     scaled <- check_flag(scale, name)
-    return(list(centre = center, divisor = if (scaled) divisor else "none", factor = rep(1, design$p),
-                scaled = scaled))
+    return(list(
+      centre = center,
+      divisor = if (scaled) divisor else "none",
+      factor = rep(1, design$p),
+      scaled = scaled
+    ))
   }
   check_length(length(scale), design$p, name, "predictor")
   scale <- check_non_negative(scale, name)
-  if (any(scale == 0)) abort("`", name, "` is 0 for ", ticked(design$names[scale == 0]), ".")
+  if (any(scale == 0)) {
+    abort("`", name, "` is 0 for ", ticked(design$names[scale == 0]), ".")
+  }
   list(centre = center, divisor = "none", factor = 1 / scale, scaled = TRUE)
 }
 
@@ -129,23 +184,50 @@ check_ncomp <- function(ncomp, design, draws = list()) {
   n <- weighted_rows(design)
   limit <- min(n - 1L, design$p)
   if (!is.null(ncomp) && check_count(ncomp, "ncomp") > limit) {
-    abort("`ncomp` is ", ncomp, ", but ", counted(n, "row"), " and ", counted(design$p, "predictor"),
-          " allow at most ", counted(limit, "component"), ".")
+    abort(
+      "`ncomp` is ",
+      ncomp,
+      ", but ",
+      counted(n, "row"),
+      " and ",
+      counted(design$p, "predictor"),
+      " allow at most ",
+      counted(limit, "component"),
+      "."
+    )
   }
   training <- n - max(0L, vapply(draws, function(draw) max(draw$sizes), 0))
-  if (training < 2L) abort("A fold leaves only ", counted(training, "row"), " to fit. Use more folds.")
+  if (training < 2L) {
+    abort("A fold leaves only ", counted(training, "row"), " to fit. Use more folds.")
+  }
   if (!is.null(ncomp) && ncomp >= training) {
-    warn("`ncomp` is reduced to ", training - 1L, ", the most that the ", training,
-         " rows of the smallest training set allow.")
+    warn(
+      "`ncomp` is reduced to ",
+      training - 1L,
+      ", the most that the ",
+      training,
+      " rows of the smallest training set allow."
+    )
   }
   min(ncomp %||% limit, training - 1L)
 }
 
 check_rank <- function(rank, asked, name) {
-  if (rank == 0L) abort("Every predictor is constant, so there are no components.")
+  if (rank == 0L) {
+    abort("Every predictor is constant, so there are no components.")
+  }
   if (isTRUE(rank < asked)) {
-    warn("`", name, "` is ", asked, ", but the predictors have rank ", rank, ", so only ",
-         counted(rank, "component"), " exist.")
+    warn(
+      "`",
+      name,
+      "` is ",
+      asked,
+      ", but the predictors have rank ",
+      rank,
+      ", so only ",
+      counted(rank, "component"),
+      " exist."
+    )
   }
 }
 
@@ -177,15 +259,21 @@ new_pcr <- function(results, design, steps, y_squares) {
     scale = if (steps$scaled) scale,
     weights = if (is.null(design$foldid)) design$weights,
     offset = if (is.null(design$foldid)) design$offset,
-    training = list(errors = shaped(results$errors, responses, models), total = y_squares,
-                    weight = sum(design$weights %||% design$n))
+    training = list(
+      errors = shaped(results$errors, responses, models),
+      total = y_squares,
+      weight = sum(design$weights %||% design$n)
+    )
   )
   if (is.null(design$foldid)) {
     fit$scores <- `class<-`(shaped(results$scores, design$row_names, components), "scores")
-    fit$fitted.values <- plus_offset(shaped(results$fitted, design$row_names, responses, models), fit$offset)
+    fit$fitted.values <- plus_offset(
+      shaped(results$fitted, design$row_names, responses, models),
+      fit$offset
+    )
     fit$residuals <- shaped(results$residuals, design$row_names, responses, models)
   }
-  structure(c(fit, common), class = c("pcridge_pcr", "mvr"))
+  `class<-`(c(fit, common), c("pcridge_pcr", "mvr"))
 }
 
 plus_offset <- function(values, offset) if (is.null(offset)) values else values + c(offset)

@@ -27,27 +27,51 @@
 scoreplot <- function(object, comps = 1:2, labels = NULL, identify = FALSE, ...) {
   values <- if (is.matrix(object)) object else scores(object)
   comps <- shown_components(comps, missing(comps), values)
-  scatter_columns(values[, comps, drop = FALSE], compnames(values, comps, explvar = TRUE), labels,
-                  identify, if (length(comps) > 1L) draw_axes, ...)
+  scatter_columns(
+    values[, comps, drop = FALSE],
+    compnames(values, comps, explvar = TRUE),
+    labels,
+    identify,
+    if (length(comps) > 1L) draw_axes,
+    ...
+  )
 }
 
 shown_components <- function(comps, by_default, values) {
-  if (by_default) seq_len(min(2L, ncol(values))) else check_components(comps, list(ncomp = ncol(values)), "comps")
+  if (by_default) {
+    seq_len(min(2L, ncol(values)))
+  } else {
+    check_components(comps, list(ncomp = ncol(values)), "comps")
+  }
 }
 
 draw_axes <- function() graphics::abline(h = 0, v = 0, col = guide_colour, lty = 3L)
 
 #' @rdname scoreplot
 #' @export
-loadingplot <- function(object, comps = 1:2, scatter = FALSE, labels = NULL, identify = FALSE,
-                        legendpos = "topright", ...) {
+loadingplot <- function(
+  object,
+  comps = 1:2,
+  scatter = FALSE,
+  labels = NULL,
+  identify = FALSE,
+  legendpos = "topright",
+  ...
+) {
   values <- if (is.matrix(object)) object else loadings(object)
   comps <- shown_components(comps, missing(comps), values)
   if (scatter) {
     return(scoreplot(values, comps, labels, identify, ...))
   }
   shown <- values[, comps, drop = FALSE]
-  draw_profiles(shown, compnames(values, comps, explvar = TRUE), labels, legendpos, list(ylab = "loading"), ...)
+  draw_profiles(
+    shown,
+    compnames(values, comps, explvar = TRUE),
+    labels,
+    legendpos,
+    list(ylab = "loading"),
+    ...
+  )
   invisible(shown)
 }
 
@@ -61,23 +85,44 @@ plot.pcridge_loadings <- function(x, ...) loadingplot(x, ...)
 
 #' @rdname scoreplot
 #' @export
-corrplot <- function(object, comps = 1:2, labels, plotx = TRUE, ploty = FALSE,
-                     radii = c(sqrt(1 / 2), 1), identify = FALSE, ...) {
+corrplot <- function(
+  object,
+  comps = 1:2,
+  labels,
+  plotx = TRUE,
+  ploty = FALSE,
+  radii = c(sqrt(1 / 2), 1),
+  identify = FALSE,
+  ...
+) {
   most_names <- 30L
   check_mvr(object)
-  if (length(check_components(comps, object, "comps")) < 2L) abort("`comps` must name at least 2 components.")
+  if (length(check_components(comps, object, "comps")) < 2L) {
+    abort("`comps` must name at least 2 components.")
+  }
   variables <- cbind(if (plotx) as.matrix(model.matrix(object)), if (ploty) observed(object))
   # A constant variable has no correlation, and no place in the plot.
   values <- suppressWarnings(stats::cor(variables, object$scores[, comps]))
-  if (missing(labels)) labels <- if (nrow(values) <= most_names) rownames(values)
+  if (missing(labels)) {
+    labels <- if (nrow(values) <= most_names) rownames(values)
+  }
   circles <- function() {
     draw_axes()
     angles <- seq(0, 2 * pi, length.out = 181L)
-    for (radius in radii) graphics::lines(radius * cos(angles), radius * sin(angles), col = guide_colour)
+    for (radius in radii) {
+      graphics::lines(radius * cos(angles), radius * sin(angles), col = guide_colour)
+    }
   }
   is_response <- seq_len(nrow(values)) > plotx * nrow(object$loadings)
-  scatter_columns(values, compnames(object, comps, explvar = TRUE), labels, identify, circles,
-                  list(xlim = c(-1, 1), ylim = c(-1, 1), asp = 1, col = series_colours(2L)[1L + is_response]), ...)
+  scatter_columns(
+    values,
+    compnames(object, comps, explvar = TRUE),
+    labels,
+    identify,
+    circles,
+    list(xlim = c(-1, 1), ylim = c(-1, 1), asp = 1, col = series_colours(2L)[1L + is_response]),
+    ...
+  )
 }
 
 #' @rdname scoreplot
@@ -85,18 +130,44 @@ corrplot <- function(object, comps = 1:2, labels, plotx = TRUE, ploty = FALSE,
 biplot.pcridge_pcr <- function(x, comps = 1:2, which = c("x", "y", "scores", "loadings"), ...) {
   most_names <- 50L
   which <- check_choice(which, c("x", "y", "scores", "loadings"), "which")
-  if (length(check_components(comps, x, "comps")) != 2L) abort("`comps` must name 2 components.")
+  if (length(check_components(comps, x, "comps")) != 2L) {
+    abort("`comps` must name 2 components.")
+  }
   y <- observed(x)
   y_scores <- (y - rep(x$Ymeans, each = nrow(y))) %*% x$Yloadings
-  sets <- list(`X scores` = x$scores, `X loadings` = x$loadings, `Y scores` = y_scores, `Y loadings` = x$Yloadings)
-  sets <- lapply(sets[switch(which, x = 1:2, y = 3:4, scores = c(1L, 3L), loadings = c(2L, 4L))],
-                 function(values) values[, comps, drop = FALSE])
+  sets <- list(
+    `X scores` = x$scores,
+    `X loadings` = x$loadings,
+    `Y scores` = y_scores,
+    `Y loadings` = x$Yloadings
+  )
+  sets <- lapply(
+    sets[switch(which, x = 1:2, y = 3:4, scores = c(1L, 3L), loadings = c(2L, 4L))],
+    function(values) values[, comps, drop = FALSE]
+  )
   names <- lapply(sets, function(values) {
-    if (nrow(values) > most_names) rep("o", nrow(values)) else rownames(values) %||% seq_len(nrow(values))
+    if (nrow(values) > most_names) {
+      rep("o", nrow(values))
+    } else {
+      rownames(values) %||% seq_len(nrow(values))
+    }
   })
   titles <- compnames(x, comps, explvar = TRUE)
-  draw(stats::biplot, list(x = sets[[1L]], y = sets[[2L]], xlabs = names[[1L]], ylabs = names[[2L]], var.axes = FALSE,
-                           xlab = titles[1L], ylab = titles[2L], col = series_colours(2L), cex = 0.8,
-                           sub = paste(names(sets), c("(blue)", "(orange)"), collapse = " and ")), ...)
+  draw(
+    stats::biplot,
+    list(
+      x = sets[[1L]],
+      y = sets[[2L]],
+      xlabs = names[[1L]],
+      ylabs = names[[2L]],
+      var.axes = FALSE,
+      xlab = titles[1L],
+      ylab = titles[2L],
+      col = series_colours(2L),
+      cex = 0.8,
+      sub = paste(names(sets), c("(blue)", "(orange)"), collapse = " and ")
+    ),
+    ...
+  )
   invisible(sets)
 }

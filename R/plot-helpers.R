@@ -24,8 +24,11 @@ split_device <- function(count, rows = NULL, columns = NULL) {
   shown <- min(count, most_panels)
   columns <- columns %||% if (is.null(rows)) ceiling(sqrt(shown)) else ceiling(shown / rows)
   rows <- rows %||% ceiling(shown / columns)
-  graphics::par(mfrow = c(rows, columns), mar = c(4, 4, 2, 1) + 0.1,
-                ask = rows * columns < count && grDevices::dev.interactive())
+  graphics::par(
+    mfrow = c(rows, columns),
+    mar = c(4, 4, 2, 1) + 0.1,
+    ask = rows * columns < count && grDevices::dev.interactive()
+  )
 }
 
 # `labels` is a vector, or "names" or "numbers" of the rows.
@@ -38,12 +41,26 @@ point_labels <- function(labels, names, count) {
 }
 
 # Points or their labels, with a matrix of panels for more than two columns.
-scatter_columns <- function(values, titles, labels, identify = FALSE, decorate = NULL, defaults = list(), ...) {
+scatter_columns <- function(
+  values,
+  titles,
+  labels,
+  identify = FALSE,
+  decorate = NULL,
+  defaults = list(),
+  ...
+) {
   labels <- point_labels(labels, rownames(values), nrow(values))
   as_text <- !is.null(labels) && !identify
   panel <- function(x, y, ..., type = "p") {
-    if (!is.null(decorate)) decorate()
-    if (as_text) graphics::text(x, y, labels, ..., xpd = TRUE) else graphics::points(x, y, ..., type = type)
+    if (!is.null(decorate)) {
+      decorate()
+    }
+    if (as_text) {
+      graphics::text(x, y, labels, ..., xpd = TRUE)
+    } else {
+      graphics::points(x, y, ..., type = type)
+    }
   }
   if (ncol(values) > 2L) {
     defaults$asp <- NULL
@@ -55,24 +72,43 @@ scatter_columns <- function(values, titles, labels, identify = FALSE, decorate =
     titles <- c("observation", titles)
   }
   frame <- function(x, y, ..., type, col, pch, cex, bg) graphics::plot(x, y, ..., type = "n")
-  marks <- function(x, y, ..., main, sub, xlab, ylab, xlim, ylim, asp, log, axes, panel.first) panel(x, y, ...)
+  marks <- function(x, y, ..., main, sub, xlab, ylab, xlim, ylim, asp, log, axes, panel.first) {
+    panel(x, y, ...)
+  }
   coordinates <- list(x = values[, 1L], y = values[, 2L])
   draw(frame, c(coordinates, list(xlab = titles[1L], ylab = titles[2L]), defaults), ...)
   draw(marks, c(coordinates, defaults), ...)
-  if (identify) graphics::identify(values, labels = labels %||% seq_len(nrow(values))) else invisible(values)
+  if (identify) {
+    graphics::identify(values, labels = labels %||% seq_len(nrow(values)))
+  } else {
+    invisible(values)
+  }
 }
 
 # One line for each column of `values`, with a legend at `legendpos`.
 draw_lines <- function(x, values, legend, legendpos, defaults, ...) {
-  style <- list(type = "l", lty = 1L, lwd = 1, pch = seq_len(ncol(values)), col = series_colours(ncol(values)))
+  style <- list(
+    type = "l",
+    lty = 1L,
+    lwd = 1,
+    pch = seq_len(ncol(values)),
+    col = series_colours(ncol(values))
+  )
   style[names(defaults)] <- defaults
   lines <- function(..., type, lty, lwd, pch, col) {
     graphics::matplot(..., type = type, lty = lty, lwd = lwd, pch = pch, col = col)
     if (is.null(legendpos)) {
       return(invisible())
     }
-    graphics::legend(legendpos, legend = legend, col = col, lty = if (!all(type == "p")) lty,
-                     lwd = if (!all(type == "p")) lwd, pch = if (any(type %in% c("p", "b", "o"))) pch, bty = "n")
+    graphics::legend(
+      legendpos,
+      legend = legend,
+      col = col,
+      lty = if (!all(type == "p")) lty,
+      lwd = if (!all(type == "p")) lwd,
+      pch = if (any(type %in% c("p", "b", "o"))) pch,
+      bty = "n"
+    )
   }
   draw(lines, c(list(x = x, y = values), style), ...)
 }
@@ -82,26 +118,39 @@ draw_lines <- function(x, values, legend, legendpos, defaults, ...) {
 draw_profiles <- function(values, legend, labels, legendpos, defaults, ...) {
   most_names <- 30L
   count <- nrow(values)
-  if (is.null(labels) && count <= most_names) labels <- rownames(values)
+  if (is.null(labels) && count <= most_names) {
+    labels <- rownames(values)
+  }
   if (length(labels) == 1L && count > 1L) {
     by_number <- check_choice(labels, c("names", "numbers"), "labels") == "numbers"
     labels <- if (by_number) numbers_in(rownames(values)) else rownames(values)
   }
   named <- !is.null(labels) && !is.numeric(labels)
   x <- if (is.numeric(labels)) labels else seq_len(count)
-  defaults <- c(defaults, list(xlab = "variable", xaxt = if (named) "n" else "s", xlim = x[c(1L, count)]))
+  defaults <- c(
+    defaults,
+    list(xlab = "variable", xaxt = if (named) "n" else "s", xlim = x[c(1L, count)])
+  )
   draw_lines(x, values, legend, legendpos, defaults, ...)
   graphics::abline(h = 0, col = guide_colour, lty = 3L)
   if (named) {
     at <- if (count <= most_names) x else intersect(pretty(x), x)
-    graphics::axis(1L, at, labels[at], las = if (count <= most_names && count > 8L) 2L else 0L, cex.axis = 0.8)
+    graphics::axis(
+      1L,
+      at,
+      labels[at],
+      las = if (count <= most_names && count > 8L) 2L else 0L,
+      cex.axis = 0.8
+    )
   }
   invisible(x)
 }
 
 numbers_in <- function(names) {
   found <- regexpr("[0-9]+([.][0-9]+)?", names)
-  if (is.null(names) || any(found < 0L)) abort("`labels` is \"numbers\", but not every name has one.")
+  if (is.null(names) || any(found < 0L)) {
+    abort("`labels` is \"numbers\", but not every name has one.")
+  }
   as.numeric(regmatches(names, found))
 }
 

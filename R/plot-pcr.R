@@ -24,20 +24,55 @@
 #' plot(fit, ncomp = 4)
 #' plot(fit, plottype = "coefficients", ncomp = c(4, 13))
 #' @export
-plot.pcridge_pcr <- function(x, plottype = c("prediction", "validation", "coefficients", "scores",
-                                             "loadings", "biplot", "correlation"), ...) {
-  plots <- list(prediction = predplot, validation = validationplot, coefficients = coefplot,
-                scores = scoreplot, loadings = loadingplot, biplot = biplot, correlation = corrplot)
+plot.pcridge_pcr <- function(
+  x,
+  plottype = c(
+    "prediction",
+    "validation",
+    "coefficients",
+    "scores",
+    "loadings",
+    "biplot",
+    "correlation"
+  ),
+  ...
+) {
+  plots <- list(
+    prediction = predplot,
+    validation = validationplot,
+    coefficients = coefplot,
+    scores = scoreplot,
+    loadings = loadingplot,
+    biplot = biplot,
+    correlation = corrplot
+  )
   plots[[check_choice(plottype, names(plots), "plottype")]](x, ...)
 }
 
 #' @rdname plot.pcridge_pcr
 #' @export
-predplot <- function(object, ncomp = object$ncomp, which = NULL, newdata = NULL, newy = NULL,
-                     nCols = NULL, nRows = NULL, line = TRUE, labels = NULL, ...) { # nolint: object_name_linter.
+predplot <- function(
+  object,
+  ncomp = object$ncomp,
+  which = NULL,
+  newdata = NULL,
+  newy = NULL,
+  nCols = NULL,
+  nRows = NULL,
+  line = TRUE,
+  labels = NULL,
+  ...
+) {
   check_mvr(object)
   check_components(ncomp, object, "ncomp")
-  which <- which %||% if (!is.null(newdata)) "test" else if (is.null(object$validation)) "train" else "validation"
+  which <- which %||%
+    if (!is.null(newdata)) {
+      "test"
+    } else if (is.null(object$validation)) {
+      "train"
+    } else {
+      "validation"
+    }
   which <- check_choice(which, c("train", "validation", "test"), "which", several = TRUE)
   sets <- lapply(stats::setNames(nm = which), prediction_set, object, newdata, newy)
   responses <- respnames(object)
@@ -47,10 +82,20 @@ predplot <- function(object, ncomp = object$ncomp, which = NULL, newdata = NULL,
   diagonal <- if (line) function() graphics::abline(0, 1, col = guide_colour)
   for (i in seq_len(nrow(panels))) {
     set <- sets[[panels$set[i]]]
-    values <- cbind(measured = set$y[, panels$r[i]], predicted = set$predicted[, panels$r[i], panels$a[i]])
+    values <- cbind(
+      measured = set$y[, panels$r[i]],
+      predicted = set$predicted[, panels$r[i], panels$a[i]]
+    )
     title <- paste(responses[panels$r[i]], model_labels(panels$a[i]), panels$set[i], sep = ", ")
-    scatter_columns(values, colnames(values), labels, FALSE, diagonal,
-                    list(main = title, cex.main = if (nrow(panels) > 1L) 1 else 1.2), ...)
+    scatter_columns(
+      values,
+      colnames(values),
+      labels,
+      FALSE,
+      diagonal,
+      list(main = title, cex.main = if (nrow(panels) > 1L) 1 else 1.2),
+      ...
+    )
   }
   invisible(values)
 }
@@ -60,20 +105,38 @@ prediction_set <- function(which, object, newdata, newy) {
     predicted <- if (which == "train") object$fitted.values else validation_of(object)$pred
     return(list(y = observed(object), predicted = predicted))
   }
-  if (is.null(newdata)) abort("`which` is \"test\", which needs `newdata`.")
+  if (is.null(newdata)) {
+    abort("`which` is \"test\", which needs `newdata`.")
+  }
   list(y = as.matrix(new_response(object, newdata, newy)), predicted = predict(object, newdata))
 }
 
 #' @rdname plot.pcridge_pcr
 #' @export
-coefplot <- function(object, ncomp = object$ncomp, comps = NULL, intercept = FALSE, separate = FALSE,
-                     se.whiskers = FALSE, nCols = NULL, nRows = NULL, labels = NULL, # nolint: object_name_linter.
-                     legendpos, ...) {
+coefplot <- function(
+  object,
+  ncomp = object$ncomp,
+  comps = NULL,
+  intercept = FALSE,
+  separate = FALSE,
+  se.whiskers = FALSE,
+  nCols = NULL,
+  nRows = NULL,
+  labels = NULL,
+  legendpos,
+  ...
+) {
   check_mvr(object)
   values <- coef(object, ncomp = ncomp, comps = comps, intercept = intercept)
   names <- dimnames(values)
-  groups <- if (separate || se.whiskers) as.list(seq_along(names[[3L]])) else list(seq_along(names[[3L]]))
-  if (missing(legendpos)) legendpos <- if (length(groups[[1L]]) > 1L) "topright"
+  groups <- if (separate || se.whiskers) {
+    as.list(seq_along(names[[3L]]))
+  } else {
+    list(seq_along(names[[3L]]))
+  }
+  if (missing(legendpos)) {
+    legendpos <- if (length(groups[[1L]]) > 1L) "topright"
+  }
   errors <- if (se.whiskers) jackknife_errors(object, ncomp, comps, intercept)
   old <- split_device(length(groups) * length(names[[2L]]), nRows, nCols)
   on.exit(graphics::par(old))
@@ -81,9 +144,18 @@ coefplot <- function(object, ncomp = object$ncomp, comps = NULL, intercept = FAL
     for (models in groups) {
       slopes <- matrix(values[, r, models], nrow(values), dimnames = list(names[[1L]], NULL))
       whiskers <- if (se.whiskers) c(slopes) + outer(errors[, r, models], c(-1, 1))
-      title <- paste(c(names[[2L]][r], if (length(models) == 1L) names[[3L]][models]), collapse = ", ")
-      x <- draw_profiles(slopes, names[[3L]][models], labels, legendpos,
-                         list(main = title, ylab = "regression coefficient", ylim = range(slopes, whiskers)), ...)
+      title <- paste(
+        c(names[[2L]][r], if (length(models) == 1L) names[[3L]][models]),
+        collapse = ", "
+      )
+      x <- draw_profiles(
+        slopes,
+        names[[3L]][models],
+        labels,
+        legendpos,
+        list(main = title, ylab = "regression coefficient", ylim = range(slopes, whiskers)),
+        ...
+      )
       if (se.whiskers) graphics::segments(x, whiskers[, 1L], x, whiskers[, 2L], col = guide_colour)
     }
   }
@@ -91,6 +163,8 @@ coefplot <- function(object, ncomp = object$ncomp, comps = NULL, intercept = FAL
 }
 
 jackknife_errors <- function(object, ncomp, comps, intercept) {
-  if (!is.null(comps) || intercept) abort("`se.whiskers` cannot be drawn with `comps` or `intercept`.")
+  if (!is.null(comps) || intercept) {
+    abort("`se.whiskers` cannot be drawn with `comps` or `intercept`.")
+  }
   sqrt(var.jack(object, ncomp))
 }

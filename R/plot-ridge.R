@@ -17,28 +17,46 @@
 #' plot(cv)
 #' plot(cv$glmnet.fit, xvar = "df", label = TRUE, units = "scaled")
 #' @export
-plot.pcridge_ridge <- function(x, xvar = c("lambda", "df", "norm", "dev"), label = FALSE,
-                               units = c("original", "scaled"), sign.lambda = 1, ...) {
+plot.pcridge_ridge <- function(
+  x,
+  xvar = c("lambda", "df", "norm", "dev"),
+  label = FALSE,
+  units = c("original", "scaled"),
+  sign.lambda = 1,
+  ...
+) {
   xvar <- check_choice(xvar, c("lambda", "df", "norm", "dev"), "xvar")
   coefficients <- coef(x, units = units)
-  traces <- lapply(if (is.list(coefficients)) coefficients else list(coefficients), function(values) {
-    t(values[rownames(values) != "(Intercept)", , drop = FALSE])
-  })
-  axis <- switch(xvar,
+  traces <- lapply(
+    if (is.list(coefficients)) coefficients else list(coefficients),
+    function(values) {
+      t(values[rownames(values) != "(Intercept)", , drop = FALSE])
+    }
+  )
+  axis <- switch(
+    xvar,
     lambda = penalty_axis(x$lambda, sign.lambda),
-    df = list(at = effective_df(x) %||% abort("`xvar` is \"df\", which this fit lacks: see `?summary.pcridge_ridge`."),
-              title = "effective degrees of freedom"),
+    df = list(
+      at = effective_df(x) %||%
+        abort("`xvar` is \"df\", which this fit lacks: see `?summary.pcridge_ridge`."),
+      title = "effective degrees of freedom"
+    ),
     norm = list(at = rowSums(abs(do.call(cbind, traces))), title = "sum of absolute slopes"),
     dev = list(at = x$dev.ratio, title = "share of deviance explained")
   )
   old <- split_device(length(traces))
   on.exit(graphics::par(old))
-  for (r in seq_along(traces)) draw_trace(axis, traces[[r]], names(traces)[r], check_flag(label, "label"), ...)
+  for (r in seq_along(traces)) {
+    draw_trace(axis, traces[[r]], names(traces)[r], check_flag(label, "label"), ...)
+  }
   invisible(x)
 }
 
 penalty_axis <- function(lambda, sign) {
-  list(at = sign * log_penalty(lambda), title = if (sign < 0) expression(-log(lambda)) else penalty_title)
+  list(
+    at = sign * log_penalty(lambda),
+    title = if (sign < 0) expression(-log(lambda)) else penalty_title
+  )
 }
 
 draw_trace <- function(axis, slopes, title, label, ...) {
@@ -52,8 +70,13 @@ draw_trace <- function(axis, slopes, title, label, ...) {
     share <- min(0.4, width / graphics::par("pin")[1L])
     limits <- range(limits, axis$at[last] + side * diff(limits) * share / (1 - share))
   }
-  defaults <- list(xlab = axis$title, ylab = "slope", main = title, xlim = limits,
-                   type = if (nrow(slopes) > 1L) "l" else "p")
+  defaults <- list(
+    xlab = axis$title,
+    ylab = "slope",
+    main = title,
+    xlim = limits,
+    type = if (nrow(slopes) > 1L) "l" else "p"
+  )
   draw_lines(axis$at, slopes, NULL, NULL, defaults, ...)
   graphics::abline(h = 0, col = guide_colour, lty = 3L)
   if (label) {
@@ -69,8 +92,14 @@ name_lines <- function(x, heights, names, side, colours, size) {
   places <- spread_apart(heights[named], gap, limits)
   end <- x + side * graphics::xinch(0.18)
   graphics::segments(x, heights[named], end, places, col = colours[named], lty = 3L)
-  graphics::text(end + side * graphics::xinch(0.03), places, names[named], col = colours[named], cex = size,
-                 adj = c((1 - side) / 2, 0.5))
+  graphics::text(
+    end + side * graphics::xinch(0.03),
+    places,
+    names[named],
+    col = colours[named],
+    cex = size,
+    adj = c((1 - side) / 2, 0.5)
+  )
 }
 
 #' @rdname plot.pcridge_ridge
@@ -78,14 +107,32 @@ name_lines <- function(x, heights, names, side, colours, size) {
 plot.pcridge_cv <- function(x, sign.lambda = 1, ...) {
   axis <- penalty_axis(x$lambda, sign.lambda)
   bars <- function(...) {
-    graphics::plot(..., panel.first = graphics::segments(axis$at, x$cvlo, axis$at, x$cvup, col = "grey80"))
+    graphics::plot(
+      ...,
+      panel.first = graphics::segments(axis$at, x$cvlo, axis$at, x$cvup, col = "grey80")
+    )
   }
-  draw(bars, list(x = axis$at, y = x$cvm, ylim = range(x$cvlo, x$cvup, finite = TRUE), xlab = axis$title,
-                  ylab = unname(x$name), pch = 20L, col = series_colours(1L)), ...)
+  draw(
+    bars,
+    list(
+      x = axis$at,
+      y = x$cvm,
+      ylim = range(x$cvlo, x$cvup, finite = TRUE),
+      xlab = axis$title,
+      ylab = unname(x$name),
+      pch = 20L,
+      col = series_colours(1L)
+    ),
+    ...
+  )
   chosen <- axis$at[x$index]
   graphics::abline(v = chosen, lty = 2:3, col = guide_colour)
   # The names point away from each other.
-  graphics::mtext(c("min ", " 1se")[!is.na(chosen)], at = chosen[!is.na(chosen)], cex = 0.8,
-                  adj = (if (sign.lambda > 0) 1:0 else 0:1)[!is.na(chosen)])
+  graphics::mtext(
+    c("min ", " 1se")[!is.na(chosen)],
+    at = chosen[!is.na(chosen)],
+    cex = 0.8,
+    adj = (if (sign.lambda > 0) 1:0 else 0:1)[!is.na(chosen)]
+  )
   invisible(x)
 }

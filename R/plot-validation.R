@@ -15,22 +15,50 @@
 #' validationplot(fit, val.type = "MSEP", estimate = "all")
 #' validationplot(cv.ridge(R ~ ., data = crime))
 #' @export
-validationplot <- function(object, val.type = c("RMSEP", "MSEP", "R2"), estimate = NULL,
-                           newdata = NULL, ncomp = NULL, comps = NULL, intercept = is.null(comps),
-                           newy = NULL, newoffset = NULL, ...) {
-  if (missing(val.type) && is.null(c(estimate, newdata)) && inherits(object, "pcridge_cv") &&
-        !is_gaussian(object$glmnet.fit$family)) {
+validationplot <- function(
+  object,
+  val.type = c("RMSEP", "MSEP", "R2"),
+  estimate = NULL,
+  newdata = NULL,
+  ncomp = NULL,
+  comps = NULL,
+  intercept = is.null(comps),
+  newy = NULL,
+  newoffset = NULL,
+  ...
+) {
+  if (
+    missing(val.type) &&
+      is.null(c(estimate, newdata)) &&
+      inherits(object, "pcridge_cv") &&
+      !is_gaussian(object$glmnet.fit$family)
+  ) {
     return(plot(object, ...))
   }
-  measure <- switch(check_choice(val.type, c("RMSEP", "MSEP", "R2"), "val.type"),
-                    RMSEP = RMSEP, MSEP = MSEP, R2 = R2)
-  plot(measure(object, estimate, newdata, ncomp = ncomp, comps = comps, intercept = intercept,
-               newy = newy, newoffset = newoffset), ...)
+  measure <- switch(
+    check_choice(val.type, c("RMSEP", "MSEP", "R2"), "val.type"),
+    RMSEP = RMSEP,
+    MSEP = MSEP,
+    R2 = R2
+  )
+  plot(
+    measure(
+      object,
+      estimate,
+      newdata,
+      ncomp = ncomp,
+      comps = comps,
+      intercept = intercept,
+      newy = newy,
+      newoffset = newoffset
+    ),
+    ...
+  )
 }
 
 #' @rdname validationplot
 #' @export
-plot.pcridge_error <- function(x, nCols = NULL, nRows = NULL, legendpos, ...) { # nolint: object_name_linter.
+plot.pcridge_error <- function(x, nCols = NULL, nRows = NULL, legendpos, ...) {
   labels <- dimnames(x$val)
   by_penalty <- !is.null(x$lambda)
   if (missing(legendpos)) {
@@ -42,10 +70,15 @@ plot.pcridge_error <- function(x, nCols = NULL, nRows = NULL, legendpos, ...) { 
   on.exit(graphics::par(old))
   for (r in seq_along(labels$response)) {
     values <- t(matrix(x$val[, r, ], length(labels$estimate)))
-    defaults <- list(xlab = if (by_penalty) penalty_title else "number of components", ylab = x$type,
-                     main = labels$response[r], lty = seq_len(ncol(values)), lwd = 1.5,
-                     type = if (length(at) > 1L) "l" else "p",
-                     lab = c(if (by_penalty) 5L else max(1L, min(5L, length(at) - 1L)), 5L, 7L))
+    defaults <- list(
+      xlab = if (by_penalty) penalty_title else "number of components",
+      ylab = x$type,
+      main = labels$response[r],
+      lty = seq_len(ncol(values)),
+      lwd = 1.5,
+      type = if (length(at) > 1L) "l" else "p",
+      lab = c(if (by_penalty) 5L else max(1L, min(5L, length(at) - 1L)), 5L, 7L)
+    )
     draw_lines(at, values, labels$estimate, legendpos, defaults, ...)
   }
   invisible(x)
@@ -55,6 +88,8 @@ penalty_title <- expression(log(lambda))
 
 # A zero penalty has no place on a logarithmic axis, and is left out.
 log_penalty <- function(lambda) {
-  if (!any(lambda > 0)) abort("The only penalty is 0, which a logarithmic axis cannot show.")
+  if (!any(lambda > 0)) {
+    abort("The only penalty is 0, which a logarithmic axis cannot show.")
+  }
   ifelse(lambda > 0, log(lambda), NA)
 }

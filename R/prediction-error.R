@@ -28,7 +28,7 @@
 #' cv <- cv.ridge(R ~ ., data = crime[1:35, ])
 #' R2(cv, newdata = crime[36:47, ], s = "lambda.min")
 #' @export
-RMSEP <- function(object, ...) { # nolint: object_name_linter.
+RMSEP <- function(object, ...) {
   errors <- MSEP(object, ...)
   errors$val <- sqrt(pmax(errors$val, 0))
   errors$type <- "RMSEP"
@@ -37,7 +37,7 @@ RMSEP <- function(object, ...) { # nolint: object_name_linter.
 
 #' @rdname RMSEP
 #' @export
-MSEP <- function(object, estimate = NULL, newdata = NULL, ...) { # nolint: object_name_linter.
+MSEP <- function(object, estimate = NULL, newdata = NULL, ...) {
   estimate <- choose_estimates(object, estimate, newdata, adjusted = inherits(object, "mvr"))
   sums <- mvrValstats(object, estimate, newdata, ...)
   new_prediction_error(sums$SSE / sums$nobj, "MSEP", sums)
@@ -45,7 +45,7 @@ MSEP <- function(object, estimate = NULL, newdata = NULL, ...) { # nolint: objec
 
 #' @rdname RMSEP
 #' @export
-R2 <- function(object, estimate = NULL, newdata = NULL, ...) { # nolint: object_name_linter.
+R2 <- function(object, estimate = NULL, newdata = NULL, ...) {
   estimate <- choose_estimates(object, estimate, newdata, adjusted = FALSE)
   sums <- mvrValstats(object, estimate, newdata, ...)
   new_prediction_error(explained_share(sums$SSE, c(sums$SST)), "R2", sums)
@@ -64,12 +64,18 @@ NULL
 
 choose_estimates <- function(object, estimate, newdata, adjusted) {
   if (!inherits(object, c("mvr", "pcridge_ridge", "pcridge_cv"))) {
-    abort("`object` must be a fit from `pcr()`, `ridge()` or `cv.ridge()`, but it is ",
-          describe(object), ".")
+    abort(
+      "`object` must be a fit from `pcr()`, `ridge()` or `cv.ridge()`, but it is ",
+      describe(object),
+      "."
+    )
   }
   crossed <- c("CV", if (adjusted) "adjCV")
-  possible <- list(train = "train", crossed = if (!is.null(object$validation)) crossed,
-                   test = if (!is.null(newdata)) "test")
+  possible <- list(
+    train = "train",
+    crossed = if (!is.null(object$validation)) crossed,
+    test = if (!is.null(newdata)) "test"
+  )
   if (is.null(estimate)) {
     return(possible$test %||% possible$crossed %||% "train")
   }
@@ -79,26 +85,45 @@ choose_estimates <- function(object, estimate, newdata, adjusted) {
 
 #' @rdname RMSEP
 #' @export
-mvrValstats <- function(object, estimate, newdata = NULL, ncomp = NULL, # nolint: object_name_linter.
-                        comps = NULL, intercept = is.null(comps), newy = NULL, newoffset = NULL,
-                        s = NULL, ...) {
+mvrValstats <- function(
+  object,
+  estimate,
+  newdata = NULL,
+  ncomp = NULL,
+  comps = NULL,
+  intercept = is.null(comps),
+  newy = NULL,
+  newoffset = NULL,
+  s = NULL,
+  ...
+) {
   refuse_unknown(..., .accepted = "se")
-  if ("test" %in% estimate && is.null(newdata)) abort("The \"test\" estimate needs `newdata`.")
+  if ("test" %in% estimate && is.null(newdata)) {
+    abort("The \"test\" estimate needs `newdata`.")
+  }
   test <- list(data = newdata, y = newy, offset = newoffset)
   source <- if (inherits(object, "mvr")) {
-    if (!is.null(s)) abort("`s` is for ridge fits. Choose components with `ncomp`.")
+    if (!is.null(s)) {
+      abort("`s` is for ridge fits. Choose components with `ncomp`.")
+    }
     pcr_errors(object, ncomp, comps, intercept, test)
   } else {
-    if (!is.null(c(ncomp, comps))) abort("`ncomp` and `comps` are for PCR. Choose penalties with `s`.")
+    if (!is.null(c(ncomp, comps))) {
+      abort("`ncomp` and `comps` are for PCR. Choose penalties with `s`.")
+    }
     ridge_errors(object, s, test)
   }
   sums <- lapply(estimate, source$sums)
   labels <- list(estimate = estimate, response = source$responses, model = source$models)
   by_estimate <- function(name) do.call(rbind, lapply(sums, function(sum) c(sum[[name]])))
-  c(list(SSE = array(by_estimate("errors"), unname(lengths(labels)), labels),
-         SST = array(by_estimate("total"), unname(lengths(labels[1:2])), labels[1:2]),
-         nobj = stats::setNames(c(by_estimate("weight")), estimate)),
-    source$axis)
+  c(
+    list(
+      SSE = array(by_estimate("errors"), unname(lengths(labels)), labels),
+      SST = array(by_estimate("total"), unname(lengths(labels[1:2])), labels[1:2]),
+      nobj = stats::setNames(c(by_estimate("weight")), estimate)
+    ),
+    source$axis
+  )
 }
 
 # A source of errors names its `responses` and `models`, and for an estimate gives the `sums` of
@@ -124,8 +149,12 @@ pcr_errors <- function(object, ncomp, comps, intercept, test) {
   } else {
     paste("(Intercept), Comp", toString(comps))
   }
-  list(responses = respnames(object), models = c(if (intercept) "(Intercept)", models), sums = sums,
-       axis = list(comps = c(if (intercept) 0, comps %||% ncomp), cumulative = cumulative))
+  list(
+    responses = respnames(object),
+    models = c(if (intercept) "(Intercept)", models),
+    sums = sums,
+    axis = list(comps = c(if (intercept) 0, comps %||% ncomp), cumulative = cumulative)
+  )
 }
 
 stored_sums <- function(object, ncomp, estimate) {
@@ -141,8 +170,13 @@ stored_sums <- function(object, ncomp, estimate) {
 }
 
 predicted_sums <- function(object, ncomp, comps, test) {
-  arguments <- list(object, newdata = test$data, ncomp = c(ncomp, if (length(ncomp) == 0L) 1L),
-                    comps = comps, newoffset = test$offset)
+  arguments <- list(
+    object,
+    newdata = test$data,
+    ncomp = c(ncomp, if (length(ncomp) == 0L) 1L),
+    comps = comps,
+    newoffset = test$offset
+  )
   object$na.action <- NULL
   arguments[[1L]] <- object
   predicted <- do.call(predict, arguments[lengths(arguments) > 0L])
@@ -154,20 +188,31 @@ predicted_sums <- function(object, ncomp, comps, test) {
   }
   sums <- score_rows(y, c(null, predicted), if (is.null(test)) object$weights)
   first <- seq_len(ncol(y))
-  c(list(null = sums$errors[first], errors = if (length(ncomp) > 0L) sums$errors[-first]),
-    sums[c("total", "weight")])
+  c(
+    list(null = sums$errors[first], errors = if (length(ncomp) > 0L) sums$errors[-first]),
+    sums[c("total", "weight")]
+  )
 }
 
 # `predicted` holds one copy of the shape of `y` for each model. Incomplete rows are left out.
 score_rows <- function(y, predicted, weights) {
-  if (!is.numeric(y) && !is.logical(y)) abort("The test set's response must be numeric.")
-  if (length(predicted) %% length(y) != 0L) abort("`newy` must have one value for each new row.")
+  if (!is.numeric(y) && !is.logical(y)) {
+    abort("The test set's response must be numeric.")
+  }
+  if (length(predicted) %% length(y) != 0L) {
+    abort("`newy` must have one value for each new row.")
+  }
   squares <- matrix((predicted - c(y))^2, nrow(y))
   complete <- !is.na(rowSums(squares))
-  if (!any(complete)) abort("`newdata` has no complete rows.")
+  if (!any(complete)) {
+    abort("`newdata` has no complete rows.")
+  }
   weights <- (weights %||% rep(1, nrow(y)))[complete]
-  list(errors = colSums(weights * squares[complete, , drop = FALSE]),
-       total = total_squares(y[complete, , drop = FALSE], weights), weight = sum(weights))
+  list(
+    errors = colSums(weights * squares[complete, , drop = FALSE]),
+    total = total_squares(y[complete, , drop = FALSE], weights),
+    weight = sum(weights)
+  )
 }
 
 ridge_errors <- function(object, s, test) {
@@ -178,17 +223,25 @@ ridge_errors <- function(object, s, test) {
       return(ridge_test_sums(path, lambda, test))
     }
     training <- path$training
-    found <- list(total = total_squares(training$data$y, training$data$weights),
-                  weight = sum(training$data$weights))
+    found <- list(
+      total = total_squares(training$data$y, training$data$weights),
+      weight = sum(training$data$weights)
+    )
     if (estimate == "train") {
       return(c(list(errors = ridge_training_errors(path, lambda)), found))
     }
     on_grid <- match(lambda, path$lambda)
-    if (anyNA(on_grid)) abort("Cross-validation is kept only at the fit's own `lambda`, not at `s`.")
+    if (anyNA(on_grid)) {
+      abort("Cross-validation is kept only at the fit's own `lambda`, not at `s`.")
+    }
     c(list(errors = validation_of(object)$errors[, on_grid]), found)
   }
-  list(responses = path$responses, models = paste("lambda", signif(lambda, 4L)), sums = sums,
-       axis = list(lambda = lambda))
+  list(
+    responses = path$responses,
+    models = paste("lambda", signif(lambda, 4L)),
+    sums = sums,
+    axis = list(lambda = lambda)
+  )
 }
 
 ridge_training_errors <- function(path, lambda) {
@@ -204,7 +257,14 @@ ridge_test_sums <- function(path, lambda, test) {
   y <- new_response(path, test$data, test$y)
   check_length(NROW(y), nrow(predicted), "newy", "new row")
   known <- which(stats::complete.cases(y))
-  y <- code_response(take_rows(y, known), path$family, "newy", length(known), known, path$classnames)
+  y <- code_response(
+    take_rows(y, known),
+    path$family,
+    "newy",
+    length(known),
+    known,
+    path$classnames
+  )
   score_rows(y$y, c(matrix(predicted, nrow(predicted))[known, ]), y$totals)
 }
 
@@ -217,7 +277,9 @@ new_prediction_error <- function(values, type, sums) {
 print.pcridge_error <- function(x, digits = 4, print.gap = 2, ...) {
   labels <- dimnames(x$val)
   for (r in seq_along(labels$response)) {
-    if (length(labels$response) > 1L) cat("\nResponse:", labels$response[r], "\n")
+    if (length(labels$response) > 1L) {
+      cat("\nResponse:", labels$response[r], "\n")
+    }
     table <- matrix(x$val[, r, ], length(labels$estimate), dimnames = unname(labels[-2L]))
     print(table, digits = digits, print.gap = print.gap, ...)
   }

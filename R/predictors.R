@@ -9,9 +9,16 @@ as_predictors <- function(x, name) {
   if (isS4(x)) {
     x <- from_matrix_package(x, name)
   } else if (!(is.numeric(x) || is.logical(x)) || length(dim(x)) > 2L) {
-    if (is.character(x)) check_not_numbers(x, name)
-    abort("`", name, "` must be a numeric matrix, a data frame or a sparse matrix, but it is ",
-          describe(x), ".")
+    if (is.character(x)) {
+      check_not_numbers(x, name)
+    }
+    abort(
+      "`",
+      name,
+      "` must be a numeric matrix, a data frame or a sparse matrix, but it is ",
+      describe(x),
+      "."
+    )
   } else {
     x <- as_double(if (is.matrix(x)) x else as.matrix(x))
   }
@@ -36,15 +43,17 @@ as_double <- function(values) {
     require_package("bit64", "A column of 64-bit integers")
     return(as.double(values))
   }
-  if (!is.double(values)) storage.mode(values) <- "double"
+  if (!is.double(values)) {
+    storage.mode(values) <- "double"
+  }
   values
 }
 
 # Does each column enter a model as it is, without dummy coding?
 are_numeric <- function(columns) {
-  numeric <- vapply(columns, is.numeric, NA, USE.NAMES = FALSE)
+  numeric <- are_bare_doubles(columns)
   others <- which(!numeric)
-  numeric[others] <- vapply(columns[others], is.double, NA)
+  numeric[others] <- vapply(unclass(columns)[others], function(v) is.numeric(v) || is.double(v), NA)
   numeric
 }
 
@@ -52,7 +61,7 @@ are_numeric <- function(columns) {
 bind_terms <- function(terms) {
   names <- names(terms)
   attributes(terms) <- NULL
-  special <- which(lengths(lapply(terms, attributes)) > 0L | !vapply(terms, is.double, NA))
+  special <- which(!are_bare_doubles(terms))
   terms[special] <- lapply(terms[special], as_double)
   matrices <- special[vapply(terms[special], is.matrix, NA)]
   if (length(matrices) > 0L) {
@@ -102,14 +111,23 @@ refuse_column <- function(predictors, column, name, is_bad = Negate(is.finite)) 
 
 refuse_values <- function(values, subject, rows = NULL, is_bad = Negate(is.finite)) {
   at <- which(is_bad(values))[1L]
-  if (is.na(at)) abort(subject, " is too large to compute with. Rescale it.")
+  if (is.na(at)) {
+    abort(subject, " is too large to compute with. Rescale it.")
+  }
   row <- (at - 1L) %% NROW(values) + 1L
-  abort(subject, " is ", format(values[at]), " in row ", rows[row] %||% row, ". ",
-        if (is.na(values[at])) {
-          "Remove or impute missing values, or use a formula with `na.action = na.omit`."
-        } else {
-          "Values must be finite."
-        })
+  abort(
+    subject,
+    " is ",
+    format(values[at]),
+    " in row ",
+    rows[row] %||% row,
+    ". ",
+    if (is.na(values[at])) {
+      "Remove or impute missing values, or use a formula with `na.action = na.omit`."
+    } else {
+      "Values must be finite."
+    }
+  )
 }
 
 # Text that is mostly numbers would get one dummy variable for each value.
@@ -122,7 +140,12 @@ check_not_numbers <- function(values, name) {
   if (deliberate || !isTRUE(mean(numeric[match(text, distinct)]) > 0.5)) {
     return(invisible())
   }
-  abort("`", name, "` holds numbers stored as text, such as ",
-        quoted(c(distinct[!plain], distinct)[1L]), ". Convert it to numbers (`dec` and ",
-        "`na.strings` help when reading a file), or with `factor()` if these are categories.")
+  abort(
+    "`",
+    name,
+    "` holds numbers stored as text, such as ",
+    quoted(c(distinct[!plain], distinct)[1L]),
+    ". Convert it to numbers (`dec` and ",
+    "`na.strings` help when reading a file), or with `factor()` if these are categories."
+  )
 }

@@ -12,12 +12,19 @@ name_response <- function(design, family) {
   coded <- code_response(design$y, family, design$y_name, design$n, design$rows)
   design$y <- coded$y
   design$classes <- coded$classes
-  if (!is.null(coded$totals)) design$weights <- (design$weights %||% 1) * coded$totals
+  if (!is.null(coded$totals)) {
+    design$weights <- (design$weights %||% 1) * coded$totals
+  }
   design$y_names <- colnames(coded$y) %||%
     if (ncol(coded$y) == 1L) design$y_name else paste0("Y", seq_len(ncol(coded$y)))
   if (!is.null(design$offset) && !ncol(design$offset) %in% c(1L, ncol(coded$y))) {
-    abort("`offset` has ", counted(ncol(design$offset), "column"), ", but the response has ",
-          ncol(coded$y), ".")
+    abort(
+      "`offset` has ",
+      counted(ncol(design$offset), "column"),
+      ", but the response has ",
+      ncol(coded$y),
+      "."
+    )
   }
   design
 }
@@ -28,20 +35,39 @@ code_response <- function(y, family, name, n, rows = NULL, classes = NULL) {
   }
   if (is.factor(y)) {
     check_not_numbers(y, name)
-    abort("`", name, "` is a factor, but this model needs numbers. For classes, use `ridge()` ",
-          "with `family = \"binomial\"` or \"multinomial\".")
+    abort(
+      "`",
+      name,
+      "` is a factor, but this model needs numbers. For classes, use `ridge()` ",
+      "with `family = \"binomial\"` or \"multinomial\"."
+    )
   }
   y <- as_numeric_matrix(y, name, n, rows)
   if (family != "mgaussian" && ncol(y) != 1L) {
-    abort("`", name, "` has ", counted(ncol(y), "column"), ", but `family = \"", family,
-          "\"` takes one. For several numeric responses, use \"mgaussian\".")
+    abort(
+      "`",
+      name,
+      "` has ",
+      counted(ncol(y), "column"),
+      ", but `family = \"",
+      family,
+      "\"` takes one. For several numeric responses, use \"mgaussian\"."
+    )
   }
-  if (family == "poisson") check_counts(y, name, rows)
+  if (family == "poisson") {
+    check_counts(y, name, rows)
+  }
   # Squared errors must be representable.
   size <- max(-min(y), y)
   if (size > 1e152 || (size > 0 && size < 1e-152)) {
-    abort("`", name, "` reaches ", format(size, digits = 2L), ", but its size must lie between ",
-          "1e-152 and 1e152. Rescale it.")
+    abort(
+      "`",
+      name,
+      "` reaches ",
+      format(size, digits = 2L),
+      ", but its size must lie between ",
+      "1e-152 and 1e152. Rescale it."
+    )
   }
   list(y = y)
 }
@@ -55,15 +81,33 @@ check_counts <- function(y, name, rows) {
 }
 
 code_classes <- function(y, family, name, n, rows, classes) {
-  coded <- if (NCOL(y) > 1L) code_class_counts(y, name, n, rows) else code_labels(y, name, rows, classes)
+  coded <- if (NCOL(y) > 1L) {
+    code_class_counts(y, name, n, rows)
+  } else {
+    code_labels(y, name, rows, classes)
+  }
   count <- length(coded$classes)
   if (count < 2L || (family == "binomial" && count > 2L)) {
-    abort("`family = \"", family, "\"` needs ", if (family != "binomial") "at least ", "2 classes, ",
-          "but `", name, "` has ", count, ": ", quoted(coded$classes), ".",
-          if (count > 2L) " Use \"multinomial\" for more, or two columns for proportions.")
+    abort(
+      "`family = \"",
+      family,
+      "\"` needs ",
+      if (family != "binomial") "at least ",
+      "2 classes, ",
+      "but `",
+      name,
+      "` has ",
+      count,
+      ": ",
+      quoted(coded$classes),
+      ".",
+      if (count > 2L) " Use \"multinomial\" for more, or two columns for proportions."
+    )
   }
   colnames(coded$y) <- coded$classes
-  if (family == "binomial") coded$y <- coded$y[, 2L, drop = FALSE]
+  if (family == "binomial") {
+    coded$y <- coded$y[, 2L, drop = FALSE]
+  }
   coded
 }
 
@@ -72,15 +116,25 @@ code_class_counts <- function(y, name, n, rows) {
   check_counts(y, name, rows)
   totals <- rowSums(y)
   labels <- colnames(y) %||% character(ncol(y))
-  list(y = y / pmax(totals, .Machine$double.xmin), totals = totals,
-       classes = make.unique(ifelse(nzchar(labels), labels, seq_along(labels))))
+  list(
+    y = y / pmax(totals, .Machine$double.xmin),
+    totals = totals,
+    classes = make.unique(ifelse(nzchar(labels), labels, seq_along(labels)))
+  )
 }
 
 code_labels <- function(y, name, rows, classes) {
-  if (anyNA(y)) refuse_values(y, ticked(name), rows, is.na)
+  if (anyNA(y)) {
+    refuse_values(y, ticked(name), rows, is.na)
+  }
   if (is.numeric(y) && !is_whole(y)) {
-    abort("`", name, "` must hold classes, but it has values such as ", y[!y %in% round(y)][1L],
-          ". Give proportions as one column for each class.")
+    abort(
+      "`",
+      name,
+      "` must hold classes, but it has values such as ",
+      y[!y %in% round(y)][1L],
+      ". Give proportions as one column for each class."
+    )
   }
   labels <- if (is.null(classes)) factor(y) else as_fitted_factor(y, classes, NULL, name)
   shares <- matrix(0, length(labels), nlevels(labels))
@@ -94,25 +148,36 @@ check_outcomes <- function(design, family, foldid = NULL) {
   present <- (shares * (design$weights %||% 1) > 0) + 0
   labels <- if (family == "poisson") "positive count" else paste0("class \"", design$classes, "\"")
   absent <- colSums(present) == 0
-  if (any(absent)) abort("`", design$y_name, "` has no ", labels[absent][1L], " to learn from.")
+  if (any(absent)) {
+    abort("`", design$y_name, "` has no ", labels[absent][1L], " to learn from.")
+  }
   if (is.null(foldid)) {
     return(invisible())
   }
   rare <- which(colSums(rowsum(present, foldid) > 0) < 2L)[1L]
   if (!is.na(rare)) {
-    abort("In `", design$y_name, "`, every ", labels[rare], " (", counted(sum(present[, rare]), "row"),
-          ") is in one fold, so the fit without that fold has none. Spread them with `foldid`, ",
-          "or merge rare classes.")
+    abort(
+      "In `",
+      design$y_name,
+      "`, every ",
+      labels[rare],
+      " (",
+      counted(sum(present[, rare]), "row"),
+      ") is in one fold, so the fit without that fold has none. Spread them with `foldid`, ",
+      "or merge rare classes."
+    )
   }
 }
 
 # The Gaussian models fit what the offset leaves.
-minus_offset <- function(design) if (is.null(design$offset)) design$y else design$y - c(design$offset)
+minus_offset <- function(design) {
+  if (is.null(design$offset)) design$y else design$y - c(design$offset)
+}
 
 total_squares <- function(y, weights) {
   weights <- weights %||% rep(1, nrow(y))
-  centred <- y - rep(colSums(weights * y) / sum(weights), each = nrow(y))
-  colSums(weights * centred^2)
+  centred <- y - rep(crossprod(weights, y) / sum(weights), each = nrow(y))
+  c(crossprod(weights, centred^2))
 }
 
 # 1 - errors / total, and 0 where there is nothing to explain.

@@ -1,16 +1,35 @@
 check_glmnet_arguments <- function(alpha, ...) {
   if (!is.numeric(alpha) || length(alpha) != 1L || !isTRUE(alpha == 0)) {
-    abort("`alpha` is ", describe(alpha), ", but ridge regression is `alpha = 0`. Use glmnet for ",
-          "the lasso and the elastic net.")
+    abort(
+      "`alpha` is ",
+      describe(alpha),
+      ", but ridge regression is `alpha = 0`. Use glmnet for ",
+      "the lasso and the elastic net."
+    )
   }
   if (...length() == 0L) {
     return(invisible())
   }
-  steering <- c("thresh", "maxit", "control", "parallel", "type.gaussian", "type.logistic",
-                "type.multinomial")
+  steering <- c(
+    "thresh",
+    "maxit",
+    "control",
+    "parallel",
+    "type.gaussian",
+    "type.logistic",
+    "type.multinomial"
+  )
   # These are accepted only at the value that switches them off.
-  unsupported <- list(lower.limits = -Inf, upper.limits = Inf, standardize.response = FALSE,
-                      relax = FALSE, alignment = "lambda", dfmax = Inf, pmax = Inf, gamma = 1)
+  unsupported <- list(
+    lower.limits = -Inf,
+    upper.limits = Inf,
+    standardize.response = FALSE,
+    relax = FALSE,
+    alignment = "lambda",
+    dfmax = Inf,
+    pmax = Inf,
+    gamma = 1
+  )
   refuse_unknown(..., .accepted = c(steering, names(unsupported)))
   given <- list(...)
   names(given) <- names(unsupported)[pmatch(names(given), names(unsupported), duplicates.ok = TRUE)]
@@ -24,21 +43,36 @@ check_glmnet_arguments <- function(alpha, ...) {
 # The family's name, and what its `lambda` means to the core.
 ridge_model <- function(family, lambda_units, design) {
   textbook <- check_choice(lambda_units, c("glmnet", "textbook"), "lambda.units") == "textbook"
-  if (is.function(family)) family <- family()
+  if (is.function(family)) {
+    family <- family()
+  }
   is_object <- inherits(family, "family")
   if (is_object) {
     links <- c(gaussian = "identity", binomial = "logit", poisson = "log")
     if (!identical(unname(links[family$family]), family$link)) {
-      abort("`family` is ", family$family, " with the ", family$link, " link, but only gaussian(), ",
-            "binomial() and poisson() with their default links are implemented.")
+      abort(
+        "`family` is ",
+        family$family,
+        " with the ",
+        family$link,
+        " link, but only gaussian(), ",
+        "binomial() and poisson() with their default links are implemented."
+      )
     }
     family <- family$family
   }
-  family <- check_choice(family %||% if (NCOL(design$y) > 1L) "mgaussian" else "gaussian",
-                         c("gaussian", "mgaussian", "binomial", "multinomial", "poisson"), "family")
+  family <- check_choice(
+    family %||% if (NCOL(design$y) > 1L) "mgaussian" else "gaussian",
+    c("gaussian", "mgaussian", "binomial", "multinomial", "poisson"),
+    "family"
+  )
   units <- if (family == "gaussian" && !is_object) "gaussian" else "per_weight"
-  list(family = family, is_object = is_object, textbook = textbook,
-       units = if (textbook) "textbook" else units)
+  list(
+    family = family,
+    is_object = is_object,
+    textbook = textbook,
+    units = if (textbook) "textbook" else units
+  )
 }
 
 # A penalty of v on a slope is a unit penalty on the column divided by sqrt(v).
@@ -55,14 +89,22 @@ column_factors <- function(penalty_factor, exclude, design) {
 }
 
 excluded_columns <- function(exclude, design) {
-  if (is.function(exclude)) abort("`exclude` as a function is a part of glmnet that pcridge does not implement.")
+  if (is.function(exclude)) {
+    abort("`exclude` as a function is a part of glmnet that pcridge does not implement.")
+  }
   if (is.logical(exclude) && length(exclude) == design$p && !anyNA(exclude)) {
     return(which(exclude))
   }
   known <- if (is.character(exclude)) design$names else seq_len(design$p)
   unknown <- if (is.logical(exclude)) exclude else setdiff(exclude, known)
   if (length(unknown) > 0L) {
-    abort("`exclude` has ", describe(unknown[1L]), ", which is not one of the ", design$p, " predictors.")
+    abort(
+      "`exclude` has ",
+      describe(unknown[1L]),
+      ", which is not one of the ",
+      design$p,
+      " predictors."
+    )
   }
   which(known %in% exclude)
 }
@@ -88,11 +130,19 @@ glmnet_top <- function(training) {
   null$steps$factor[is.finite(null$steps$factor)] <- 0
   fit <- solve_ridge(null, 1)
   data <- training$data
-  links <- predict_linear(data, data$frame$origin, fit$slopes, fit$levels - (training$y_shift %||% 0))
-  if (!is_gaussian(training$family)) links <- plus_offset(links, training$offset)
+  links <- predict_linear(
+    data,
+    data$frame$origin,
+    fit$slopes,
+    fit$levels - (training$y_shift %||% 0)
+  )
+  if (!is_gaussian(training$family)) {
+    links <- plus_offset(links, training$offset)
+  }
   data$y <- data$y - mean_response(links, list(family = training$family, responses = fit$levels))
   factors <- training$steps$factor
-  gradient <- run_core(core_gradient, data, training$steps)$gradient * ifelse(is.finite(factors), factors, 0)
+  gradient <- run_core(core_gradient, data, training$steps)$gradient *
+    ifelse(is.finite(factors), factors, 0)
   size <- if (training$family == "mgaussian") sqrt(max(rowSums(gradient^2))) else max(abs(gradient))
   1000 * size * if (training$textbook) glmnet_ratio(training, fit$null_deviance) else 1
 }

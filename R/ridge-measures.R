@@ -1,20 +1,42 @@
 check_measure <- function(measure, family) {
-  choices <- c("default", "deviance", "mse", "mae",
-               switch(family, binomial = c("class", "auc"), multinomial = "class"))
+  choices <- c(
+    "default",
+    "deviance",
+    "mse",
+    "mae",
+    switch(family, binomial = c("class", "auc"), multinomial = "class")
+  )
   measure <- check_choice(measure, choices, "type.measure")
-  if (measure != "default") measure else if (is_gaussian(family)) "mse" else "deviance"
+  if (measure != "default") {
+    measure
+  } else if (is_gaussian(family)) {
+    "mse"
+  } else {
+    "deviance"
+  }
 }
 
 measure_name <- function(measure, family) {
-  deviance <- switch(family, binomial = "Binomial Deviance", multinomial = "Multinomial Deviance",
-                     poisson = "Poisson Deviance", "Mean-squared Error")
-  c(deviance = deviance, mse = "Mean-Squared Error", mae = "Mean Absolute Error",
-    class = "Misclassification Error", auc = "AUC")[measure]
+  deviance <- switch(
+    family,
+    binomial = "Binomial Deviance",
+    multinomial = "Multinomial Deviance",
+    poisson = "Poisson Deviance",
+    "Mean-squared Error"
+  )
+  c(
+    deviance = deviance,
+    mse = "Mean-Squared Error",
+    mae = "Mean Absolute Error",
+    class = "Misclassification Error",
+    auc = "AUC"
+  )[measure]
 }
 
 # Here and below, a matrix of fits has one column for each response within each penalty.
 mean_response <- function(links, path) {
-  switch(path$family,
+  switch(
+    path$family,
     binomial = 1 / (1 + exp(-links)),
     poisson = exp(links),
     multinomial = softmax(links, length(path$responses)),
@@ -72,8 +94,11 @@ fold_auc <- function(links, y, weights, foldid) {
     positive <- weights[rows] * y[rows]
     negative <- weights[rows] - positive
     if (xor(sum(positive) == 0, sum(negative) == 0)) {
-      abort("`type.measure = \"auc\"` needs both classes in every fold, but fold ", foldid[rows[1L]],
-            " has one. Use fewer folds, a stratified `foldid`, or \"deviance\".")
+      abort(
+        "`type.measure = \"auc\"` needs both classes in every fold, but fold ",
+        foldid[rows[1L]],
+        " has one. Use fewer folds, a stratified `foldid`, or \"deviance\"."
+      )
     }
     apply(links[rows, , drop = FALSE], 2L, area_under_curve, positive, negative)
   })
@@ -86,6 +111,7 @@ area_under_curve <- function(scores, positive, negative) {
   sorted <- scores[order]
   below <- c(0, cumsum(negative[order]))
   beaten <- (below[findInterval(sorted, sorted, left.open = TRUE) + 1L] +
-               below[findInterval(sorted, sorted) + 1L]) / 2
+    below[findInterval(sorted, sorted) + 1L]) /
+    2
   sum(positive[order] * beaten) / (sum(positive) * sum(negative))
 }

@@ -29,11 +29,16 @@ coef.pcridge_ridge <- function(object, s = NULL, units = c("original", "scaled")
   fits <- fits_at(object, find_penalties(object, s))
   slopes <- if (units == "scaled") fits$slopes * object$scale else fits$slopes
   coefficients <- rbind(c(fits$intercepts), slopes)
-  label <- function(values) shaped(values, c("(Intercept)", object$blueprint$names), penalty_labels(object, s))
+  label <- function(values) {
+    shaped(values, c("(Intercept)", object$blueprint$names), penalty_labels(object, s))
+  }
   if (!is.list(object$beta)) {
     return(label(coefficients))
   }
-  stats::setNames(lapply(by_response(coefficients, length(object$responses)), label), object$responses)
+  stats::setNames(
+    lapply(by_response(coefficients, length(object$responses)), label),
+    object$responses
+  )
 }
 
 refit_arguments <- c("exact", "x", "y", "weights", "offset", "penalty.factor")
@@ -48,13 +53,21 @@ find_penalties <- function(object, s) {
     return(check_non_negative(s, "s"))
   }
   if (!inherits(object, "pcridge_cv")) {
-    abort("`s` is ", quoted(s), ", but the fit is not validated. Give a number, or use `cv.ridge()`.")
+    abort(
+      "`s` is ",
+      quoted(s),
+      ", but the fit is not validated. Give a number, or use `cv.ridge()`."
+    )
   }
   unlist(object[check_choice(s, c("lambda.1se", "lambda.min"), "s", several = TRUE)])
 }
 
 penalty_labels <- function(object, s) {
-  if (is.null(s)) paste0("s", seq_along(object$lambda) - 1L) else names(s) %||% paste0("s", seq_along(s))
+  if (is.null(s)) {
+    paste0("s", seq_along(object$lambda) - 1L)
+  } else {
+    names(s) %||% paste0("s", seq_along(s))
+  }
 }
 
 # The slopes, levels, intercepts and deviances at `lambda`, in the core's layout.
@@ -67,22 +80,42 @@ fits_at <- function(path, lambda) {
     solved <- solve_ridge(path$training, grid)
     found <- match(lambda, grid)
     slopes <- solved$slopes[, rep((found - 1L) * q, each = q) + seq_len(q), drop = FALSE]
-    path[c("levels", "a0", "errors")] <- lapply(solved[c("levels", "intercepts", "deviances")], matrix,
-                                                ncol = length(grid))
+    path[c("levels", "a0", "errors")] <- lapply(
+      solved[c("levels", "intercepts", "deviances")],
+      matrix,
+      ncol = length(grid)
+    )
   } else if (is.list(path$beta)) {
-    slopes <- matrix(do.call(rbind, lapply(path$beta, function(b) b[, found, drop = FALSE])), path$dim[1L])
+    slopes <- matrix(
+      do.call(rbind, lapply(path$beta, function(b) b[, found, drop = FALSE])),
+      path$dim[1L]
+    )
   } else {
-    slopes <- if (identical(found, seq_along(path$lambda))) path$beta else path$beta[, found, drop = FALSE]
+    slopes <- if (identical(found, seq_along(path$lambda))) {
+      path$beta
+    } else {
+      path$beta[, found, drop = FALSE]
+    }
   }
-  list(slopes = slopes, levels = c(path$levels[, found]), intercepts = matrix(path$a0, q)[, found],
-       errors = path$errors[, found])
+  list(
+    slopes = slopes,
+    levels = c(path$levels[, found]),
+    intercepts = matrix(path$a0, q)[, found],
+    errors = path$errors[, found]
+  )
 }
 
 #' @rdname coef.pcridge_ridge
 #' @export
-predict.pcridge_ridge <- function(object, newx = NULL, s = NULL,
-                                  type = c("link", "response", "coefficients", "nonzero", "class"),
-                                  newoffset = NULL, newdata = NULL, ...) {
+predict.pcridge_ridge <- function(
+  object,
+  newx = NULL,
+  s = NULL,
+  type = c("link", "response", "coefficients", "nonzero", "class"),
+  newoffset = NULL,
+  newdata = NULL,
+  ...
+) {
   refuse_unknown(..., .accepted = refit_arguments)
   type <- check_choice(type, c("link", "response", "coefficients", "nonzero", "class"), "type")
   if (type == "coefficients") {
@@ -92,10 +125,19 @@ predict.pcridge_ridge <- function(object, newx = NULL, s = NULL,
   labels <- penalty_labels(object, s)
   if (type == "nonzero") {
     sizes <- sum_responses(abs(fits_at(object, lambda)$slopes), length(object$responses))
-    return(stats::setNames(lapply(seq_along(labels), function(l) unname(which(sizes[, l] > 0))), labels))
+    return(stats::setNames(
+      lapply(seq_along(labels), function(l) unname(which(sizes[, l] > 0))),
+      labels
+    ))
   }
   if (is.null(newx %||% newdata)) {
-    fitted <- from_links(training_links(object, lambda), object, type, object$training$row_names, labels)
+    fitted <- from_links(
+      training_links(object, lambda),
+      object,
+      type,
+      object$training$row_names,
+      labels
+    )
     return(restore_rows(fitted, object$na.action))
   }
   new <- new_predictors(object, newx %||% newdata, if (is.null(newx)) "newdata" else "newx")
@@ -128,7 +170,11 @@ from_links <- function(links, path, type, row_names, labels) {
 }
 
 shape_predictions <- function(values, path, row_names, labels) {
-  if (is.list(path$beta)) shaped(values, row_names, path$responses, labels) else shaped(values, row_names, labels)
+  if (is.list(path$beta)) {
+    shaped(values, row_names, path$responses, labels)
+  } else {
+    shaped(values, row_names, labels)
+  }
 }
 
 #' @rdname coef.pcridge_ridge

@@ -28,10 +28,16 @@ summary.pcridge_ridge <- function(object, digits = 4, ...) {
     row.names(table) <- c("lambda.min", "lambda.1se")
   }
   structure(
-    list(heading = c(describe_path(path), describe_dropped(path$dropped),
-                     if (validated) describe_validation(object)),
-         table = table, ending = if (validated) describe_grid_end(object) else training_caveat,
-         digits = digits),
+    list(
+      heading = c(
+        describe_path(path),
+        describe_dropped(path$dropped),
+        if (validated) describe_validation(object)
+      ),
+      table = table,
+      ending = if (validated) describe_grid_end(object) else training_caveat,
+      digits = digits
+    ),
     class = "pcridge_ridge_summary"
   )
 }
@@ -58,7 +64,9 @@ print.pcridge_ridge_summary <- function(x, digits = x$digits, ...) {
   names(table)[names(table) == "deviance"] <- "%dev"
   cat(x$heading, "\n", sep = "")
   print_figures(table[shown, ], digits)
-  if (nrow(table) > most_rows) cat("(", most_rows, " of ", nrow(table), " penalties)\n", sep = "")
+  if (nrow(table) > most_rows) {
+    cat("(", most_rows, " of ", nrow(table), " penalties)\n", sep = "")
+  }
   cat("lambda is in glmnet's units; k is the textbook penalty.\n", x$ending, sep = "")
   invisible(x)
 }
@@ -69,7 +77,10 @@ print.pcridge_ridge <- function(x, digits = 4, ...) {
   cat(describe_path(x))
   print_call(x$call)
   cat("\n")
-  print_figures(data.frame(`%Dev` = round(100 * x$dev.ratio, 2L), Lambda = x$lambda, check.names = FALSE), digits)
+  print_figures(
+    data.frame(`%Dev` = round(100 * x$dev.ratio, 2L), Lambda = x$lambda, check.names = FALSE),
+    digits
+  )
   invisible(x)
 }
 
@@ -80,7 +91,10 @@ print.pcridge_cv <- function(x, digits = 4, ...) {
   print_call(x$call)
   cat("\n")
   index <- x$index[, 1L]
-  print_figures(data.frame(Lambda = x$lambda[index], Index = index, Measure = x$cvm[index], SE = x$cvsd[index]), digits)
+  print_figures(
+    data.frame(Lambda = x$lambda[index], Index = index, Measure = x$cvm[index], SE = x$cvsd[index]),
+    digits
+  )
   cat(describe_grid_end(x))
   invisible(x)
 }
@@ -92,13 +106,25 @@ print_figures <- function(table, digits) {
 }
 
 describe_path <- function(path) {
-  paste0("Ridge regression (", path$family, ") on ", counted(path$nobs, "row"), " and ",
-         counted(path$dim[1L], "predictor"), ".\n")
+  paste0(
+    "Ridge regression (",
+    path$family,
+    ") on ",
+    counted(path$nobs, "row"),
+    " and ",
+    counted(path$dim[1L], "predictor"),
+    ".\n"
+  )
 }
 
 describe_validation <- function(cv) {
-  how <- switch(cv$validation$method,
-    CV = paste0(cv$validation$folds, "-fold cross-validation", describe_repeats(cv$validation$repeats)),
+  how <- switch(
+    cv$validation$method,
+    CV = paste0(
+      cv$validation$folds,
+      "-fold cross-validation",
+      describe_repeats(cv$validation$repeats)
+    ),
     LOO = "leave-one-out cross-validation",
     GCV = "generalised cross-validation"
   )
@@ -116,5 +142,11 @@ describe_grid_end <- function(cv) {
   } else {
     c("The predictors add little to the null model.", "The data favour little shrinkage.")
   }
-  paste0("The best penalty is at the ", c("upper", "lower")[end], " end of the grid. ", advice[end], "\n")
+  paste0(
+    "The best penalty is at the ",
+    c("upper", "lower")[end],
+    " end of the grid. ",
+    advice[end],
+    "\n"
+  )
 }

@@ -1,35 +1,70 @@
 # The most rows or predictors, whichever are fewer, for which the whole spectrum is computed.
 largest_spectrum <- 5000L
 
-validation_plan <- function(design, model, method, nfolds, foldid, measure, grouped, keep, repeats) {
+validation_plan <- function(
+  design,
+  model,
+  method,
+  nfolds,
+  foldid,
+  measure,
+  grouped,
+  keep,
+  repeats
+) {
   method <- check_choice(method, c("none", "CV", "LOO", "GCV"), "validation")
   repeats <- check_repeats(repeats, method == "CV" && is.null(foldid) && is.null(design$foldid))
   if (method == "none") {
     return(list(method = method, by_row = FALSE))
   }
-  plan <- list(method = method, measure = check_measure(measure, model$family),
-               keep = check_flag(keep, "keep"), is_object = model$is_object, by_row = FALSE)
-  if (method != "CV") check_spectrum_size(design, method)
+  plan <- list(
+    method = method,
+    measure = check_measure(measure, model$family),
+    keep = check_flag(keep, "keep"),
+    is_object = model$is_object,
+    by_row = FALSE
+  )
+  if (method != "CV") {
+    check_spectrum_size(design, method)
+  }
   if (method == "GCV") {
     if (!is_gaussian(model$family) || plan$measure == "mae" || plan$keep) {
-      abort("`validation = \"GCV\"` estimates only the squared error of a numeric response, and has ",
-            "no predictions to `keep`. Use \"CV\" or \"LOO\".")
+      abort(
+        "`validation = \"GCV\"` estimates only the squared error of a numeric response, and has ",
+        "no predictions to `keep`. Use \"CV\" or \"LOO\"."
+      )
     }
     return(plan)
   }
-  plan$draws <- lapply(seq_len(repeats), function(i) draw_folds(design, model$family, method, nfolds, foldid))
+  plan$draws <- lapply(seq_len(repeats), function(i) {
+    draw_folds(design, model$family, method, nfolds, foldid)
+  })
   folds <- length(plan$draws[[1L]]$weights)
   n <- design$observations %||% design$n
-  plan$grouped <- plan$measure == "auc" || folds == n || (check_flag(grouped, "grouped") && n >= 3L * folds)
+  plan$grouped <- plan$measure == "auc" ||
+    folds == n ||
+    (check_flag(grouped, "grouped") && n >= 3L * folds)
   plan$by_row <- plan$keep || !plan$grouped || !is_gaussian(model$family) || plan$measure == "mae"
-  if (plan$by_row) refuse_without_rows(design, "`keep`, \"mae\" and ungrouped errors")
+  if (plan$by_row) {
+    refuse_without_rows(design, "`keep`, \"mae\" and ungrouped errors")
+  }
   plan
 }
 
 check_spectrum_size <- function(design, method) {
   if (min(design$n, design$p) > largest_spectrum) {
-    abort("`validation = \"", method, "\"` allows at most ", largest_spectrum, " rows or ",
-          "predictors, whichever are fewer, but there are ", design$n, " and ", design$p, ". Use \"CV\".")
+    abort(
+      "`validation = \"",
+      method,
+      "\"` allows at most ",
+      largest_spectrum,
+      " rows or ",
+      "predictors, whichever are fewer, but there are ",
+      design$n,
+      " and ",
+      design$p,
+      ". Use \"CV\"."
+    )
   }
 }
 
@@ -43,7 +78,9 @@ draw_folds <- function(design, family, method, nfolds, foldid) {
     find_foldid(design, nfolds, foldid)
   }
   weights <- weigh_folds(design, labels, "foldid")
-  if (!is_gaussian(family)) check_outcomes(design, family, labels)
+  if (!is_gaussian(family)) {
+    check_outcomes(design, family, labels)
+  }
   list(foldid = labels, weights = weights)
 }
 
@@ -65,8 +102,13 @@ score_folds <- function(results, draw, plan, path, design) {
   q <- length(path$responses)
   if (!plan$by_row) {
     by_fold <- sum_responses(results$fold_errors, q) / draw$weights
-    return(c(mean_and_error(by_fold, draw$weights),
-             list(by_fold = by_fold[draw$weights > 0, , drop = FALSE], errors = colSums(results$fold_errors))))
+    return(c(
+      mean_and_error(by_fold, draw$weights),
+      list(
+        by_fold = by_fold[draw$weights > 0, , drop = FALSE],
+        errors = colSums(results$fold_errors)
+      )
+    ))
   }
   weights <- path$training$data$weights
   links <- plus_offset(results$predictions, design$offset)
@@ -77,9 +119,14 @@ score_folds <- function(results, draw, plan, path, design) {
     losses <- row_losses(plan, path$family, design$y, means)
     by_fold <- rowsum(weights * losses, draw$foldid) / draw$weights
   }
-  c(if (plan$grouped) mean_and_error(by_fold, draw$weights) else mean_and_error(losses, weights),
-    list(by_fold = by_fold[draw$weights > 0, , drop = FALSE],
-         errors = colSums(weights * (means - c(design$y))^2), links = if (plan$keep) links))
+  c(
+    if (plan$grouped) mean_and_error(by_fold, draw$weights) else mean_and_error(losses, weights),
+    list(
+      by_fold = by_fold[draw$weights > 0, , drop = FALSE],
+      errors = colSums(weights * (means - c(design$y))^2),
+      links = if (plan$keep) links
+    )
+  )
 }
 
 score_gcv <- function(path, results) {
@@ -89,7 +136,11 @@ score_gcv <- function(path, results) {
   residual_df <- n - c(results$unpenalised_rank) - nrow(shares) + colSums(shares)
   errors <- path$errors * rep((n / residual_df)^2, each = nrow(path$errors))
   errors[, residual_df <= 0] <- Inf
-  list(mean = colSums(errors) / sum(path$training$data$weights), se = numeric(ncol(errors)), errors = errors)
+  list(
+    mean = colSums(errors) / sum(path$training$data$weights),
+    se = numeric(ncol(errors)),
+    errors = errors
+  )
 }
 
 # k / (d^2 + k), for each singular value (rows) and textbook penalty (columns).
@@ -109,18 +160,28 @@ new_cv <- function(path, plan, scores) {
   by_fold <- do.call(rbind, lapply(scores, `[[`, "by_fold"))
   structure(
     list(
-      lambda = path$lambda, cvm = cvm, cvsd = cvsd, cvup = cvm + cvsd, cvlo = cvm - cvsd,
+      lambda = path$lambda,
+      cvm = cvm,
+      cvsd = cvsd,
+      cvup = cvm + cvsd,
+      cvlo = cvm - cvsd,
       nzero = stats::setNames(path$df, labels),
       name = measure_name(plan$measure, path$family),
       glmnet.fit = path,
-      fit.preval = if (plan$keep) shape_predictions(scores[[1L]]$links, path, path$training$row_names, labels),
+      fit.preval = if (plan$keep) {
+        shape_predictions(scores[[1L]]$links, path, path$training$row_names, labels)
+      },
       foldid = if (plan$keep) plan$draws[[1L]]$foldid,
       lambda.min = path$lambda[index[1L]],
       lambda.1se = path$lambda[index[2L]],
       index = matrix(index, dimnames = list(c("min", "1se"), "Lambda")),
       fold_errors = if (!is.null(by_fold)) shaped(by_fold, NULL, labels),
-      validation = list(method = plan$method, folds = nrow(scores[[1L]]$by_fold), repeats = length(scores),
-                        errors = matrix(average("errors"), ncol = length(cvm))),
+      validation = list(
+        method = plan$method,
+        folds = nrow(scores[[1L]]$by_fold),
+        repeats = length(scores),
+        errors = matrix(average("errors"), ncol = length(cvm))
+      ),
       terms = path$terms,
       format_version = format_version
     ),

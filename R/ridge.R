@@ -81,8 +81,16 @@ ridge <- function(...) UseMethod("ridge", first_input(...))
 
 #' @rdname ridge
 #' @export
-ridge.formula <- function(formula, data = NULL, subset = NULL, na.action = getOption("na.action"),
-                          weights = NULL, offset = NULL, intercept = NULL, ...) {
+ridge.formula <- function(
+  formula,
+  data = NULL,
+  subset = NULL,
+  na.action = getOption("na.action"),
+  weights = NULL,
+  offset = NULL,
+  intercept = NULL,
+  ...
+) {
   data <- as_data(data)
   extras <- row_arguments(c("subset", "weights", "offset"), formula, data)
   design <- formula_design(formula, data, na.action, extras)
@@ -92,25 +100,60 @@ ridge.formula <- function(formula, data = NULL, subset = NULL, na.action = getOp
 
 #' @rdname ridge
 #' @export
-ridge.default <- function(x, y = NULL, family = NULL, weights = NULL, offset = NULL, alpha = 0,
-                          nlambda = 100L, lambda.min.ratio = NULL, lambda = NULL,
-                          standardize = TRUE, intercept = NULL, exclude = NULL,
-                          penalty.factor = NULL, lambda.units = c("glmnet", "textbook"),
-                          validation = c("none", "CV", "LOO", "GCV"), nfolds = NULL, foldid = NULL,
-                          type.measure = "default", grouped = TRUE, keep = FALSE, repeats = 1L,
-                          trace.it = FALSE, ...) {
+ridge.default <- function(
+  x,
+  y = NULL,
+  family = NULL,
+  weights = NULL,
+  offset = NULL,
+  alpha = 0,
+  nlambda = 100L,
+  lambda.min.ratio = NULL,
+  lambda = NULL,
+  standardize = TRUE,
+  intercept = NULL,
+  exclude = NULL,
+  penalty.factor = NULL,
+  lambda.units = c("glmnet", "textbook"),
+  validation = c("none", "CV", "LOO", "GCV"),
+  nfolds = NULL,
+  foldid = NULL,
+  type.measure = "default",
+  grouped = TRUE,
+  keep = FALSE,
+  repeats = 1L,
+  trace.it = FALSE,
+  ...
+) {
   check_glmnet_arguments(alpha, ...)
   intercept <- check_flag(intercept %||% has_intercept(x), "intercept")
   design <- any_design(x, y, weights, offset, intercept)
   model <- ridge_model(family, lambda.units, design)
+  if (!is_gaussian(model$family)) {
+    refuse_without_rows(design, paste0("a fit with `family = \"", model$family, "\"`"))
+  }
   design <- with_response(design, model$family)
-  steps <- list(centre = intercept, factor = column_factors(penalty.factor, exclude, design),
-                divisor = if (check_flag(standardize, "standardize")) "population" else "none")
-  plan <- validation_plan(design, model, validation, nfolds, foldid, type.measure, grouped, keep,
-                          repeats)
+  steps <- list(
+    centre = intercept,
+    factor = column_factors(penalty.factor, exclude, design),
+    divisor = if (check_flag(standardize, "standardize")) "population" else "none"
+  )
+  plan <- validation_plan(
+    design,
+    model,
+    validation,
+    nfolds,
+    foldid,
+    type.measure,
+    grouped,
+    keep,
+    repeats
+  )
   training <- ridge_training(design, steps, model)
-  grid <- list(lambda = find_grid(training, lambda, lambda.min.ratio, nlambda),
-               nlambda = check_count(nlambda, "nlambda"))
+  grid <- list(
+    lambda = find_grid(training, lambda, lambda.min.ratio, nlambda),
+    nlambda = check_count(nlambda, "nlambda")
+  )
   fit <- fit_ridge(design, training, grid, plan, isTRUE(trace.it > 0))
   with_call(fit, user_call(match.call(), sys.call(-1L), "ridge"))
 }
@@ -125,12 +168,14 @@ cv.ridge <- function(..., validation = "CV") {
 
 with_call <- function(fit, call) {
   fit$call <- call
-  if (inherits(fit, "pcridge_cv")) fit$glmnet.fit$call <- call
+  if (inherits(fit, "pcridge_cv")) {
+    fit$glmnet.fit$call <- call
+  }
   fit
 }
 
 has_intercept <- function(x) {
-  !inherits(x, c("pcridge_design", "pcridge_moments")) ||
+  !(is_design(x) || inherits(x, "pcridge_moments")) ||
     !identical(attr(x$blueprint$terms, "intercept"), 0L)
 }
 
@@ -140,21 +185,42 @@ is_gaussian <- function(family) family %in% c("gaussian", "mgaussian")
 ridge_training <- function(design, steps, model) {
   gaussian <- is_gaussian(model$family)
   if (!gaussian) {
-    refuse_without_rows(design, paste0("a fit with `family = \"", model$family, "\"`"))
     check_outcomes(design, model$family)
   }
-  list(data = core_data(design, steps$centre, if (gaussian) minus_offset(design) else design$y),
-       steps = steps, family = model$family, units = model$units, textbook = model$textbook,
-       offset = design$offset, observations = weighted_rows(design), row_names = design$row_names,
-       x_shift = design$x_shift, y_shift = design$y_shift)
+  list(
+    data = core_data(design, steps$centre, if (gaussian) minus_offset(design) else design$y),
+    steps = steps,
+    family = model$family,
+    units = model$units,
+    textbook = model$textbook,
+    offset = design$offset,
+    observations = weighted_rows(design),
+    row_names = design$row_names,
+    x_shift = design$x_shift,
+    y_shift = design$y_shift
+  )
 }
 
-solve_ridge <- function(training, lambda, nlambda = 0L, foldid = integer(), keep = FALSE,
-                        spectrum = FALSE, trace = FALSE) {
+solve_ridge <- function(
+  training,
+  lambda,
+  nlambda = 0L,
+  foldid = integer(),
+  keep = FALSE,
+  spectrum = FALSE,
+  trace = FALSE
+) {
   data <- training$data
   data$folds <- foldid
-  request <- list(lambda = lambda, nlambda = nlambda, observations = training$observations,
-                  units = training$units, keep = keep, spectrum = spectrum, family = training$family)
+  request <- list(
+    lambda = lambda,
+    nlambda = nlambda,
+    observations = training$observations,
+    units = training$units,
+    keep = keep,
+    spectrum = spectrum,
+    family = training$family
+  )
   if (!is_gaussian(training$family)) {
     offset <- matrix(training$offset %||% 0, nrow(data$y), ncol(data$y))
     return(run_core(core_glm, data, training$steps, request, offset, trace = trace))
@@ -162,15 +228,24 @@ solve_ridge <- function(training, lambda, nlambda = 0L, foldid = integer(), keep
   results <- run_core(core_ridge, data, training$steps, request, training$summary, trace = trace)
   if (!is.null(training$y_shift)) {
     results$levels <- results$levels + training$y_shift
-    results$intercepts <- results$intercepts + training$y_shift - colSums(results$slopes * training$x_shift)
+    results$intercepts <- results$intercepts +
+      training$y_shift -
+      colSums(results$slopes * training$x_shift)
   }
   results
 }
 
 fit_ridge <- function(design, training, grid, plan, trace) {
   run <- function(lambda, draw) {
-    solve_ridge(training, lambda, grid$nlambda, draw$foldid %||% integer(), plan$by_row,
-                plan$method == "GCV", trace)
+    solve_ridge(
+      training,
+      lambda,
+      grid$nlambda,
+      draw$foldid %||% integer(),
+      plan$by_row,
+      plan$method == "GCV",
+      trace
+    )
   }
   results <- run(grid$lambda, if (length(plan$draws) > 0L) plan$draws[[1L]])
   warn_of_constants(results, design$names)
@@ -196,13 +271,22 @@ new_ridge <- function(results, design, training, supplied) {
   slopes <- function(r) results$slopes[, seq(r, by = length(responses), along.with = lambda)]
   deviances <- matrix(results$deviances, ncol = length(lambda))
   if (!is.null(results$summary_scatter)) {
-    training$summary <- list(weight = sum(training$data$weights), mean = results$summary_mean,
-                             scatter = results$summary_scatter)
+    training$summary <- list(
+      weight = sum(training$data$weights),
+      mean = results$summary_mean,
+      scatter = results$summary_scatter
+    )
   }
   fit <- list(
-    a0 = if (several) shaped(results$intercepts, responses, labels) else stats::setNames(c(results$intercepts), labels),
+    a0 = if (several) {
+      shaped(results$intercepts, responses, labels)
+    } else {
+      stats::setNames(c(results$intercepts), labels)
+    },
     beta = if (several) {
-      lapply(stats::setNames(seq_along(responses), responses), function(r) shaped(slopes(r), design$names, labels))
+      lapply(stats::setNames(seq_along(responses), responses), function(r) {
+        shaped(slopes(r), design$names, labels)
+      })
     } else {
       shaped(results$slopes, design$names, labels)
     },

@@ -19,11 +19,20 @@
 #' fit <- pcr(R ~ ., data = crime, scale = TRUE, validation = "LOO")
 #' selectNcomp(fit, "onesigma", plot = TRUE)
 #' @export
-selectNcomp <- function(object, method = c("randomization", "onesigma"), # nolint: object_name_linter.
-                        nperm = 999, alpha = 0.01, ncomp = object$ncomp, plot = FALSE, ...) {
+selectNcomp <- function(
+  object,
+  method = c("randomization", "onesigma"),
+  nperm = 999,
+  alpha = 0.01,
+  ncomp = object$ncomp,
+  plot = FALSE,
+  ...
+) {
   check_mvr(object)
   method <- check_choice(method, c("randomization", "onesigma"), "method")
-  if (!plot) refuse_unknown(...)
+  if (!plot) {
+    refuse_unknown(...)
+  }
   ncomp <- check_components(check_count(ncomp, "ncomp"), object, "ncomp")
   residuals <- held_out_residuals(object, ncomp)
   rmsep <- RMSEP(object, "CV", ncomp = seq_len(ncomp))$val[1L, 1L, ]
@@ -33,12 +42,18 @@ selectNcomp <- function(object, method = c("randomization", "onesigma"), # nolin
     se <- apply(residuals, 2L, stats::sd) / sqrt(nrow(residuals))
     chosen <- min(best, which(rmsep - se < rmsep[best]))
   } else {
-    p_values <- vapply(seq_len(best - 1L), function(a) {
-      sign_flip_test(residuals[, a]^2 - residuals[, best]^2, check_count(nperm, "nperm"))
-    }, 0)
+    p_values <- vapply(
+      seq_len(best - 1L),
+      function(a) {
+        sign_flip_test(residuals[, a]^2 - residuals[, best]^2, check_count(nperm, "nperm"))
+      },
+      0
+    )
     chosen <- min(best, which(p_values > alpha))
   }
-  if (plot) plot_selection(rmsep, se, best - 1L, chosen - 1L, ...)
+  if (plot) {
+    plot_selection(rmsep, se, best - 1L, chosen - 1L, ...)
+  }
   unname(chosen - 1L)
 }
 
@@ -46,7 +61,9 @@ selectNcomp <- function(object, method = c("randomization", "onesigma"), # nolin
 held_out_residuals <- function(object, ncomp) {
   predicted <- validation_of(object)$pred
   y <- observed(object)
-  if (ncol(y) > 1L) abort("`selectNcomp()` needs a fit of one response, but `object` has ", ncol(y), ".")
+  if (ncol(y) > 1L) {
+    abort("`selectNcomp()` needs a fit of one response, but `object` has ", ncol(y), ".")
+  }
   weights <- object$weights %||% rep(1, nrow(y))
   level <- c(y) - c(object$offset %||% 0)
   about_mean <- (level - stats::weighted.mean(level, weights)) / (1 - weights / sum(weights))
@@ -56,18 +73,40 @@ held_out_residuals <- function(object, ncomp) {
 
 # The one-sided p-value for a positive mean of `differences`.
 sign_flip_test <- function(differences, flips) {
-  flipped <- vapply(seq_len(flips), function(i) {
-    sum(differences * (2 * round(stats::runif(length(differences))) - 1))
-  }, 0)
+  flipped <- vapply(
+    seq_len(flips),
+    function(i) {
+      sum(differences * (2 * round(stats::runif(length(differences))) - 1))
+    },
+    0
+  )
   (sum(flipped >= sum(differences)) + 0.5) / (flips + 1)
 }
 
 plot_selection <- function(rmsep, se, best, chosen, ...) {
   comps <- seq_along(rmsep) - 1L
-  draw(graphics::plot, list(x = comps, y = rmsep, type = "b", xlab = "number of components",
-                            ylab = "RMSEP", ylim = range(rmsep, rmsep - se, rmsep + se)), ...)
-  if (!is.null(se)) graphics::segments(comps, rmsep - se, comps, rmsep + se, col = guide_colour)
+  draw(
+    graphics::plot,
+    list(
+      x = comps,
+      y = rmsep,
+      type = "b",
+      xlab = "number of components",
+      ylab = "RMSEP",
+      ylim = range(rmsep, rmsep - se, rmsep + se)
+    ),
+    ...
+  )
+  if (!is.null(se)) {
+    graphics::segments(comps, rmsep - se, comps, rmsep + se, col = guide_colour)
+  }
   colours <- c(guide_colour, series_colours(1L))
   graphics::abline(v = c(best, chosen), lty = c(3L, 2L), col = colours)
-  graphics::legend("topright", c("least error", "chosen"), lty = c(3L, 2L), col = colours, bg = "white")
+  graphics::legend(
+    "topright",
+    c("least error", "chosen"),
+    lty = c(3L, 2L),
+    col = colours,
+    bg = "white"
+  )
 }

@@ -24,13 +24,15 @@
 #' @name tidiers
 NULL
 
-# nolint start: object_name_linter.
-
 #' @rdname tidiers
 #' @exportS3Method generics::tidy
 tidy.pcridge_pcr <- function(x, ncomp = x$ncomp, ...) {
   estimates <- coef(x, ncomp = ncomp, intercept = TRUE, units = "original")
-  long_table(estimates, list(term = rownames(estimates), response = respnames(x), ncomp = ncomp), "estimate")
+  long_table(
+    estimates,
+    list(term = rownames(estimates), response = respnames(x), ncomp = ncomp),
+    "estimate"
+  )
 }
 
 #' @rdname tidiers
@@ -38,9 +40,14 @@ tidy.pcridge_pcr <- function(x, ncomp = x$ncomp, ...) {
 glance.pcridge_pcr <- function(x, ncomp = x$ncomp, ...) {
   check_components(check_count(ncomp, "ncomp"), x, "ncomp")
   errors <- sum(x$training$errors[, ncomp])
-  row <- data.frame(ncomp = ncomp, r.squared = explained_share(errors, sum(x$training$total)),
-                    rmse = sqrt(errors / x$training$weight))
-  if (!is.null(x$validation)) row$cv.rmse <- sqrt(sum(x$validation$PRESS[, ncomp]) / x$training$weight)
+  row <- data.frame(
+    ncomp = ncomp,
+    r.squared = explained_share(errors, sum(x$training$total)),
+    rmse = sqrt(errors / x$training$weight)
+  )
+  if (!is.null(x$validation)) {
+    row$cv.rmse <- sqrt(sum(x$validation$PRESS[, ncomp]) / x$training$weight)
+  }
   cbind(row, nobs = x$nobs)
 }
 
@@ -49,7 +56,12 @@ glance.pcridge_pcr <- function(x, ncomp = x$ncomp, ...) {
 augment.pcridge_pcr <- function(x, data = NULL, newdata = NULL, ncomp = x$ncomp, ...) {
   fitted <- predict(x, newdata, ncomp = check_count(ncomp, "ncomp", least = 0L))
   y <- if (is.null(newdata)) restore_rows(observed(x), x$na.action) else known_response(x, newdata)
-  add_fitted(newdata %||% training_rows(x, data %||% if (!is.null(x$terms)) x$model), fitted, y, respnames(x))
+  add_fitted(
+    newdata %||% training_rows(x, data %||% if (!is.null(x$terms)) x$model),
+    fitted,
+    y,
+    respnames(x)
+  )
 }
 
 #' @rdname tidiers
@@ -57,11 +69,20 @@ augment.pcridge_pcr <- function(x, data = NULL, newdata = NULL, ncomp = x$ncomp,
 tidy.pcridge_ridge <- function(x, s = NULL, ...) {
   lambda <- find_penalties(x, s)
   fits <- fits_at(x, lambda)
-  keys <- list(term = c("(Intercept)", x$blueprint$names), response = x$responses, step = seq_along(lambda))
-  if (x$family == "multinomial") names(keys)[2L] <- "class"
+  keys <- list(
+    term = c("(Intercept)", x$blueprint$names),
+    response = x$responses,
+    step = seq_along(lambda)
+  )
+  if (x$family == "multinomial") {
+    names(keys)[2L] <- "class"
+  }
   table <- long_table(rbind(c(fits$intercepts), fits$slopes), keys, "estimate")
   table$lambda <- unname(lambda)[table$step]
-  table$dev.ratio <- explained_share(colSums(matrix(fits$errors, ncol = length(lambda))), x$nulldev)[table$step]
+  table$dev.ratio <- explained_share(
+    colSums(matrix(fits$errors, ncol = length(lambda))),
+    x$nulldev
+  )[table$step]
   table
 }
 
@@ -73,7 +94,9 @@ glance.pcridge_ridge <- function(x, ...) data.frame(nulldev = x$nulldev, nobs = 
 #' @exportS3Method generics::augment
 augment.pcridge_ridge <- function(x, data = NULL, newdata = NULL, s = NULL, ...) {
   lambda <- find_penalties(x, s)
-  if (length(lambda) != 1L) abort("`augment()` needs one penalty. Choose it with `s`.")
+  if (length(lambda) != 1L) {
+    abort("`augment()` needs one penalty. Choose it with `s`.")
+  }
   fitted <- predict(x, newdata, s = lambda, type = "response")
   y <- if (is.null(newdata)) {
     restore_rows(ridge_observed(x), x$na.action)
@@ -89,13 +112,21 @@ tidy.pcridge_cv <- function(x, s = NULL, ...) {
   if (!is.null(s)) {
     return(tidy.pcridge_ridge(x$glmnet.fit, find_penalties(x, s)))
   }
-  data.frame(lambda = x$lambda, estimate = x$cvm, std.error = x$cvsd, conf.low = x$cvlo, conf.high = x$cvup,
-             nzero = unname(x$nzero))
+  data.frame(
+    lambda = x$lambda,
+    estimate = x$cvm,
+    std.error = x$cvsd,
+    conf.low = x$cvlo,
+    conf.high = x$cvup,
+    nzero = unname(x$nzero)
+  )
 }
 
 #' @rdname tidiers
 #' @exportS3Method generics::glance
-glance.pcridge_cv <- function(x, ...) data.frame(lambda.min = x$lambda.min, lambda.1se = x$lambda.1se, nobs = nobs(x))
+glance.pcridge_cv <- function(x, ...) {
+  data.frame(lambda.min = x$lambda.min, lambda.1se = x$lambda.1se, nobs = nobs(x))
+}
 
 #' @rdname tidiers
 #' @exportS3Method generics::augment
@@ -106,15 +137,35 @@ augment.pcridge_cv <- function(x, data = NULL, newdata = NULL, s = "lambda.1se",
 #' @rdname tidiers
 #' @exportS3Method generics::tidy
 tidy.pcridge_pca <- function(x, matrix = "scores", ...) {
-  synonyms <- c(u = "scores", samples = "scores", scores = "scores", x = "scores", v = "loadings",
-                rotation = "loadings", variables = "loadings", loadings = "loadings", d = "eigenvalues",
-                pcs = "eigenvalues", eigenvalues = "eigenvalues")
+  synonyms <- c(
+    u = "scores",
+    samples = "scores",
+    scores = "scores",
+    x = "scores",
+    v = "loadings",
+    rotation = "loadings",
+    variables = "loadings",
+    loadings = "loadings",
+    d = "eigenvalues",
+    pcs = "eigenvalues",
+    eigenvalues = "eigenvalues"
+  )
   components <- seq_along(x$sdev)
   shares <- explvar(x) / 100
-  switch(synonyms[[check_choice(matrix, names(synonyms), "matrix")]],
-    scores = long_table(predict(x), list(row = rownames(x$x) %||% seq_len(nrow(x$x)), PC = components), "value"),
+  switch(
+    synonyms[[check_choice(matrix, names(synonyms), "matrix")]],
+    scores = long_table(
+      predict(x),
+      list(row = rownames(x$x) %||% seq_len(nrow(x$x)), PC = components),
+      "value"
+    ),
     loadings = long_table(x$rotation, list(column = x$blueprint$names, PC = components), "value"),
-    eigenvalues = data.frame(PC = components, std.dev = x$sdev, percent = shares, cumulative = cumsum(shares))
+    eigenvalues = data.frame(
+      PC = components,
+      std.dev = x$sdev,
+      percent = shares,
+      cumulative = cumsum(shares)
+    )
   )
 }
 
@@ -131,13 +182,13 @@ augment.pcridge_pca <- function(x, data = NULL, newdata = NULL, ...) {
   add_columns(newdata %||% training_rows(x, data), scores, paste0(".fitted", colnames(scores)))
 }
 
-# nolint end
-
 # One row for each entry of `values`, whose dimensions `keys` label. A lone response has no column.
 long_table <- function(values, keys, name) {
   table <- expand.grid(keys, KEEP.OUT.ATTRS = FALSE, stringsAsFactors = FALSE)
   table[[name]] <- c(values)
-  if (length(keys$response) == 1L) table$response <- NULL
+  if (length(keys$response) == 1L) {
+    table$response <- NULL
+  }
   table
 }
 
@@ -170,8 +221,12 @@ add_fitted <- function(data, fitted, y, responses) {
 add_columns <- function(data, values, names) {
   values <- matrix(values, ncol = length(names))
   data <- if (is.null(data)) data.frame(row.names = seq_len(nrow(values))) else as_data(data)
-  if (nrow(data) != nrow(values)) abort("`data` has ", nrow(data), " rows, but the fit has ", nrow(values), ".")
+  if (nrow(data) != nrow(values)) {
+    abort("`data` has ", nrow(data), " rows, but the fit has ", nrow(values), ".")
+  }
   attr(data, "terms") <- NULL
-  for (j in seq_along(names)) data[[names[j]]] <- values[, j]
+  for (j in seq_along(names)) {
+    data[[names[j]]] <- values[, j]
+  }
   data
 }

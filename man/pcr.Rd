@@ -3,6 +3,7 @@
 \name{pcr}
 \alias{pcr}
 \alias{pcr.formula}
+\alias{pcr.pcridge_moments}
 \alias{pcr.default}
 \title{Principal components regression}
 \usage{
@@ -21,6 +22,8 @@ pcr(...)
   y = FALSE,
   ...
 )
+
+\method{pcr}{pcridge_moments}(x, ncomp = NULL, ...)
 
 \method{pcr}{default}(
   x,

@@ -11,6 +11,16 @@ Rcpp::Rostream<true>&  Rcpp::Rcout = Rcpp::Rcpp_cout_get();
 Rcpp::Rostream<false>& Rcpp::Rcerr = Rcpp::Rcpp_cerr_get();
 #endif
 
+// are_bare_doubles
+Rcpp::LogicalVector are_bare_doubles(const Rcpp::List& columns);
+RcppExport SEXP _pcridge_are_bare_doubles(SEXP columnsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type columns(columnsSEXP);
+    rcpp_result_gen = Rcpp::wrap(are_bare_doubles(columns));
+    return rcpp_result_gen;
+END_RCPP
+}
 // core_survey
 SEXP core_survey(SEXP x, bool shift, const Rcpp::List& settings);
 RcppExport SEXP _pcridge_core_survey(SEXP xSEXP, SEXP shiftSEXP, SEXP settingsSEXP) {
@@ -129,6 +139,7 @@ END_RCPP
 }
 
 static const R_CallMethodDef CallEntries[] = {
+    {"_pcridge_are_bare_doubles", (DL_FUNC) &_pcridge_are_bare_doubles, 1},
     {"_pcridge_core_survey", (DL_FUNC) &_pcridge_core_survey, 3},
     {"_pcridge_core_pca", (DL_FUNC) &_pcridge_core_pca, 5},
     {"_pcridge_core_pcr", (DL_FUNC) &_pcridge_core_pcr, 4},

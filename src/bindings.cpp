@@ -23,6 +23,18 @@ pcridge::RidgeRequest as_ridge_request(const Rcpp::List& request) {
 
 }  // namespace
 
+// Which columns are bare doubles: asking in R takes longer than fitting, on a very wide frame.
+// [[Rcpp::export(rng = false)]]
+Rcpp::LogicalVector are_bare_doubles(const Rcpp::List& columns) {
+  Rcpp::LogicalVector bare(columns.size());
+  for (R_xlen_t j = 0; j < columns.size(); ++j) {
+    SEXP column = columns[j];
+    bare[j] =
+        static_cast<int>(TYPEOF(column) == REALSXP && !Rf_isObject(column) && !Rf_isArray(column));
+  }
+  return bare;
+}
+
 // [[Rcpp::export(rng = false)]]
 SEXP core_survey(SEXP x, bool shift, const Rcpp::List& settings) {
   Call call(settings);

@@ -97,11 +97,7 @@ MatrixSpan Call::allocate(const char* name, Index rows, Index cols) {
 }
 
 SEXP Call::finish() {
-  Rcpp::List results(names_.size());
-  for (R_xlen_t i = 0; i < results.size(); ++i) {
-    SET_VECTOR_ELT(results, i, VECTOR_ELT(values_, i));
-    SET_VECTOR_ELT(values_, i, R_NilValue);  // So that R sees one owner, and need not copy.
-  }
+  Rcpp::List results = Rf_xlengthgets(values_, static_cast<R_xlen_t>(names_.size()));
   results.names() = names_;
   return results;
 }

@@ -5,7 +5,11 @@ some_of <- function(count) unique(round(seq(1, count, length.out = 4L)))
 
 first_fold_error <- function(fit, d, held_out, refit, at, weights = NULL) {
   y <- as.matrix(d$y)
-  coefficients <- refit(d$x[!held_out, , drop = FALSE], y[!held_out, , drop = FALSE], weights[!held_out])
+  coefficients <- refit(
+    d$x[!held_out, , drop = FALSE],
+    y[!held_out, , drop = FALSE],
+    weights[!held_out]
+  )
   squares <- (cbind(1, d$x[held_out, , drop = FALSE]) %*% coefficients - c(y[held_out, ]))^2
   means <- apply(squares, 2L, weighted.mean, (weights %||% rep(1, nrow(y)))[held_out])
   relative_error(fold_errors(fit)[1L, at], colSums(matrix(means, ncol(y))))
@@ -18,9 +22,15 @@ check_ridge <- function(d, weights = NULL, ...) {
     path <- fit$glmnet.fit %||% fit
     at <- some_of(length(path$lambda))
     refit <- function(x, y, weights) oracle_ridge(x, y, path$lambda[at], weights = weights, ...)
-    held_out <- if (identical(fit$validation$method, "LOO")) seq_len(nrow(d$x)) == 1L else d$foldid == 1L
-    max(relative_error(ridge_coefficients(path, path$lambda[at]), refit(d$x, d$y, weights)),
-        if (!is.null(fit$fold_errors)) first_fold_error(fit, d, held_out, refit, at, weights))
+    held_out <- if (identical(fit$validation$method, "LOO")) {
+      seq_len(nrow(d$x)) == 1L
+    } else {
+      d$foldid == 1L
+    }
+    max(
+      relative_error(ridge_coefficients(path, path$lambda[at]), refit(d$x, d$y, weights)),
+      if (!is.null(fit$fold_errors)) first_fold_error(fit, d, held_out, refit, at, weights)
+    )
   }
 }
 
@@ -28,15 +38,20 @@ check_pcr <- function(d, scale) {
   function(fit) {
     refit <- function(x, y, weights) oracle_pcr(x, y, fit$ncomp, scale)
     held_out <- seq_len(nrow(d$x)) %in% fit$validation$segments[[1L]]
-    max(relative_error(pcr_coefficients(fit), refit(d$x, d$y)),
-        if (any(held_out)) first_fold_error(fit, d, held_out, refit, seq_len(fit$ncomp)))
+    max(
+      relative_error(pcr_coefficients(fit), refit(d$x, d$y)),
+      if (any(held_out)) first_fold_error(fit, d, held_out, refit, seq_len(fit$ncomp))
+    )
   }
 }
 
 check_pca <- function(d) {
   function(fit) {
     reference <- prcomp(d$x, rank. = length(fit$sdev))
-    max(relative_error(fit$sdev, reference$sdev[seq_along(fit$sdev)]), relative_error(abs(fit$x), abs(reference$x)))
+    max(
+      relative_error(fit$sdev, reference$sdev[seq_along(fit$sdev)]),
+      relative_error(abs(fit$x), abs(reference$x))
+    )
   }
 }
 
@@ -48,16 +63,28 @@ check_gradient <- function(d, y) {
     shares <- if (is.factor(y)) model.matrix(~ y - 1) else y
     means <- Matrix::colMeans(d$x)
     sd <- sqrt(Matrix::colMeans(d$x^2) - means^2)
-    max(vapply(path$lambda[some_of(length(path$lambda))], function(lambda) {
-      b <- ridge_coefficients(path, lambda)
-      eta <- sweep(as.matrix(d$x %*% b[-1L, ]), 2L, b[1L, ], `+`)
-      fitted <- switch(path$family, gaussian = eta, binomial = plogis(eta), poisson = exp(eta),
-                       multinomial = exp(eta) / rowSums(exp(eta)))
-      k <- nrow(eta) * lambda / if (path$family == "gaussian") sqrt(mean((y - mean(y))^2)) else 1
-      residuals <- fitted - shares
-      gradient <- (as.matrix(Matrix::crossprod(d$x, residuals)) - outer(means, colSums(residuals))) / sd + k * sd * b[-1L, ]
-      max(sqrt(sum(gradient^2) / sum((k * sd * b[-1L, ])^2)), abs(colMeans(residuals)))
-    }, 0))
+    max(vapply(
+      path$lambda[some_of(length(path$lambda))],
+      function(lambda) {
+        b <- ridge_coefficients(path, lambda)
+        eta <- sweep(as.matrix(d$x %*% b[-1L, ]), 2L, b[1L, ], `+`)
+        fitted <- switch(
+          path$family,
+          gaussian = eta,
+          binomial = plogis(eta),
+          poisson = exp(eta),
+          multinomial = exp(eta) / rowSums(exp(eta))
+        )
+        k <- nrow(eta) * lambda / if (path$family == "gaussian") sqrt(mean((y - mean(y))^2)) else 1
+        residuals <- fitted - shares
+        gradient <- (as.matrix(Matrix::crossprod(d$x, residuals)) -
+          outer(means, colSums(residuals))) /
+          sd +
+          k * sd * b[-1L, ]
+        max(sqrt(sum(gradient^2) / sum((k * sd * b[-1L, ])^2)), abs(colMeans(residuals)))
+      },
+      0
+    ))
   }
 }
 
@@ -69,8 +96,12 @@ check_family <- function(d, y) {
   function(fit) {
     path <- fit$glmnet.fit %||% fit
     shares <- if (is.factor(y)) model.matrix(~ y - 1) else y
-    max(vapply(range(path$lambda), function(lambda) {
-      oracle_glm_error(ridge_coefficients(path, lambda), d$x, shares, path$family, lambda)
-    }, 0))
+    max(vapply(
+      range(path$lambda),
+      function(lambda) {
+        oracle_glm_error(ridge_coefficients(path, lambda), d$x, shares, path$family, lambda)
+      },
+      0
+    ))
   }
 }

@@ -20,19 +20,43 @@ race <- function(task, input, ours, peers, check, target = 2) {
   }
   timed <- time_call(ours, settings$budget)
   error <- check(timed$value)
-  if (!isTRUE(error <= 1e-8)) stop(task, " on ", input, " is wrong: its relative error is ", error)
+  if (!isTRUE(error <= 1e-8)) {
+    stop(task, " on ", input, " is wrong: its relative error is ", error)
+  }
   timed$value <- NULL
   peer <- vapply(peers, function(run) time_call(run, settings$budget)$seconds, 0)
   # Where the peer takes under 2 ms, matching it is enough.
-  if (min(peer) < 0.002) target <- min(target, 1)
-  row <- data.frame(task, input, seconds = timed$seconds, peer = names(which.min(peer)),
-                    peer_seconds = min(peer), ratio = min(peer) / timed$seconds, target, error)
-  cat(sprintf("%-30s %-24s %9.5f %-10s %9.4f %7.1f %6g %s %8.0e\n", task, input, row$seconds, row$peer,
-              row$peer_seconds, row$ratio, target, if (row$ratio >= target) "met   " else "MISSED", error))
+  if (min(peer) < 0.002) {
+    target <- min(target, 1)
+  }
+  row <- data.frame(
+    section = current$section,
+    task,
+    input,
+    seconds = timed$seconds,
+    peer = names(which.min(peer)),
+    peer_seconds = min(peer),
+    ratio = min(peer) / timed$seconds,
+    target,
+    error
+  )
+  cat(sprintf(
+    "%-30s %-24s %9.5f %-10s %9.4f %7.1f %6g %s %8.0e\n",
+    task,
+    input,
+    row$seconds,
+    row$peer,
+    row$peer_seconds,
+    row$ratio,
+    target,
+    if (row$ratio >= target) "met   " else "MISSED",
+    error
+  ))
   record("speed", row)
 }
 
 tables <- new.env()
+current <- new.env()
 
 record <- function(name, row) tables[[name]] <- rbind(tables[[name]], row)
 
@@ -42,15 +66,34 @@ report <- function(what, value, unit) {
 }
 
 heading <- function(title) {
-  cat(sprintf("\n%-55s %9s %-10s %9s %7s %6s %15s\n", title, "seconds", "peer", "seconds", "ratio", "target", "error"))
+  current$section <- title
+  cat(sprintf(
+    "\n%-55s %9s %-10s %9s %7s %6s %15s\n",
+    title,
+    "seconds",
+    "peer",
+    "seconds",
+    "ratio",
+    "target",
+    "error"
+  ))
 }
 
 describe_machine <- function() {
-  processor <- if (file.exists("/proc/cpuinfo")) grep("^model name", readLines("/proc/cpuinfo"), value = TRUE)
-  peers <- intersect(c("pls", "glmnet", "MASS", "RSpectra", "cvLM", "biglm"), rownames(installed.packages()))
-  c(processor = sub(".*: ", "", c(processor, Sys.info()[["machine"]])[1L]), cores = parallel::detectCores(),
-    R = format(getRversion()), BLAS = basename(extSoftVersion()[["BLAS"]]),
-    vapply(peers, function(name) format(packageVersion(name)), ""))
+  processor <- if (file.exists("/proc/cpuinfo")) {
+    grep("^model name", readLines("/proc/cpuinfo"), value = TRUE)
+  }
+  peers <- intersect(
+    c("pls", "glmnet", "MASS", "RSpectra", "cvLM", "biglm"),
+    rownames(installed.packages())
+  )
+  c(
+    processor = sub(".*: ", "", c(processor, Sys.info()[["machine"]])[1L]),
+    cores = parallel::detectCores(),
+    R = format(getRversion()),
+    BLAS = basename(extSoftVersion()[["BLAS"]]),
+    vapply(peers, function(name) format(packageVersion(name)), "")
+  )
 }
 
 shape_label <- function(x) paste(format(dim(x), big.mark = ",", trim = TRUE), collapse = " x ")
@@ -58,10 +101,13 @@ shape_label <- function(x) paste(format(dim(x), big.mark = ",", trim = TRUE), co
 # Runs `code` in a new R process that has the workloads, and gives its value.
 in_new_process <- function(code) {
   files <- tempfile(fileext = c(".R", ".rds"))
-  writeLines(deparse(bquote({
-    source(.(file.path(settings$folder, "workloads.R")))
-    saveRDS(.(code), .(files[2L]))
-  })), files[1L])
+  writeLines(
+    deparse(bquote({
+      source(.(file.path(settings$folder, "workloads.R")))
+      saveRDS(.(code), .(files[2L]))
+    })),
+    files[1L]
+  )
   stopifnot(system2(file.path(R.home("bin"), "Rscript"), shQuote(files[1L])) == 0L)
   readRDS(files[2L])
 }

@@ -7,7 +7,7 @@ inputs <- list(
   "flat 3,000 x 300" = function() spectrum_data(3000L, 300L, 1),
   "steep 3,000 x 300" = function() spectrum_data(3000L, 300L, 1e3),
   "singular 3,000 x 300" = function() spectrum_data(3000L, 300L, 1e6),
-  "singular 100 x 5,000" = function() spectrum_data(100L, 5000L, 1e6),
+  "singular 100 x 5,000" = function() spectrum_data(100L, 5000L, 1e5),
   "gasoline" = gasoline_data
 )
 for (input in names(inputs)) {
@@ -21,7 +21,13 @@ for (input in names(inputs)) {
 }
 
 heading("Default arguments on the standard workload")
-for (shape in list(c(47L, 13L), c(5000L, 100L), c(10000L, 500L), c(1000L, 1000L), c(200L, 20000L))) {
+for (shape in list(
+  c(47L, 13L),
+  c(5000L, 100L),
+  c(10000L, 500L),
+  c(1000L, 1000L),
+  c(200L, 20000L)
+)) {
   d <- factor_data(shape[1L], shape[2L], seed = 3L)
   input <- shape_label(d$x)
   race_ridge(d, input, lambda = NULL)

@@ -1,6 +1,6 @@
 # Times pcridge beside its peers and checks every timed result. From the checkout's root:
 #
-#   sh tools/benchmark.sh [--quick] [--only=PATTERN] [--save] [SECTION ...]
+#   Rscript tools/benchmark.R [--quick] [--only=PATTERN] [--save] [SECTION ...]
 #
 # --quick runs only the design targets, and times them more briefly. --only keeps the rows whose
 # task and input match. --save writes the tables that the manual shows.
@@ -15,13 +15,24 @@ settings <- list(
 )
 sections <- grep("^--", arguments, value = TRUE, invert = TRUE)
 if (length(sections) == 0L) {
-  sections <- c("targets", if (!quick) c("other-inputs", "interfaces", "scaling", "streaming", "digits"))
+  sections <- c(
+    "targets",
+    if (!quick) c("other-inputs", "interfaces", "scaling", "streaming", "digits")
+  )
 }
 
-for (file in Sys.glob(file.path("tests", "testthat", "helper-*.R"))) source(file)
-for (file in c("harness.R", "workloads.R", "checks.R", "races.R")) source(file.path(settings$folder, file))
+for (file in Sys.glob(file.path("tests", "testthat", "helper-*.R"))) {
+  source(file)
+}
+for (file in c("harness.R", "workloads.R", "checks.R", "races.R")) {
+  source(file.path(settings$folder, file))
+}
 machine <- describe_machine()
 cat(paste(names(machine), machine, collapse = "; "), "\n")
-for (section in sections) source(file.path(settings$folder, paste0(section, ".R")))
+for (section in sections) {
+  source(file.path(settings$folder, paste0(section, ".R")))
+}
 
-if ("--save" %in% arguments) source(file.path(settings$folder, "save.R"))
+if ("--save" %in% arguments) {
+  source(file.path(settings$folder, "save.R"))
+}

@@ -20,16 +20,24 @@ figures <- in_new_process(bquote({
   }
   ours <- per_second(400L, function(parts) {
     total <- NULL
-    for (part in seq_len(parts)) total <- c(pcridge::moments(y ~ ., read(part)), total)
+    for (part in seq_len(parts)) {
+      total <- c(pcridge::moments(y ~ ., read(part)), total)
+    }
     cv <<- pcridge::cv.ridge(total)
   })
   peak <- resident_bytes("VmHWM")
   # The noise has unit variance, and 40 million rows pin the slopes down.
-  stopifnot(nobs(cv) == 4e7, abs(min(cv$cvm) - 1) < 2e-3, max(abs(coef(cv, s = 0)[-1L] - slopes)) < 2e-3)
+  stopifnot(
+    nobs(cv) == 4e7,
+    abs(min(cv$cvm) - 1) < 2e-3,
+    max(abs(coef(cv, s = 0)[-1L] - slopes)) < 2e-3
+  )
   formula <- reformulate(paste0("x", seq_len(100L)), "y")
   theirs <- per_second(10L, function(parts) {
     fit <- biglm::biglm(formula, read(1L))
-    for (part in seq_len(parts)[-1L]) fit <- update(fit, read(part))
+    for (part in seq_len(parts)[-1L]) {
+      fit <- update(fit, read(part))
+    }
   })
   c(ours, theirs, peak)
 }))

@@ -4,14 +4,22 @@ with_outcomes <- function(x) {
   signal <- as.numeric(x %*% rnorm(ncol(x))) / sqrt(ncol(x))
   y <- signal + rnorm(nrow(x))
   unit <- signal / sd(signal)
-  list(x = x, y = y, binomial = rbinom(nrow(x), 1L, plogis(signal)), poisson = rpois(nrow(x), exp(unit / 2)),
-       multinomial = cut(rank(y), 4L), foldid = sample(rep_len(1:10, nrow(x))))
+  list(
+    x = x,
+    y = y,
+    binomial = rbinom(nrow(x), 1L, plogis(signal)),
+    poisson = rpois(nrow(x), exp(unit / 2)),
+    multinomial = cut(rank(y), 4L),
+    foldid = sample(rep_len(1:10, nrow(x)))
+  )
 }
 
 # X = F W + 0.3 E, with 20 factors of falling strength.
 factor_data <- function(n, p, seed = 1L) {
   set.seed(seed)
-  with_outcomes(matrix(rnorm(n * 20), n) %*% (matrix(rnorm(20 * p), 20L) / 1:20) + 0.3 * rnorm(n * p))
+  with_outcomes(
+    matrix(rnorm(n * 20), n) %*% (matrix(rnorm(20 * p), 20L) / 1:20) + 0.3 * rnorm(n * p)
+  )
 }
 
 # Singular values that fall evenly, on a log scale, by the factor `condition`.

@@ -1,7 +1,9 @@
 #include "fit/rows.h"
 
+#include <vector>
+
 #include "linalg/products.h"
-#include "linalg/runtime.h"
+#include "reduce/fold_summaries.h"
 
 namespace pcridge {
 
@@ -28,13 +30,13 @@ void summarise_folds(const Data& data, Results& results) {
   MatrixSpan means = results.allocate("means", columns, folds);
   MatrixSpan factors = results.allocate("factors", columns, columns * folds);
   factors.setZero();
-  parallel_for(folds, volume(2, data.x->rows(), columns, columns), [&](Index fold) {
-    Summary summary = Summary::empty(SummaryForm::kTriangle, columns);
-    summary.add_rows(data, data.folds.rows(fold));
+  const std::vector<Summary> summaries = summarise_groups(data, SummaryForm::kTriangle, folds);
+  for (Index fold = 0; fold < folds; ++fold) {
+    const Summary& summary = summaries[fold];
     means.col(fold) = summary.mean.cwiseQuotient(unit);
     factors.block(0, fold * columns, summary.scatter.rows(), columns) =
         summary.scatter.array().rowwise() / unit.array().transpose();
-  });
+  }
 }
 
 }  // namespace pcridge

@@ -10,7 +10,7 @@ namespace {
 
 constexpr Index kPanel = 32;
 // Below this width, reflectors are applied faster one by one than as a matrix product.
-constexpr Index kNarrow = 12;
+constexpr Index kNarrow = 26;
 
 // A panel's product is I - V T V', with T upper triangular (Schreiber and Van Loan).
 void apply_panel(const MatrixView& packed, const VectorView& tau, Direction direction,
@@ -22,7 +22,8 @@ void apply_panel(const MatrixView& packed, const VectorView& tau, Direction dire
   const Matrix overlap = crossproduct(v, v);
   Matrix t = Matrix::Zero(width, width);
   for (Index j = 0; j < width; ++j) {
-    for (Index k = 0; k < j; ++k) t.col(j) -= tau[j] * overlap(k, j) * t.col(k);
+    for (Index k = 0; k < j; ++k)
+      t.col(j).head(k + 1) -= tau[j] * overlap(k, j) * t.col(k).head(k + 1);
     t(j, j) = tau[j];
   }
   const Matrix inner = crossproduct(v, b);

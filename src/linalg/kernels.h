@@ -34,6 +34,11 @@ struct Kernels {
   void (*tridiagonalize)(Output a, double* tau);
   void (*triangularize)(Output a, double* tau);
   void (*exponentiate)(Output a);
+  void (*logarithm)(Output a);
+  double (*absolute_sum)(const double* x, std::ptrdiff_t size);
+  // y = (x - shift) scale
+  void (*shift_and_scale)(const double* x, std::ptrdiff_t size, double shift, double scale,
+                          double* y);
 };
 
 const Kernels& avx2_kernels();

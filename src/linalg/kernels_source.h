@@ -1,6 +1,7 @@
 #pragma once
 
 // The kernels' one source. All of it has internal linkage, so its builds share no symbol.
+// Kernels are flattened because at -O2 compilers leave some of Eigen's smallest functions as calls.
 
 #include "linalg/eigen.h"
 #include "linalg/kernels.h"
@@ -24,7 +25,8 @@ void add_left_product(double scale, const Left& a, Input b, Output c) {
   }
 }
 
-void add_product_kernel(Transpose which, double scale, Input a, Input b, Output c) {
+[[gnu::flatten]] void add_product_kernel(Transpose which, double scale, Input a, Input b,
+                                         Output c) {
   switch (which) {
     case Transpose::kNeither:
       add_left_product(scale, map(a), b, c);
@@ -38,7 +40,7 @@ void add_product_kernel(Transpose which, double scale, Input a, Input b, Output 
   }
 }
 
-void add_gram_kernel(Transpose which, double scale, Input a, Output c) {
+[[gnu::flatten]] void add_gram_kernel(Transpose which, double scale, Input a, Output c) {
   OutputMap gram = map(c);
   if (which == Transpose::kLeft) {
     gram.selfadjointView<Eigen::Lower>().rankUpdate(map(a).transpose(), scale);
@@ -47,13 +49,13 @@ void add_gram_kernel(Transpose which, double scale, Input a, Output c) {
   }
 }
 
-void symmetric_product_kernel(Input a, const double* x, double* y) {
+[[gnu::flatten]] void symmetric_product_kernel(Input a, const double* x, double* y) {
   VectorMap(y, a.rows).noalias() =
       map(a).selfadjointView<Eigen::Lower>() * Eigen::Map<const Eigen::VectorXd>(x, a.rows);
 }
 
 // H A H = A - v w' - w v', with w = tau A v - (tau^2 v'A v / 2) v.
-void tridiagonalize_kernel(Output a, double* tau) {
+[[gnu::flatten]] void tridiagonalize_kernel(Output a, double* tau) {
   OutputMap matrix = map(a);
   Eigen::VectorXd work(a.rows);
   for (Eigen::Index j = 0; j + 1 < a.rows; ++j) {
@@ -70,7 +72,7 @@ void tridiagonalize_kernel(Output a, double* tau) {
   }
 }
 
-void triangularize_kernel(Output a, double* tau) {
+[[gnu::flatten]] void triangularize_kernel(Output a, double* tau) {
   OutputMap matrix = map(a);
   for (Eigen::Index j = 0; j < a.cols; ++j) {
     VectorMap v(&matrix(j, j), a.rows - j);
@@ -85,10 +87,22 @@ void triangularize_kernel(Output a, double* tau) {
   }
 }
 
-void exponentiate_kernel(Output a) { map(a).array() = map(a).array().exp(); }
+[[gnu::flatten]] void exponentiate_kernel(Output a) { map(a).array() = map(a).array().exp(); }
+
+[[gnu::flatten]] void logarithm_kernel(Output a) { map(a).array() = map(a).array().log(); }
+
+[[gnu::flatten]] double absolute_sum_kernel(const double* x, std::ptrdiff_t size) {
+  return Eigen::Map<const Eigen::ArrayXd>(x, size).abs().sum();
+}
+
+[[gnu::flatten]] void shift_and_scale_kernel(const double* x, std::ptrdiff_t size, double shift,
+                                             double scale, double* y) {
+  VectorMap(y, size) = (Eigen::Map<const Eigen::ArrayXd>(x, size) - shift) * scale;
+}
 
 constexpr Kernels kKernels{add_product_kernel,    add_gram_kernel,      symmetric_product_kernel,
-                           tridiagonalize_kernel, triangularize_kernel, exponentiate_kernel};
+                           tridiagonalize_kernel, triangularize_kernel, exponentiate_kernel,
+                           logarithm_kernel,      absolute_sum_kernel,  shift_and_scale_kernel};
 
 }  // namespace
 }  // namespace pcridge

@@ -22,22 +22,35 @@ void tridiagonal_eigenvalues(int size, double* diagonal, double* off_diagonal) {
   require_success(info);
 }
 
-void tridiagonal_eigenpairs(int size, int count, double* diagonal, double* off_diagonal,
-                            double* values, double* vectors) {
-  int lowest = size - count + 1;
+void tridiagonal_eigenpairs(int size, double* diagonal, double* off_diagonal, double* values,
+                            double* vectors) {
   int work_size = 20 * size;
   int integer_work_size = 10 * size;
   std::vector<double> work(work_size);
   std::vector<int> integer_work(integer_work_size);
   std::vector<int> support(2 * static_cast<std::size_t>(size));
-  double unused = 0;
+  double no_bound = 0;
   int found = 0;
   int info = 0;
   F77_CALL(dstevr)
-  ("V", "I", &size, diagonal, off_diagonal, &unused, &unused, &lowest, &size, &unused, &found,
+  ("V", "A", &size, diagonal, off_diagonal, &no_bound, &no_bound, &size, &size, &no_bound, &found,
    values, vectors, &size, support.data(), work.data(), &work_size, integer_work.data(),
    &integer_work_size, &info FCONE FCONE);
-  require_success(found == count ? info : 1);
+  require_success(info);
+}
+
+bool tridiagonal_eigenvectors(int size, const double* diagonal, const double* off_diagonal,
+                              int count, const double* values, double* vectors) {
+  std::vector<int> one_block(size, 1);
+  std::vector<int> block_end(size, size);
+  std::vector<double> work(5 * static_cast<std::size_t>(size));
+  std::vector<int> integer_work(size);
+  std::vector<int> failed(count);
+  int info = 0;
+  F77_CALL(dstein)
+  (&size, diagonal, off_diagonal, &count, values, one_block.data(), block_end.data(), vectors,
+   &size, work.data(), integer_work.data(), failed.data(), &info);
+  return info == 0;
 }
 
 bool secular_root(int size, int index, const double* poles, const double* z, double rho,

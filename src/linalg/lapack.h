@@ -7,9 +7,14 @@ namespace pcridge::lapack {
 // Overwrites `diagonal` with the ascending eigenvalues of a symmetric tridiagonal matrix.
 void tridiagonal_eigenvalues(int size, double* diagonal, double* off_diagonal);
 
-// The `count` largest eigenpairs, ascending. `values` has room for `size` numbers.
-void tridiagonal_eigenpairs(int size, int count, double* diagonal, double* off_diagonal,
-                            double* values, double* vectors);
+// All eigenpairs, ascending, by relatively robust representations.
+void tridiagonal_eigenpairs(int size, double* diagonal, double* off_diagonal, double* values,
+                            double* vectors);
+
+// The eigenvectors of `count` known, ascending eigenvalues, by inverse iteration. Returns whether
+// it converged.
+bool tridiagonal_eigenvectors(int size, const double* diagonal, const double* off_diagonal,
+                              int count, const double* values, double* vectors);
 
 // Root `index` (from 0) of diag(poles) + rho z z', for ascending poles, unit z and rho > 0.
 // `gaps` receives poles - root; it takes at least three poles. Returns whether it converged.

@@ -63,16 +63,29 @@ Vector Tridiagonal::eigenvalues() const {
 
 Eigenpairs Tridiagonal::leading_eigenpairs(Index count) const {
   if (count == 0) return {Vector(), Matrix(size(), 0)};
-  // LAPACK bisects for a subset, which is slower than finding them all once it exceeds a third.
-  const Index sought = 3 * count > size() ? size() : count;
+  const int rows = static_cast<int>(size());
+  // Inverse iteration is the faster for a few vectors, unless eigenvalues tie, where it can fail.
+  constexpr Index kFewVectors = 32;
+  constexpr double kTie = 1e-10;
+  if (count <= kFewVectors || 3 * count <= size()) {
+    const Vector values = eigenvalues().head(count);
+    const Vector ascending = values.reverse();
+    const bool distinct =
+        values[0] > 0 &&
+        ((values.head(count - 1) - values.tail(count - 1)).array() > kTie * values[0]).all();
+    Matrix vectors(size(), count);
+    if (distinct && lapack::tridiagonal_eigenvectors(rows, diagonal.data(), off_diagonal.data(),
+                                                     static_cast<int>(count), ascending.data(),
+                                                     vectors.data())) {
+      return {values, vectors.rowwise().reverse()};
+    }
+  }
   Tridiagonal work = *this;
   Vector values(size());
-  Matrix vectors(size(), sought);
-  lapack::tridiagonal_eigenpairs(static_cast<int>(size()), static_cast<int>(sought),
-                                 work.diagonal.data(), work.off_diagonal.data(), values.data(),
-                                 vectors.data());
-  return {values.segment(sought - count, count).reverse(),
-          vectors.rightCols(count).rowwise().reverse()};
+  Matrix vectors(size(), size());
+  lapack::tridiagonal_eigenpairs(rows, work.diagonal.data(), work.off_diagonal.data(),
+                                 values.data(), vectors.data());
+  return {values.tail(count).reverse(), vectors.rightCols(count).rowwise().reverse()};
 }
 
 Tridiagonalization::Tridiagonalization(Matrix symmetric)

@@ -14,6 +14,11 @@ Matrix exponential(Matrix values) {
   return values;
 }
 
+Matrix logarithm(Matrix values) {
+  kernels().logarithm(as_output(values));
+  return values;
+}
+
 // sum w y log(y), with 0 log(0) = 0
 double weighted_entropy(const MatrixView& y, const VectorView& weights) {
   return ((y.array() > 0).select(y.array() * y.array().log(), 0).colwise() * weights.array()).sum();
@@ -25,14 +30,11 @@ class Binomial final : public Family {
   double differentiate(const MatrixView& y, const VectorView& weights,
                        MatrixSpan eta) const override {
     const Array e = exponential(-eta.cwiseAbs());
-    const Array unlikely = e / (1 + e);
-    double loss = 0;
-    for (Index i = 0; i < e.size(); ++i) {
-      const double side = std::copysign(1.0, eta(i, 0));
-      const double miss = (1 + side) / 2 - y(i, 0);
-      loss += weights[i] * (miss * eta(i, 0) + std::log(1 + e[i]));
-      eta(i, 0) = weights[i] * (miss - side * unlikely[i]);
-    }
+    const Array side = eta.col(0).unaryExpr([](double value) { return std::copysign(1.0, value); });
+    const auto miss = (1 + side) / 2 - y.col(0).array();
+    const double loss =
+        (weights.array() * (miss * eta.col(0).array() + logarithm(1 + e).col(0).array())).sum();
+    eta.col(0) = weights.array() * (miss - side * e / (1 + e));
     return loss;
   }
 
@@ -89,7 +91,9 @@ class Multinomial final : public Family {
     const Matrix links = below_largest(eta);
     Matrix shares = exponential(links);
     const Array total = row_sums(shares);
-    const double loss = (weights.array() * (total.log() - row_sums(y.cwiseProduct(links)))).sum();
+    const double loss =
+        (weights.array() * (logarithm(total).col(0).array() - row_sums(y.cwiseProduct(links))))
+            .sum();
     shares = (shares.array().colwise() / total - y.array()).colwise() * weights.array();
     to_contrasts(shares, eta);
     return loss;

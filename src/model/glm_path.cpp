@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
-#include <functional>
+#include <iterator>
 #include <utility>
 
 #include "model/default_grid.h"
@@ -10,13 +10,16 @@
 namespace pcridge {
 namespace {
 
-// Anchors are solved first, in small batches, about this far apart in log(shift). The fits between
-// them can then be interpolated, which is far more accurate than extrapolating.
+// Anchors are solved first, at least this far apart in log(shift). The fits between them are then
+// interpolated, and need only a step or two.
 constexpr double kAnchorSpacing = 0.3;
-constexpr Index kAnchorBatch = 4;
-constexpr std::size_t kBatch = 32;
-// A longer jump is bridged by extra anchors.
-constexpr double kLongestJump = 1.2;
+constexpr double kInterpolationReach = 2.3;
+
+// Reading the data dominates a narrow batch, but each fit in a batch keeps its own secants.
+Index batch_size(const Likelihood& likelihood, Index most) {
+  constexpr Index kMostParameters = 800000;
+  return std::clamp<Index>(kMostParameters / (likelihood.size() + 1), 1, most);
+}
 
 }  // namespace
 
@@ -51,83 +54,76 @@ Vector GlmPath::default_shifts(Index count) const {
                             std::max(bottom, top_curvature_ / kWidestRange), count);
 }
 
-// Interpolates through many anchors, but extrapolates through few. A penalised parameter behaves
-// like 1 / shift when that is large, so it is (top + shift) times it that is nearly polynomial.
+// Lagrange's polynomial through the anchors within reach, or else the last anchor. A penalised
+// parameter behaves like 1 / shift when that is large, so (top + shift) times it is interpolated.
 Vector GlmPath::guess(double shift) const {
   if (anchors_.empty()) return likelihood_.null_start();
-  if (top_curvature_ == 0) return solved_.at(anchors_[0]).parameters;
-  const auto next = std::lower_bound(anchors_.begin(), anchors_.end(), shift, std::greater<>());
-  const auto available = static_cast<Index>(anchors_.size());
-  const double beyond = std::log(anchors_.back() / shift);
-  const Index wanted = beyond <= 0 ? 12 : beyond < 1.7 ? 4 : beyond < 4 ? 2 : 1;
-  const Index count = std::min(available, wanted);
-  const Index first = std::clamp<Index>(next - anchors_.begin() - count / 2, 0, available - count);
+  if (shift == 0) return solved_.at(anchors_.back()).parameters;
+  std::vector<double> nodes;
+  if (std::log(anchors_.back() / shift) <= kAnchorSpacing) {
+    std::copy_if(anchors_.begin(), anchors_.end(), std::back_inserter(nodes), [&](double anchor) {
+      return std::abs(std::log(anchor / shift)) < kInterpolationReach;
+    });
+  }
+  if (nodes.empty()) return solved_.at(anchors_.back()).parameters;
 
   const Index f = likelihood_.free_size();
   const Index m = likelihood_.size() - f;
   Vector start = Vector::Zero(f + m);
-  for (Index i = first; i < first + count; ++i) {
+  for (const double node : nodes) {
     double weight = 1;
-    for (Index j = first; j < first + count; ++j) {
-      if (j != i) weight *= std::log(shift / anchors_[j]) / std::log(anchors_[i] / anchors_[j]);
+    for (const double other : nodes) {
+      if (other != node) weight *= std::log(shift / other) / std::log(node / other);
     }
-    const Vector& known = solved_.at(anchors_[i]).parameters;
+    const Vector& known = solved_.at(node).parameters;
     start.head(f) += weight * known.head(f);
-    start.tail(m) +=
-        weight * (top_curvature_ + anchors_[i]) / (top_curvature_ + shift) * known.tail(m);
+    start.tail(m) += weight * (top_curvature_ + node) / (top_curvature_ + shift) * known.tail(m);
   }
   return start;
 }
 
-void GlmPath::solve_batch(const std::vector<double>& shifts) {
-  const auto count = static_cast<Index>(shifts.size());
-  Matrix starts(likelihood_.size(), count);
-  for (Index b = 0; b < count; ++b) starts.col(b) = guess(shifts[b]);
-  std::vector<Optimum> optima =
-      newton_.minimize(starts, Eigen::Map<const Vector>(shifts.data(), count));
-  for (Index b = 0; b < count; ++b) solved_[shifts[b]] = std::move(optima[b]);
+void GlmPath::solve_batch(const VectorView& shifts) {
+  Matrix starts(likelihood_.size(), shifts.size());
+  for (Index b = 0; b < shifts.size(); ++b) starts.col(b) = guess(shifts[b]);
+  std::vector<Optimum> optima = newton_.minimize(starts, shifts);
+  for (Index b = 0; b < shifts.size(); ++b) solved_[shifts[b]] = std::move(optima[b]);
 }
 
-// Above the top curvature every fit is close to the null model, and no jump needs bridging.
-std::vector<double> GlmPath::plan_anchors(const VectorView& shifts) const {
-  std::vector<double> planned{std::max(shifts[0], top_curvature_)};
-  for (Index l = 0; l < shifts.size() && top_curvature_ > 0; ++l) {
-    const double target = std::max(shifts[l], kEpsilon * top_curvature_);
-    for (double from = std::min(planned.back(), top_curvature_);
-         std::log(from / target) > kLongestJump;) {
-      from *= std::exp(-0.75 * kLongestJump);
-      planned.push_back(from);
-    }
-    if (std::log(planned.back() / target) > kAnchorSpacing) planned.push_back(target);
-  }
-  return planned;
-}
-
-void GlmPath::solve_anchors(const std::vector<double>& shifts, double least_loss) {
-  for (auto first = shifts.begin(); first != shifts.end();) {
-    const auto end = first + std::min(kAnchorBatch, shifts.end() - first);
-    solve_batch({first, end});
-    anchors_.insert(anchors_.end(), first, end);
-    if (solved_.at(anchors_.back()).loss < least_loss) return;
-    first = end;
+void GlmPath::solve_all(const std::vector<double>& shifts, bool as_anchors, double least_loss) {
+  const Eigen::Map<const Vector> all(shifts.data(), static_cast<Index>(shifts.size()));
+  const Index size = batch_size(likelihood_, as_anchors ? 28 : 96);
+  for (Index first = 0; first < all.size(); first += size) {
+    const auto batch = all.segment(first, std::min(size, all.size() - first));
+    solve_batch(batch);
+    if (as_anchors) anchors_.insert(anchors_.end(), batch.data(), batch.data() + batch.size());
+    if (solved_.at(batch[batch.size() - 1]).loss < least_loss) return;
   }
 }
 
 GlmPath::Fits GlmPath::solve(const VectorView& shifts, double least_loss) {
-  solve_anchors(plan_anchors(shifts), least_loss);
-  Fits fits{Matrix(likelihood_.size(), shifts.size()), Vector(shifts.size())};
-  for (Index l = 0; l < shifts.size(); ++l) {
-    std::vector<double> batch;
-    for (Index k = l; solved_.count(shifts[l]) == 0 && k < shifts.size() && batch.size() < kBatch;
-         ++k) {
-      if (solved_.count(shifts[k]) == 0) batch.push_back(shifts[k]);
-    }
-    if (!batch.empty()) solve_batch(batch);
-    const Optimum& optimum = solved_.at(shifts[l]);
-    if (l > 0 && optimum.loss < least_loss)
-      return {fits.parameters.leftCols(l), fits.losses.head(l)};
-    fits.parameters.col(l) = optimum.parameters;
-    fits.losses[l] = optimum.loss;
+  std::vector<double> anchors{shifts[0]};
+  for (Index l = 1; l < shifts.size(); ++l) {
+    if (std::log(anchors.back() / shifts[l]) > kAnchorSpacing) anchors.push_back(shifts[l]);
+  }
+  solve_all(anchors, true, least_loss);
+
+  const auto saturated = [&](double shift) {
+    const auto found = solved_.find(shift);
+    return found != solved_.end() && found->second.loss < least_loss;
+  };
+  std::vector<double> others;
+  for (Index l = 0; l < shifts.size() && !saturated(shifts[l]); ++l) {
+    if (solved_.count(shifts[l]) == 0) others.push_back(shifts[l]);
+  }
+  solve_all(others, false, least_loss);
+
+  Index count = 1;
+  while (count < shifts.size() && solved_.count(shifts[count]) > 0 && !saturated(shifts[count]))
+    ++count;
+  Fits fits{Matrix(likelihood_.size(), count), Vector(count)};
+  for (Index l = 0; l < count; ++l) {
+    fits.parameters.col(l) = solved_.at(shifts[l]).parameters;
+    fits.losses[l] = solved_.at(shifts[l]).loss;
   }
   return fits;
 }

@@ -11,8 +11,8 @@ namespace pcridge {
 // The cheapest form that is accurate down to `least_lambda`, which is positive.
 Likelihood::Form choose_form(const Data& data, double least_lambda);
 
-// Follows the penalised fits down from the null model. They are smooth in log(shift), so each is
-// started from a polynomial through its solved neighbours.
+// Follows the penalised fits down from the null model. They are smooth in log(shift), so most are
+// started from a polynomial through their solved neighbours.
 class GlmPath {
  public:
   explicit GlmPath(const Likelihood& likelihood);
@@ -28,9 +28,8 @@ class GlmPath {
   Fits solve(const VectorView& shifts, double least_loss);
 
  private:
-  std::vector<double> plan_anchors(const VectorView& shifts) const;
-  void solve_anchors(const std::vector<double>& shifts, double least_loss);
-  void solve_batch(const std::vector<double>& shifts);
+  void solve_all(const std::vector<double>& shifts, bool as_anchors, double least_loss);
+  void solve_batch(const VectorView& shifts);
   Vector guess(double shift) const;
 
   const Likelihood& likelihood_;

@@ -32,15 +32,23 @@ class DensePredictors final : public Predictors {
     const Index count = rows.size();
     const bool consecutive = count > 0 && is_consecutive(rows);
     const int* const row = rows.data();
-    for (Index j = 0; j < out.cols(); ++j) {
-      const double* const column = columns_[first_column + j];
-      const double origin = frame().origin[first_column + j];
-      const double unit = frame().unit[first_column + j];
+    const auto shift_and_scale = kernels().shift_and_scale;
+    for (Index j = first_column, end = first_column + out.cols(); j < end; ++j) {
+      const double* const column = columns_[j];
+      // A block's runs are too short for the processor to learn that the next one follows.
+      const double* const upcoming = columns_[std::min(j + 2, end - 1)];
+      const double origin = frame().origin[j];
+      const double unit = frame().unit[j];
+      double* const target = out.col(j - first_column).data();
       if (consecutive) {
-        out.col(j) = (Column(column + row[0], count).array() - origin) * unit;
+        for (Index i = 0; i < std::min(count, kBlockRows); i += 8)
+          __builtin_prefetch(upcoming + row[0] + i);
+        shift_and_scale(column + row[0], count, origin, unit, target);
       } else {
-        double* const target = out.col(j).data();
-        for (Index i = 0; i < count; ++i) target[i] = (column[row[i]] - origin) * unit;
+        for (Index i = 0; i < count; ++i) {
+          __builtin_prefetch(upcoming + row[i]);
+          target[i] = (column[row[i]] - origin) * unit;
+        }
       }
     }
   }

@@ -20,37 +20,51 @@ Index choose_group_count(const Data& data, SummaryForm form, Index columns) {
   return std::clamp<Index>(static_cast<Index>(room), 1, std::min(folds + 1, kMostGroups));
 }
 
+Index first_fold_of(Index group, Index groups, const Data& data) {
+  return data.folds.count() * group / groups;
+}
+
 }  // namespace
 
-FoldSummaries::FoldSummaries(const Data& data, SummaryForm form) : data_(data), total_() {
+std::vector<Summary> summarise_groups(const Data& data, SummaryForm form, Index groups) {
+  constexpr Index kCachedDoubles = 1 << 20;
+  const Index n = data.x->rows();
   const Index columns = data.x->cols() + data.y.cols();
-  group_count_ = choose_group_count(data, form, columns);
-  const double flops = volume(data.x->rows(), columns, columns + 16);
-  const Index lanes =
-      std::max<Index>(lane_count(flops, volume(columns, columns)) / group_count_, 1);
+  const double flops = volume(n, columns, columns + 16);
+  const Index lanes = std::max<Index>(lane_count(flops, volume(columns, columns)) / groups, 1);
+  // Folds interleave in memory. If they go through the rows in step, a stretch at a time, each
+  // cache line is fetched once rather than once for each fold.
+  const Index stretch =
+      std::max(kCachedDoubles / columns, groups * lanes * rows_per_block(form, columns));
+  const Index rounds = groups > 1 ? std::max<Index>(n / stretch, 1) : 1;
 
-  std::vector<Summary> pieces(group_count_ * lanes);
-  parallel_for(group_count_ * lanes, flops, [&](Index piece) {
-    // Neighbouring tasks read the same stretch of rows for different folds, and share its cache.
-    const Index group = piece % group_count_;
-    const Index lane = piece / group_count_;
-    const IndexView rows = group_count_ == 1
-                               ? data.folds.all_rows()
-                               : data.folds.rows(first_fold(group), first_fold(group + 1));
-    const Index first = rows.size() * lane / lanes;
-    pieces[piece] = Summary::empty(form, columns);
-    pieces[piece].add_rows(data, rows.segment(first, rows.size() * (lane + 1) / lanes - first));
-  });
-  for (Index piece = group_count_; piece < group_count_ * lanes; ++piece) {
-    pieces[piece % group_count_].merge(pieces[piece]);
+  require_memory(volume(groups * lanes + 3, columns, columns), "the predictors' cross-products");
+  std::vector<Summary> pieces(groups * lanes);
+  for (Index round = 0; round < rounds; ++round) {
+    parallel_for(groups * lanes, flops, [&](Index piece) {
+      const Index group = piece % groups;
+      const IndexView rows = groups == 1 ? data.folds.all_rows()
+                                         : data.folds.rows(first_fold_of(group, groups, data),
+                                                           first_fold_of(group + 1, groups, data));
+      const Index part = round * lanes + piece / groups;
+      const Index first = rows.size() * part / (rounds * lanes);
+      const Index end = rows.size() * (part + 1) / (rounds * lanes);
+      if (round == 0) pieces[piece] = Summary::empty(form, columns);
+      pieces[piece].add_rows(data, rows.segment(first, end - first));
+    });
   }
-  if (group_count_ == 1) {
-    total_ = std::move(pieces[0]);
-    return;
+  for (Index piece = groups; piece < groups * lanes; ++piece) {
+    pieces[piece % groups].merge(pieces[piece]);
   }
-  pieces.resize(group_count_);
-  groups_ = std::move(pieces);
-  total_ = groups_[0];
+  pieces.resize(groups);
+  return pieces;
+}
+
+FoldSummaries::FoldSummaries(const Data& data, SummaryForm form)
+    : data_(data),
+      group_count_(choose_group_count(data, form, data.x->cols() + data.y.cols())),
+      groups_(summarise_groups(data, form, group_count_)),
+      total_(group_count_ == 1 ? std::exchange(groups_[0], {}) : groups_[0]) {
   for (Index group = 1; group < group_count_; ++group) total_.merge(groups_[group]);
 }
 
@@ -58,7 +72,7 @@ FoldSummaries::FoldSummaries(const Data& data, Summary total)
     : data_(data), total_(std::move(total)) {}
 
 Index FoldSummaries::first_fold(Index group) const {
-  return data_.folds.count() * group / group_count_;
+  return first_fold_of(group, group_count_, data_);
 }
 
 const Summary* FoldSummaries::held_out(Index fold) const {

@@ -7,6 +7,9 @@
 
 namespace pcridge {
 
+// A summary of each of `groups` runs of neighbouring folds, or of all rows for one group.
+std::vector<Summary> summarise_groups(const Data& data, SummaryForm form, Index groups);
+
 // The one pass over tall data that all folds share. It keeps a summary for each fold, or for each
 // group of neighbouring folds when they are many or the predictors are.
 class FoldSummaries {
@@ -25,7 +28,7 @@ class FoldSummaries {
 
   const Data& data_;
   Index group_count_ = 1;
-  std::vector<Summary> groups_;  // Empty when the total is the only group.
+  std::vector<Summary> groups_;  // Of no use when the total is the only group.
   Summary total_;
 };
 

@@ -58,7 +58,7 @@ double typical_value(Index rows, const std::function<double(Index)>& value_at) {
 
 double unit_for(const VectorView& values) {
   constexpr int kLargestExponent = 1000;
-  const double total = values.cwiseAbs().sum();
+  const double total = kernels().absolute_sum(values.data(), values.size());
   if (!std::isfinite(total)) return std::nan("");
   return total == 0 ? 1 : std::ldexp(1.0, std::min(-std::ilogb(total), kLargestExponent));
 }

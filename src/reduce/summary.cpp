@@ -40,9 +40,10 @@ void centre_block(const Data& data, const IndexView& rows, double sign, Summary&
 
 void update(const Data& data, const IndexView& rows, double sign, Summary& summary) {
   const Index columns = summary.mean.size();
-  // Each block also pays for one pass over the scatter, or for factorising it again.
-  const Index least_rows = summary.form == SummaryForm::kTriangle ? 8 * columns : columns / 2;
-  const Index height = std::min(rows.size(), std::max(kBlockRows - 1, least_rows));
+  // Equal blocks, none much smaller than it pays to be.
+  const Index blocks =
+      std::max<Index>((2 * rows.size() / rows_per_block(summary.form, columns) + 1) / 2, 1);
+  const Index height = (rows.size() + blocks - 1) / blocks;
   require_memory(volume(2, height, columns), "a block of rows");
   Matrix block(height + 1, columns);
   for (Index first = 0; first < rows.size(); first += height) {
@@ -59,8 +60,12 @@ void update(const Data& data, const IndexView& rows, double sign, Summary& summa
 
 }  // namespace
 
+// Each block also pays for one pass over the scatter, or for factorising it again.
+Index rows_per_block(SummaryForm form, Index columns) {
+  return std::max(kBlockRows, form == SummaryForm::kTriangle ? 6 * columns : columns / 2);
+}
+
 Summary Summary::empty(SummaryForm form, Index columns) {
-  require_memory(volume(4, columns, columns), "the predictors' cross-products");
   return {form, 0, Vector::Zero(columns),
           Matrix::Zero(form == SummaryForm::kTriangle ? 0 : columns, columns)};
 }

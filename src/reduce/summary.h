@@ -12,6 +12,8 @@ enum class SummaryForm {
   kTriangle,       // R of C = QR: as accurate as the rows themselves.
 };
 
+Index rows_per_block(SummaryForm form, Index columns);
+
 // Some rows of [X y], reduced to their weight, their mean, and the scatter of the weighted,
 // centred rows C.
 struct Summary {

@@ -5,15 +5,24 @@ simulate_data <- function(n, p, q = 1, seed = 1) {
   x <- t(t(factors + 0.4 * rnorm(n * p)) * runif(p, 0.5, 2) + rnorm(p))
   colnames(x) <- paste0("x", seq_len(p))
   y <- x %*% matrix(rnorm(p * q), p) / sqrt(p) + rnorm(n * q)
-  list(x = x, y = drop(y), weights = runif(n, 0.2, 3), offset = rnorm(n),
-       foldid = sample(rep_len(1:5, n)))
+  list(
+    x = x,
+    y = drop(y),
+    weights = runif(n, 0.2, 3),
+    offset = rnorm(n),
+    foldid = sample(rep_len(1:5, n))
+  )
 }
 
 simulate_sparse <- function(n, p, density, seed = 1) {
   withr::local_seed(seed)
   x <- Matrix::rsparsematrix(n, p, density, rand.x = function(count) rexp(count))
-  list(x = x, y = as.numeric(x %*% rnorm(p)) + rnorm(n), weights = runif(n, 0.2, 3),
-       foldid = sample(rep_len(1:3, n)))
+  list(
+    x = x,
+    y = as.numeric(x %*% rnorm(p)) + rnorm(n),
+    weights = runif(n, 0.2, 3),
+    foldid = sample(rep_len(1:3, n))
+  )
 }
 
 # A centred matrix with the given singular values, and its singular vectors.
@@ -28,7 +37,9 @@ with_spectrum <- function(n, p, d, seed = 1) {
 combinations <- function(...) {
   options <- list(...)
   picks <- expand.grid(lapply(options, seq_along))
-  lapply(seq_len(nrow(picks)), function(i) Map(function(values, j) values[[j]], options, picks[i, ]))
+  lapply(seq_len(nrow(picks)), function(i) {
+    Map(function(values, j) values[[j]], options, picks[i, ])
+  })
 }
 
 pls_data <- function(name) getExportedValue("pls", name)
@@ -39,6 +50,8 @@ call_pls <- function(name, ...) do.call(name, list(...), envir = asNamespace("pl
 # glmnet, run to convergence; from version 5 its tolerance goes in `control`.
 call_glmnet <- function(name, ...) {
   tight <- list(thresh = 1e-24, maxit = 1e7)
-  if ("control" %in% names(formals(glmnet::glmnet))) tight <- list(control = tight)
+  if ("control" %in% names(formals(glmnet::glmnet))) {
+    tight <- list(control = tight)
+  }
   do.call(getExportedValue("glmnet", name), c(list(..., alpha = 0), tight))
 }

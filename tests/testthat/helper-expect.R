@@ -16,6 +16,26 @@ expect_close_up_to_sign <- function(actual, expected, tolerance = 1e-8) {
   expect_close(sweep(unclass(actual), 2, signs, `*`), expected, tolerance)
 }
 
+# Every call in the braces must signal a condition of `class`. The messages are pinned in a layout
+# of our own, since testthat's differs between its versions.
+expect_pinned <- function(calls, class = "error") {
+  frame <- parent.frame()
+  calls <- substitute(calls)
+  calls <- if (identical(calls[[1]], quote(`{`))) as.list(calls)[-1] else list(calls)
+  messages <- vapply(
+    calls,
+    function(call) {
+      conditionMessage(testthat::expect_condition(eval(call, frame), class = class))
+    },
+    ""
+  )
+  testthat::expect_snapshot_output(writeLines(paste0(
+    vapply(calls, deparse1, ""),
+    "\n  ",
+    messages
+  )))
+}
+
 # In the oracles' layout.
 pcr_coefficients <- function(fit, ncomp = seq_len(fit$ncomp)) {
   values <- coef(fit, ncomp = ncomp, intercept = TRUE, units = "original")
@@ -32,7 +52,12 @@ run_in_new_process <- function(...) {
   testthat::skip_if(length(dir(system.file("libs", package = "pcridge"))) == 0, "not installed")
   script <- withr::local_tempfile(lines = c(...), fileext = ".R")
   withr::local_envvar(R_LIBS = paste(.libPaths(), collapse = .Platform$path.sep), R_TESTS = "")
-  system2(file.path(R.home("bin"), "Rscript"), c("--vanilla", shQuote(script)), stdout = TRUE, stderr = TRUE)
+  system2(
+    file.path(R.home("bin"), "Rscript"),
+    c("--vanilla", shQuote(script)),
+    stdout = TRUE,
+    stderr = TRUE
+  )
 }
 
 local_null_device <- function(frame = parent.frame()) {

@@ -21,11 +21,14 @@ oracle_pcr <- function(x, y, ncomp, scale = FALSE, center = TRUE, weights = NULL
   y_center <- oracle_moments(y, w, center, 1)$center
   s <- oracle_svd(sqrt(w) * t(t(sweep(x, 2, moments$center)) * multiplier), sum(w > 0) - center)
   gains <- crossprod(s$u, sqrt(w) * sweep(y, 2, y_center)) / s$d
-  do.call(cbind, lapply(seq_len(ncomp), function(a) {
-    used <- seq_len(min(a, length(s$d)))
-    slopes <- multiplier * s$v[, used, drop = FALSE] %*% gains[used, , drop = FALSE]
-    rbind(y_center - moments$center %*% slopes, slopes)
-  }))
+  do.call(
+    cbind,
+    lapply(seq_len(ncomp), function(a) {
+      used <- seq_len(min(a, length(s$d)))
+      slopes <- multiplier * s$v[, used, drop = FALSE] %*% gains[used, , drop = FALSE]
+      rbind(y_center - moments$center %*% slopes, slopes)
+    })
+  )
 }
 
 # Each column's penalty v s^2: Inf if it is left out, 0 if it is free.
@@ -39,9 +42,18 @@ oracle_penalties <- function(x, w, standardize, intercept, penalty.factor, exclu
   replace(penalties, dropped | (constant & (intercept | colSums(w * abs(x)) == 0)), Inf)
 }
 
-oracle_ridge <- function(x, y, lambda, weights = NULL, offset = NULL, standardize = TRUE,
-                         intercept = TRUE, penalty.factor = NULL, exclude = NULL,
-                         lambda.units = "glmnet") {
+oracle_ridge <- function(
+  x,
+  y,
+  lambda,
+  weights = NULL,
+  offset = NULL,
+  standardize = TRUE,
+  intercept = TRUE,
+  penalty.factor = NULL,
+  exclude = NULL,
+  lambda.units = "glmnet"
+) {
   y <- as.matrix(y) - if (is.null(offset)) 0 else offset
   w <- if (is.null(weights)) rep(1, nrow(x)) else weights
   penalties <- oracle_penalties(x, w, standardize, intercept, penalty.factor, exclude)
@@ -55,13 +67,17 @@ oracle_ridge <- function(x, y, lambda, weights = NULL, offset = NULL, standardiz
   penalised <- which(penalties > 0 & is.finite(penalties))
   z <- t(t(x[, penalised, drop = FALSE]) / sqrt(penalties[penalised]))
   s <- oracle_svd(qr.resid(free, z), sum(w > 0) - intercept - free$rank)
-  do.call(cbind, lapply(k, function(k) {
-    slopes <- matrix(0, ncol(x), ncol(y))
-    slopes[penalised, ] <- s$v %*% (s$d / (s$d^2 + k) * crossprod(s$u, qr.resid(free, y))) /
-      sqrt(penalties[penalised])
-    slopes[penalties == 0, ] <- qr.coef(free, y - x %*% slopes)
-    rbind(y_center - x_center %*% slopes, slopes)
-  }))
+  do.call(
+    cbind,
+    lapply(k, function(k) {
+      slopes <- matrix(0, ncol(x), ncol(y))
+      slopes[penalised, ] <- s$v %*%
+        (s$d / (s$d^2 + k) * crossprod(s$u, qr.resid(free, y))) /
+        sqrt(penalties[penalised])
+      slopes[penalties == 0, ] <- qr.coef(free, y - x %*% slopes)
+      rbind(y_center - x_center %*% slopes, slopes)
+    })
+  )
 }
 
 # Held-out predictions from a refit for each fold. Row-wise arguments are subset with the rows.
@@ -72,7 +88,9 @@ oracle_cv <- function(oracle, x, y, foldid, ..., weights = NULL, offset = NULL) 
     out <- foldid == fold
     kept <- if (is.null(offset)) y else y - offset
     fit <- oracle(x[!out, , drop = FALSE], kept[!out, , drop = FALSE], ..., weights = weights[!out])
-    if (is.null(predictions)) predictions <- matrix(0, nrow(x), ncol(fit))
+    if (is.null(predictions)) {
+      predictions <- matrix(0, nrow(x), ncol(fit))
+    }
     predictions[out, ] <- cbind(1, x[out, , drop = FALSE]) %*% fit
   }
   predictions + if (is.null(offset)) 0 else c(offset)
@@ -80,10 +98,22 @@ oracle_cv <- function(oracle, x, y, foldid, ..., weights = NULL, offset = NULL) 
 
 # The Newton step that remains at `coefficients` (intercept first; one column a class), relative to
 # them. `y` holds shares of classes, or counts.
-oracle_glm_error <- function(coefficients, x, y, family, lambda, weights = rep(1, nrow(x)), offset = 0,
-                             standardize = TRUE, intercept = TRUE, penalty.factor = NULL) {
-  penalties <- c(if (intercept) 0 else Inf,
-                 oracle_penalties(x, weights, standardize, intercept, penalty.factor, NULL))
+oracle_glm_error <- function(
+  coefficients,
+  x,
+  y,
+  family,
+  lambda,
+  weights = rep(1, nrow(x)),
+  offset = 0,
+  standardize = TRUE,
+  intercept = TRUE,
+  penalty.factor = NULL
+) {
+  penalties <- c(
+    if (intercept) 0 else Inf,
+    oracle_penalties(x, weights, standardize, intercept, penalty.factor, NULL)
+  )
   fitted <- is.finite(penalties)
   stopifnot(coefficients[!fitted, ] == 0)
   x <- cbind(1, x)[, fitted, drop = FALSE]
@@ -92,13 +122,20 @@ oracle_glm_error <- function(coefficients, x, y, family, lambda, weights = rep(1
   eta <- x %*% b + offset
   mu <- switch(family, binomial = plogis(eta), poisson = exp(eta), exp(eta) / rowSums(exp(eta)))
   classes <- seq_len(ncol(b))
-  hessian <- do.call(rbind, lapply(classes, function(i) {
-    do.call(cbind, lapply(classes, function(j) {
-      variance <- mu[, i] * ((i == j) - (family != "poisson") * mu[, j])
-      # The last term removes the multinomial's null direction.
-      crossprod(x, weights * variance * x) + diag(k * (i == j) + (ncol(b) > 1) * (k == 0), ncol(x))
-    }))
-  }))
+  hessian <- do.call(
+    rbind,
+    lapply(classes, function(i) {
+      do.call(
+        cbind,
+        lapply(classes, function(j) {
+          variance <- mu[, i] * ((i == j) - (family != "poisson") * mu[, j])
+          # The last term removes the multinomial's null direction.
+          crossprod(x, weights * variance * x) +
+            diag(k * (i == j) + (ncol(b) > 1) * (k == 0), ncol(x))
+        })
+      )
+    })
+  )
   step <- solve(hessian, c(crossprod(x, weights * (mu - y)) + k * b), tol = 0)
   sqrt(sum(step^2) / sum(b^2))
 }

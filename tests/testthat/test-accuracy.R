@@ -7,13 +7,25 @@ test_that("known singular values are recovered at every condition number", {
       made <- with_spectrum(shape[1], shape[2], condition^-seq(0, 1, length.out = 30))
       y <- drop(made$u %*% (sqrt(made$d) * cos(1:30)))
       gains <- drop(crossprod(made$u, y))
-      truth <- vapply(c(10, 20, 30), function(a) made$v[, 1:a] %*% (gains / made$d)[1:a], numeric(shape[2]))
+      truth <- vapply(
+        c(10, 20, 30),
+        function(a) made$v[, 1:a] %*% (gains / made$d)[1:a],
+        numeric(shape[2])
+      )
       by_svd <- oracle_pcr(made$x, y, 30)[-1, c(10, 20, 30)]
-      expect_close(coef(pcr(made$x, y), ncomp = c(10, 20, 30)), truth, allowed(relative_error(by_svd, truth)))
+      expect_close(
+        coef(pcr(made$x, y), ncomp = c(10, 20, 30)),
+        truth,
+        allowed(relative_error(by_svd, truth))
+      )
 
       k <- c(1e-2, 1e-6, 1 / condition^2, 0)
       k <- sort(k, decreasing = TRUE)
-      truth <- vapply(k, function(k) made$v %*% (gains * made$d / (made$d^2 + k)), numeric(shape[2]))
+      truth <- vapply(
+        k,
+        function(k) made$v %*% (gains * made$d / (made$d^2 + k)),
+        numeric(shape[2])
+      )
       options <- list(made$x, y, lambda = k, standardize = FALSE, lambda.units = "textbook")
       by_svd <- do.call(oracle_ridge, options)[-1, ]
       expect_close(do.call(ridge, options)$beta, truth, allowed(relative_error(by_svd, truth)))
@@ -22,35 +34,77 @@ test_that("known singular values are recovered at every condition number", {
 })
 
 # Where no exact answer is known, the SVD's own error is what one more rounding of x does to it.
-expect_as_accurate_as_svd <- function(x, y, weights = NULL, scale = TRUE, ncomp = min(ncol(x), nrow(x) %/% 2)) {
+expect_as_accurate_as_svd <- function(
+  x,
+  y,
+  weights = NULL,
+  scale = TRUE,
+  ncomp = min(ncol(x), nrow(x) %/% 2)
+) {
   n <- nrow(x)
   foldid <- rep_len(1:5, n)
   lambda <- c(1, 1e-6, 1e-14, 0)
   fits <- list(
-    list(ours = pcr(x, y, ncomp, scale = scale, weights = weights, validation = "CV", segments = fac2seg(foldid)),
-         oracle = function(...) oracle_pcr(..., ncomp = ncomp, scale = scale)),
-    list(ours = cv.ridge(x, y, lambda = lambda, standardize = scale, weights = weights, foldid = foldid, keep = TRUE),
-         oracle = function(...) oracle_ridge(..., lambda = lambda, standardize = scale))
+    list(
+      ours = pcr(
+        x,
+        y,
+        ncomp,
+        scale = scale,
+        weights = weights,
+        validation = "CV",
+        segments = fac2seg(foldid)
+      ),
+      oracle = function(...) oracle_pcr(..., ncomp = ncomp, scale = scale)
+    ),
+    list(
+      ours = cv.ridge(
+        x,
+        y,
+        lambda = lambda,
+        standardize = scale,
+        weights = weights,
+        foldid = foldid,
+        keep = TRUE
+      ),
+      oracle = function(...) oracle_ridge(..., lambda = lambda, standardize = scale)
+    )
   )
-  rounded <- withr::with_seed(1, replicate(3, x * (1 + runif(length(x), -1, 1) * 2^-52), simplify = FALSE))
+  rounded <- withr::with_seed(
+    1,
+    replicate(3, x * (1 + runif(length(x), -1, 1) * 2^-52), simplify = FALSE)
+  )
   expect_like_oracle <- function(ours, oracle) {
     expected <- oracle(x)
-    expect_close(ours, expected, allowed(max(vapply(lapply(rounded, oracle), relative_error, 0, expected))))
+    expect_close(
+      ours,
+      expected,
+      allowed(max(vapply(lapply(rounded, oracle), relative_error, 0, expected)))
+    )
   }
   for (fit in fits) {
     is_pcr <- inherits(fit$ours, "mvr")
     coefficients <- if (is_pcr) pcr_coefficients(fit$ours) else coef(fit$ours$glmnet.fit)
     expect_like_oracle(coefficients[-1, ], function(x) fit$oracle(x, y, weights = weights)[-1, ])
-    expect_like_oracle(if (is_pcr) fit$ours$validation$pred else fit$ours$fit.preval,
-                       function(x) oracle_cv(fit$oracle, x, y, foldid, weights = weights))
+    expect_like_oracle(if (is_pcr) fit$ours$validation$pred else fit$ours$fit.preval, function(x) {
+      oracle_cv(fit$oracle, x, y, foldid, weights = weights)
+    })
   }
 }
 
 test_that("cross-validation keeps its digits at every condition number", {
   for (shape in list(c(120, 20), c(30, 80))) {
     for (condition in 10^c(2, 3, 4, 6, 9, 12)) {
-      made <- with_spectrum(shape[1], shape[2], condition^-seq(0, 1, length.out = min(shape) - (shape[1] < 50)))
-      expect_as_accurate_as_svd(made$x, drop(made$u %*% sqrt(made$d)) + 0.01 * sin(seq_len(shape[1])), scale = FALSE)
+      made <- with_spectrum(
+        shape[1],
+        shape[2],
+        condition^-seq(0, 1, length.out = min(shape) - (shape[1] < 50))
+      )
+      expect_as_accurate_as_svd(
+        made$x,
+        drop(made$u %*% sqrt(made$d)) + 0.01 * sin(seq_len(shape[1])),
+        scale = FALSE
+      )
     }
   }
 })
@@ -78,8 +132,24 @@ test_that("a gross outlier does not touch the fit that holds it out", {
       for (scale in c(TRUE, FALSE)) {
         mates <- setdiff(which(foldid == foldid[6]), 6)
         held_out <- function(x, y) {
-          cbind(cv.ridge(x, y, lambda = 1:0, standardize = scale, foldid = foldid, keep = TRUE)$fit.preval,
-                pcr(x, y, 1, scale = scale, validation = "CV", segments = fac2seg(foldid))$validation$pred)[mates, ]
+          cbind(
+            cv.ridge(
+              x,
+              y,
+              lambda = 1:0,
+              standardize = scale,
+              foldid = foldid,
+              keep = TRUE
+            )$fit.preval,
+            pcr(
+              x,
+              y,
+              1,
+              scale = scale,
+              validation = "CV",
+              segments = fac2seg(foldid)
+            )$validation$pred
+          )[mates, ]
         }
         expect_close(held_out(x, y), held_out(d$x, d$y))
       }
@@ -97,14 +167,26 @@ test_that("the errors of a nearly perfect fit are not lost to cancellation", {
   expect_close(cv$cvm, expected, 1e-4)
   expect_close(deviance(cv), deviance(lm(noise ~ d$x)), 1e-4)
   errors <- MSEP(pcr(d$x, y, validation = "CV", segments = fac2seg(d$foldid)))$val[, 1, 7]
-  expect_close(errors, MSEP(pcr(d$x, noise, validation = "CV", segments = fac2seg(d$foldid)))$val[, 1, 7], 1e-4)
+  expect_close(
+    errors,
+    MSEP(pcr(d$x, noise, validation = "CV", segments = fac2seg(d$foldid)))$val[, 1, 7],
+    1e-4
+  )
 })
 
 test_that("unpenalised fits of longley agree with lm to 10 digits", {
   expected <- t(coef(lm(Employed ~ ., longley)))
   for (scale in c(TRUE, FALSE)) {
-    expect_close(coef(ridge(Employed ~ ., longley, lambda = 0, standardize = scale)), expected, 1e-10)
-    expect_close(pcr_coefficients(pcr(Employed ~ ., data = longley, scale = scale), 6), expected, 1e-10)
+    expect_close(
+      coef(ridge(Employed ~ ., longley, lambda = 0, standardize = scale)),
+      expected,
+      1e-10
+    )
+    expect_close(
+      pcr_coefficients(pcr(Employed ~ ., data = longley, scale = scale), 6),
+      expected,
+      1e-10
+    )
   }
 })
 

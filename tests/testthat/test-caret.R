@@ -5,9 +5,14 @@ train_on_folds <- function(...) {
   skip_if_not_installed("caret")
   index <- lapply(c(Fold1 = 1, Fold2 = 2, Fold3 = 3, Fold4 = 4), function(k) which(foldid != k))
   withr::local_preserve_seed()
-  suppressPackageStartupMessages(caret::train(..., trControl = caret::trainControl(
-    "cv", index = index, classProbs = is.factor(..2)
-  )))
+  suppressPackageStartupMessages(caret::train(
+    ...,
+    trControl = caret::trainControl(
+      "cv",
+      index = index,
+      classProbs = is.factor(..2)
+    )
+  ))
 }
 
 # Counts the fits that `train()` asks for.
@@ -22,7 +27,13 @@ counting <- function(model, counter) {
 
 test_that("train gives the package's own fold errors, from one fit for each resample", {
   counter <- list2env(list(fits = 0))
-  tuned <- train_on_folds(crime[-1], crime$R, method = counting(caret_pcr(), counter), tuneLength = 6, scale = TRUE)
+  tuned <- train_on_folds(
+    crime[-1],
+    crime$R,
+    method = counting(caret_pcr(), counter),
+    tuneLength = 6,
+    scale = TRUE
+  )
   fit <- pcr(R ~ ., 6, crime, scale = TRUE, validation = "CV", segments = fac2seg(foldid))
   expect_close(tuned$results$RMSE, colMeans(sqrt(fold_errors(fit))))
   expect_close(predict(tuned, crime), predict(fit, crime, ncomp = tuned$bestTune$ncomp))
@@ -35,10 +46,25 @@ test_that("train gives the package's own fold errors, from one fit for each resa
 })
 
 test_that("train classifies with ridge", {
-  for (y in list(factor(crime$S, labels = c("north", "south")), cut(rank(crime$R), 3, letters[1:3]))) {
-    tuned <- train_on_folds(crime[4:9], y, method = caret_ridge(), tuneGrid = data.frame(lambda = c(0.01, 1)))
+  for (y in list(
+    factor(crime$S, labels = c("north", "south")),
+    cut(rank(crime$R), 3, letters[1:3])
+  )) {
+    tuned <- train_on_folds(
+      crime[4:9],
+      y,
+      method = caret_ridge(),
+      tuneGrid = data.frame(lambda = c(0.01, 1))
+    )
     family <- if (nlevels(y) == 2) "binomial" else "multinomial"
-    cv <- cv.ridge(crime[4:9], y, family, lambda = c(0.01, 1), foldid = foldid, type.measure = "class")
+    cv <- cv.ridge(
+      crime[4:9],
+      y,
+      family,
+      lambda = c(0.01, 1),
+      foldid = foldid,
+      type.measure = "class"
+    )
     expect_close(tuned$results$Accuracy, rev(1 - colMeans(fold_errors(cv))))
     shares <- matrix(predict(cv, crime, s = tuned$bestTune$lambda, type = "response"), 47)
     expect_close(predict(tuned, crime, type = "prob")[[nlevels(y)]], shares[, ncol(shares)])

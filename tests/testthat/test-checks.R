@@ -3,7 +3,7 @@ x <- d$x
 y <- d$y
 
 test_that("misspelt and unsupported arguments are refused by name", {
-  expect_snapshot(error = TRUE, {
+  expect_pinned({
     pcr(x, y, scale. = TRUE)
     pcr(R ~ ., data = crime, validaton = "CV")
     pcr(R ~ ., crime)
@@ -30,20 +30,34 @@ test_that("misspelt and unsupported arguments are refused by name", {
 
 test_that("arguments that only steer glmnet's iteration change nothing", {
   plain <- cv.ridge(x, y, foldid = d$foldid)
-  steered <- cv.ridge(x, y, foldid = d$foldid, alpha = 0, thresh = 1, maxit = 1, control = list(), parallel = TRUE,
-                      lower.limits = -Inf, relax = FALSE)
+  steered <- cv.ridge(
+    x,
+    y,
+    foldid = d$foldid,
+    alpha = 0,
+    thresh = 1,
+    maxit = 1,
+    control = list(),
+    parallel = TRUE,
+    lower.limits = -Inf,
+    relax = FALSE
+  )
   expect_identical(steered$cvm, plain$cvm)
   expect_identical(coef(plain, s = 1, exact = TRUE, x = x, y = y), coef(plain, s = 1))
 })
 
 test_that("component counts are checked against their limit", {
-  expect_snapshot(error = TRUE, {
+  expect_pinned({
     pcr(R ~ ., 20, crime)
     pcr(R ~ ., 2.5, crime)
     predict(pcr(x, y, 2), x, ncomp = 3)
     pca(x, rank. = 0)
   })
-  expect_snapshot(pcr(simulate_data(10, 20)$x, y[1:10], 9, validation = "CV", segments = 5)$ncomp)
+  expect_pinned(
+    fit <- pcr(simulate_data(10, 20)$x, y[1:10], 9, validation = "CV", segments = 5),
+    "warning"
+  )
+  expect_identical(fit$ncomp, 7L)
   expect_close(predict(pcr(x, y), x, ncomp = 0), rep(mean(y), 30))
   expect_close(predict(pcr(x, y), ncomp = 0), rep(mean(y), 30))
 })

@@ -2,14 +2,22 @@ test_that("each model is scored on the same outer folds", {
   foldid <- rep_len(1:5, 47)
   found <- withr::with_seed(1, compare_models(R ~ ., crime, foldid = foldid))
   expect_named(found, c("model", "rmse", "se", "r2"))
-  squares <- withr::with_seed(1, lapply(1:5, function(k) {
-    training <- crime[foldid != k, ]
-    test <- crime[foldid == k, ]
-    fit <- pcr(R ~ ., data = training, scale = TRUE, validation = "CV")
-    cv <- cv.ridge(R ~ ., training, foldid = segments_to_foldid(fit$validation$segments))
-    (cbind(mean(training$R), predict(lm(R ~ ., training), test), predict(fit, test, which.min(fit$validation$PRESS)),
-           predict(cv, test, s = "lambda.min")) - test$R)^2
-  }))
+  squares <- withr::with_seed(
+    1,
+    lapply(1:5, function(k) {
+      training <- crime[foldid != k, ]
+      test <- crime[foldid == k, ]
+      fit <- pcr(R ~ ., data = training, scale = TRUE, validation = "CV")
+      cv <- cv.ridge(R ~ ., training, foldid = segments_to_foldid(fit$validation$segments))
+      (cbind(
+        mean(training$R),
+        predict(lm(R ~ ., training), test),
+        predict(fit, test, which.min(fit$validation$PRESS)),
+        predict(cv, test, s = "lambda.min")
+      ) -
+        test$R)^2
+    })
+  )
   mse <- colMeans(do.call(rbind, squares))
   expect_close(found$rmse, sqrt(mse))
   expect_close(found$r2, 1 - mse / mean((crime$R - mean(crime$R))^2))

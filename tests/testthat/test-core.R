@@ -6,7 +6,15 @@ test_that("inputs are never modified, and the generator moves only to draw folds
   before <- unserialize(serialize(d, NULL))
   wide <- simulate_data(300, 400)
   pca(wide$x, rank. = 3)
-  pcr(d$x, d$y, 5, scale = TRUE, weights = d$weights, validation = "CV", segments = fac2seg(d$foldid))
+  pcr(
+    d$x,
+    d$y,
+    5,
+    scale = TRUE,
+    weights = d$weights,
+    validation = "CV",
+    segments = fac2seg(d$foldid)
+  )
   cv.ridge(d$x, d$y, weights = d$weights, offset = d$offset, foldid = d$foldid)
   predict(ridge(d$x, d$y > 0, "binomial", lambda = 1), d$x, s = 2)
   expect_identical(d, before)
@@ -24,7 +32,7 @@ test_that("fits work in a forked child after a threaded fit in the parent", {
 
 test_that("what cannot fit in memory is refused with its size", {
   withr::local_options(pcridge.memory = 1e9)
-  expect_snapshot(error = TRUE, {
+  expect_pinned({
     pcr(d$x, matrix(d$y, 3000, 300))
     cv.ridge(d$x[, 1:2], d$y, lambda = 1:50000, keep = TRUE)
   })

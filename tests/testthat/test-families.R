@@ -1,17 +1,31 @@
 simulate_outcomes <- function(d) {
   withr::local_seed(4)
   signal <- drop(scale(d$y))
-  list(binomial = rbinom(length(signal), 1, plogis(2 * signal)), poisson = rpois(length(signal), exp(1 + signal)),
-       multinomial = cut(rank(signal + rnorm(length(signal))), 3, labels = c("a", "b", "c")))
+  list(
+    binomial = rbinom(length(signal), 1, plogis(2 * signal)),
+    poisson = rpois(length(signal), exp(1 + signal)),
+    multinomial = cut(rank(signal + rnorm(length(signal))), 3, labels = c("a", "b", "c"))
+  )
 }
 
 remaining_error <- function(fit, x, y, ..., at = seq_along(fit$lambda)) {
   shares <- if (is.factor(y)) model.matrix(~ y - 1) else y
   q <- NCOL(shares)
   coefficients <- ridge_coefficients(fit)
-  max(vapply(at, function(l) {
-    oracle_glm_error(coefficients[, (l - 1) * q + 1:q, drop = FALSE], x, shares, fit$family, fit$lambda[l], ...)
-  }, 0))
+  max(vapply(
+    at,
+    function(l) {
+      oracle_glm_error(
+        coefficients[, (l - 1) * q + 1:q, drop = FALSE],
+        x,
+        shares,
+        fit$family,
+        fit$lambda[l],
+        ...
+      )
+    },
+    0
+  ))
 }
 
 test_that("fits meet the optimality conditions under every option", {
@@ -19,14 +33,20 @@ test_that("fits meet the optimality conditions under every option", {
   for (shape in list(c(300, 6), c(40, 90))) {
     d <- simulate_data(shape[1], shape[2])
     outcomes <- simulate_outcomes(d)
-    cases <- combinations(standardize = c(TRUE, FALSE), intercept = c(TRUE, FALSE),
-                          penalty.factor = list(NULL, c(0, Inf, rep(2, shape[2] - 2))))
+    cases <- combinations(
+      standardize = c(TRUE, FALSE),
+      intercept = c(TRUE, FALSE),
+      penalty.factor = list(NULL, c(0, Inf, rep(2, shape[2] - 2)))
+    )
     for (family in names(outcomes)) {
       for (i in seq_along(cases)) {
         offset <- if (family == "multinomial") outer(d$offset, c(0.3, 0, -0.1)) else d$offset / 2
         options <- c(cases[[i]], if (i %% 3 > 0) list(weights = d$weights, offset = offset))
         x <- if (i %% 4 < 2) d$x else Matrix::Matrix(d$x, sparse = TRUE)
-        fit <- do.call(ridge, c(list(x, outcomes[[family]], family, lambda = c(100, 1, 0.9, 0.01)), options))
+        fit <- do.call(
+          ridge,
+          c(list(x, outcomes[[family]], family, lambda = c(100, 1, 0.9, 0.01)), options)
+        )
         expect_lte(do.call(remaining_error, c(list(fit, d$x, outcomes[[family]]), options)), 1e-8)
       }
     }
@@ -53,42 +73,77 @@ test_that("lambda = 0 is glm, and any s is solved", {
   for (family in list(binomial(), poisson())) {
     y <- outcomes[[family$family]]
     weights <- ceiling(d$weights)
-    reference <- glm(y ~ d$x, family, weights = weights, offset = d$offset, control = list(epsilon = 1e-14))
+    reference <- glm(
+      y ~ d$x,
+      family,
+      weights = weights,
+      offset = d$offset,
+      control = list(epsilon = 1e-14)
+    )
     fit <- ridge(d$x, y, family, weights = weights, offset = d$offset, lambda = c(1, 0))
     expect_close(coef(fit)[, 2], coef(reference))
     expect_close(deviance(fit)[2], deviance(reference))
     expect_close(fit$nulldev, reference$null.deviance)
     expect_close(fitted(fit, s = 0), fitted(reference))
-    expect_lte(oracle_glm_error(coef(fit, s = 0.123), d$x, y, family$family, 0.123, weights, d$offset), 1e-8)
+    expect_lte(
+      oracle_glm_error(coef(fit, s = 0.123), d$x, y, family$family, 0.123, weights, d$offset),
+      1e-8
+    )
   }
   counts <- cbind(no = outcomes$poisson, yes = outcomes$binomial + 1)
-  expect_close(coef(ridge(d$x, counts, "binomial", lambda = 0)),
-               coef(glm(counts[, 2:1] ~ d$x, binomial, control = list(epsilon = 1e-14))))
+  expect_close(
+    coef(ridge(d$x, counts, "binomial", lambda = 0)),
+    coef(glm(counts[, 2:1] ~ d$x, binomial, control = list(epsilon = 1e-14)))
+  )
   doubled <- ridge(cbind(d$x, d$x[, 1]), outcomes$binomial, "binomial", lambda = 0)$beta
-  expect_close(doubled[c(1, 6)], rep(ridge(d$x, outcomes$binomial, "binomial", lambda = 0)$beta[1] / 2, 2))
+  expect_close(
+    doubled[c(1, 6)],
+    rep(ridge(d$x, outcomes$binomial, "binomial", lambda = 0)$beta[1] / 2, 2)
+  )
 })
 
 test_that("paths and every measure agree with converged glmnet", {
   skip_if_not_installed("glmnet")
   d <- simulate_data(150, 5)
   outcomes <- simulate_outcomes(d)
-  measures <- list(binomial = c("deviance", "class", "auc", "mse", "mae"), poisson = c("deviance", "mse", "mae"),
-                   multinomial = c("deviance", "class", "mse", "mae"))
+  measures <- list(
+    binomial = c("deviance", "class", "auc", "mse", "mae"),
+    poisson = c("deviance", "mse", "mae"),
+    multinomial = c("deviance", "class", "mse", "mae")
+  )
   for (family in names(outcomes)) {
     for (measure in measures[[family]]) {
-      arguments <- list(x = d$x, y = outcomes[[family]], family = family, weights = d$weights, foldid = d$foldid,
-                        lambda = c(3, 0.5, 0.1, 0.02), type.measure = measure)
+      arguments <- list(
+        x = d$x,
+        y = outcomes[[family]],
+        family = family,
+        weights = d$weights,
+        foldid = d$foldid,
+        lambda = c(3, 0.5, 0.1, 0.02),
+        type.measure = measure
+      )
       ours <- do.call(cv.ridge, arguments)
       theirs <- do.call(call_glmnet, c("cv.glmnet", arguments))
-      for (field in c("cvm", "cvsd", "lambda.min", "lambda.1se")) expect_close(ours[[field]], theirs[[field]], 1e-6)
+      for (field in c("cvm", "cvsd", "lambda.min", "lambda.1se")) {
+        expect_close(ours[[field]], theirs[[field]], 1e-6)
+      }
       expect_equal(ours$name, theirs$name)
     }
     expect_close(ours$glmnet.fit$dev.ratio, theirs$glmnet.fit$dev.ratio, 1e-6)
     for (type in c("link", "response")) {
-      expect_close(predict(ours, d$x, s = 0.1, type = type), predict(theirs, d$x, s = 0.1, type = type), 1e-6)
+      expect_close(
+        predict(ours, d$x, s = 0.1, type = type),
+        predict(theirs, d$x, s = 0.1, type = type),
+        1e-6
+      )
     }
-    if (family == "poisson") next
-    expect_equal(c(predict(ours, d$x, s = 0.1, type = "class")), c(predict(theirs, d$x, s = 0.1, type = "class")))
+    if (family == "poisson") {
+      next
+    }
+    expect_equal(
+      c(predict(ours, d$x, s = 0.1, type = "class")),
+      c(predict(theirs, d$x, s = 0.1, type = "class"))
+    )
   }
 })
 
@@ -97,7 +152,10 @@ test_that("cross-validation of wide data equals refitting", {
   y <- simulate_outcomes(d)$multinomial
   cv <- cv.ridge(d$x, y, "multinomial", lambda = c(5, 0.1), foldid = d$foldid, keep = TRUE)
   out <- d$foldid == 2
-  expect_close(cv$fit.preval[out, , ], predict(ridge(d$x[!out, ], y[!out], "multinomial", lambda = c(5, 0.1)), d$x[out, ]))
+  expect_close(
+    cv$fit.preval[out, , ],
+    predict(ridge(d$x[!out, ], y[!out], "multinomial", lambda = c(5, 0.1)), d$x[out, ])
+  )
 })
 
 test_that("separable data have a finite fit at any positive penalty, and none without one", {
@@ -120,7 +178,7 @@ test_that("large counts and a constant count converge", {
 
 test_that("unsuitable responses are refused with their cause", {
   d <- simulate_data(30, 3)
-  expect_snapshot(error = TRUE, {
+  expect_pinned({
     ridge(d$x, gl(3, 10), "binomial")
     ridge(d$x, rep(1, 30), "binomial")
     ridge(d$x, 1:30 / 4, "multinomial")

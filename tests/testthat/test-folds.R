@@ -2,16 +2,33 @@ d <- simulate_data(30, 4)
 
 test_that("segments are those of pls", {
   skip_if_not_installed("pls")
-  cases <- list(list(23, 4), list(23, 23), list(23, length.seg = 5), list(24, 5, nrep = 2),
-                list(11, 3, stratify = c(1, 2, 1, 1, 2, 1, 3, 1, 2, 3, 1)), list(10, 3, stratify = list(1:7, 8:10)),
-                list(20, 3, nrep = 2, stratify = rep(1:2, c(7, 3))))
+  cases <- list(
+    list(23, 4),
+    list(23, 23),
+    list(23, length.seg = 5),
+    list(24, 5, nrep = 2),
+    list(11, 3, stratify = c(1, 2, 1, 1, 2, 1, 3, 1, 2, 3, 1)),
+    list(10, 3, stratify = list(1:7, 8:10)),
+    list(20, 3, nrep = 2, stratify = rep(1:2, c(7, 3)))
+  )
   for (case in cases) {
     for (type in c("random", "consecutive", "interleaved")) {
       arguments <- c(case, type = type)
       # pls shuffles stratified segments without changing their members.
-      members <- if (is.null(case$stratify)) identity else function(segments) sort(vapply(segments, function(rows) toString(sort(rows)), "", USE.NAMES = FALSE))
-      expect_equal(members(withr::with_seed(1, do.call(cvsegments, arguments))),
-                   members(withr::with_seed(1, suppressWarnings(do.call(call_pls, c("cvsegments", arguments))))))
+      members <- if (is.null(case$stratify)) {
+        identity
+      } else {
+        function(segments) {
+          sort(vapply(segments, function(rows) toString(sort(rows)), "", USE.NAMES = FALSE))
+        }
+      }
+      expect_equal(
+        members(withr::with_seed(1, do.call(cvsegments, arguments))),
+        members(withr::with_seed(
+          1,
+          suppressWarnings(do.call(call_pls, c("cvsegments", arguments)))
+        ))
+      )
     }
   }
 })
@@ -33,7 +50,7 @@ test_that("any labels serve as foldid", {
 
 test_that("bad folds are refused with what is wrong", {
   segmented <- function(segments, ...) pcr(d$x, d$y, validation = "CV", segments = segments, ...)
-  expect_snapshot(error = TRUE, {
+  expect_pinned({
     segmented(list(1:10, 12:30))
     segmented(list(1:10, 11:29))
     segmented(list(1:10, 10:30))

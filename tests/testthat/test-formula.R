@@ -9,7 +9,13 @@ test_that("a row with a missing value is dropped everywhere, folds included", {
   cv <- cv.ridge(formula, holed, weights = w, foldid = holed$fold)
   expect_equal(cv$cvm, cv.ridge(formula, complete, weights = w, foldid = complete$fold)$cvm)
   fit <- pcr(formula, data = holed, weights = w, validation = "CV", segments = fac2seg(holed$fold))
-  expected <- pcr(formula, data = complete, weights = w, validation = "CV", segments = fac2seg(complete$fold))
+  expected <- pcr(
+    formula,
+    data = complete,
+    weights = w,
+    validation = "CV",
+    segments = fac2seg(complete$fold)
+  )
   expect_equal(RMSEP(fit)$val, RMSEP(expected)$val)
   expect_output(print(summary(fit)), "3 rows with missing values dropped")
   expect_output(print(summary(cv)), "3 rows with missing values dropped")
@@ -26,18 +32,25 @@ test_that("na.exclude puts the dropped rows back as NA", {
   fit <- pcr(formula, data = frame, na.action = na.exclude)
   expect_equal(fitted(fit)[, 1, 4], fitted(reference))
   expect_equal(residuals(fit)[, 1, 4], residuals(reference))
-  expect_equal(residuals(ridge(formula, frame, na.action = na.exclude), s = 0)[, 1], residuals(reference))
+  expect_equal(
+    residuals(ridge(formula, frame, na.action = na.exclude), s = 0)[, 1],
+    residuals(reference)
+  )
   expect_identical(which(is.na(pca(~ x1 + x2, frame, na.action = na.exclude)$x[, 1])), c(`3` = 3L))
 })
 
 test_that("terms are replayed on new data with what they learnt", {
   formula <- log(w) ~ poly(x1, 2) + scale(x2) + splines::ns(x3, 2) * factor(fold > 2)
   expected <- predict(lm(formula, frame), frame[1:3, ])
-  expect_close(predict(pcr(formula, data = frame), frame[1:3, ])[, , 8], expected)
+  expect_close(predict(pcr(formula, data = frame), frame[1:3, ])[,, 8], expected)
   expect_close(predict(ridge(formula, frame, lambda = 0), frame[1:3, ]), expected)
   skip_if_not_installed("pls")
   gasoline <- pls_data("gasoline")
-  for (formula in list(octane ~ pls::msc(NIR), octane ~ pls::stdize(NIR), octane ~ base::scale(NIR))) {
+  for (formula in list(
+    octane ~ pls::msc(NIR),
+    octane ~ pls::stdize(NIR),
+    octane ~ base::scale(NIR)
+  )) {
     fit <- pcr(formula, 5, gasoline)
     expect_close(predict(fit, gasoline[1:4, ]), fitted(fit)[1:4, , ])
   }
@@ -47,19 +60,31 @@ test_that("weights and subset are found from inside other functions", {
   wrapper <- function(data, ...) cv.ridge(formula, data, ..., foldid = data$fold)
   caller <- function(local_weights) wrapper(frame, weights = local_weights)
   expect_equal(caller(frame$w)$cvm, wrapper(frame, weights = w)$cvm)
-  expect_equal(coef(pcr(formula, 2, frame, subset = -(1:5))), coef(pcr(formula, 2, frame[-(1:5), ])))
-  expect_equal(coef(ridge(formula, frame, offset = w)), coef(ridge(update(formula, ~ . + offset(w)), frame)))
+  expect_equal(
+    coef(pcr(formula, 2, frame, subset = -(1:5))),
+    coef(pcr(formula, 2, frame[-(1:5), ]))
+  )
+  expect_equal(
+    coef(ridge(formula, frame, offset = w)),
+    coef(ridge(update(formula, ~ . + offset(w)), frame))
+  )
 })
 
 test_that("a variable that the formula removes is neither checked nor needed", {
   frame <- cbind(frame[1:5], id = as.character(1:40), g = gl(2, 20))
-  expect_close(predict(ridge(y ~ . - id, frame, lambda = 0), frame[-6]), fitted(lm(y ~ ., frame[-6])))
+  expect_close(
+    predict(ridge(y ~ . - id, frame, lambda = 0), frame[-6]),
+    fitted(lm(y ~ ., frame[-6]))
+  )
 })
 
 test_that("a dot stands for any number of columns", {
   wide <- simulate_data(12, 20000)
   frame <- data.frame(wide$x, y = wide$y)
-  expect_same_results(through_models(y ~ ., data = frame, newdata = rev(frame)), through_models(wide$x, wide$y))
+  expect_same_results(
+    through_models(y ~ ., data = frame, newdata = rev(frame)),
+    through_models(wide$x, wide$y)
+  )
   expect_error(ridge(y ~ .^2, frame), "at most 5000 factors or interacting")
 
   mixed <- data.frame(wide$x[, 1:150], g = gl(2, 6), y = wide$y, wide$x[, 151:300])
@@ -75,7 +100,10 @@ test_that("a dot stands for any number of columns", {
 
 test_that("calls can be repeated with update()", {
   fit <- pcr(R ~ ., 3, crime, scale = TRUE)
-  expect_equal(coef(update(fit, . ~ . - Ed, ncomp = 2)), coef(pcr(R ~ . - Ed, 2, crime, scale = TRUE)))
+  expect_equal(
+    coef(update(fit, . ~ . - Ed, ncomp = 2)),
+    coef(pcr(R ~ . - Ed, 2, crime, scale = TRUE))
+  )
   cv <- cv.ridge(d$x, d$y, foldid = d$foldid)
   expect_equal(update(cv, lambda = 1)$cvm, cv.ridge(d$x, d$y, foldid = d$foldid, lambda = 1)$cvm)
   expect_identical(update(ridge(R ~ ., crime), subset = 1:20)$nobs, 20L)

@@ -7,20 +7,37 @@ parts <- split(frame, rep(1:4, c(100, 3, 37, 100)))
 fitted_figures <- function(..., foldid = NULL) {
   fit <- pcr(..., scale = TRUE, validation = "CV", segments = if (!is.null(foldid)) fac2seg(foldid))
   cv <- cv.ridge(..., foldid = foldid)
-  list(coef(fit, 1:3, intercept = TRUE), RMSEP(fit, "all")$val, summary(fit)$variance, predict(fit, frame),
-       cv$lambda, cv$cvm, cv$cvsd, coef(cv$glmnet.fit), coef(cv, s = 0.1), predict(cv, frame), summary(cv)$table$df,
-       ridge(..., validation = "GCV")$cvm, coef(ridge(..., intercept = FALSE, lambda = 1)),
-       ridge(..., lambda.min.ratio = 0.1)$lambda)
+  list(
+    coef(fit, 1:3, intercept = TRUE),
+    RMSEP(fit, "all")$val,
+    summary(fit)$variance,
+    predict(fit, frame),
+    cv$lambda,
+    cv$cvm,
+    cv$cvsd,
+    coef(cv$glmnet.fit),
+    coef(cv, s = 0.1),
+    predict(cv, frame),
+    summary(cv)$table$df,
+    ridge(..., validation = "GCV")$cvm,
+    coef(ridge(..., intercept = FALSE, lambda = 1)),
+    ridge(..., lambda.min.ratio = 0.1)$lambda
+  )
 }
 
 expect_in_memory_fit <- function(summary, ...) {
   expected <- fitted_figures(formula, data = frame, ..., foldid = frame$fold)
   found <- fitted_figures(summary)
-  for (i in seq_along(found)) expect_close(found[[i]], expected[[i]])
+  for (i in seq_along(found)) {
+    expect_close(found[[i]], expected[[i]])
+  }
 }
 
 write_parts <- function(parts, frame = parent.frame()) {
-  files <- file.path(withr::local_tempdir(.local_envir = frame), paste0("part", seq_along(parts), ".rds"))
+  files <- file.path(
+    withr::local_tempdir(.local_envir = frame),
+    paste0("part", seq_along(parts), ".rds")
+  )
   Map(saveRDS, parts, files)
   files
 }
@@ -28,11 +45,21 @@ write_parts <- function(parts, frame = parent.frame()) {
 test_that("chunks merge, in any order, to the in-memory fit", {
   chunks <- lapply(parts, function(part) moments(formula, part, foldid = fold))
   expect_in_memory_fit(do.call(c, chunks))
-  expect_in_memory_fit(c(chunks[[4]], c(chunks[[2]], moments(formula, frame[0, ])), chunks[[3]], chunks[[1]]))
+  expect_in_memory_fit(c(
+    chunks[[4]],
+    c(chunks[[2]], moments(formula, frame[0, ])),
+    chunks[[3]],
+    chunks[[1]]
+  ))
   expect_in_memory_fit(moments(formula, frame, foldid = fold, weights = w), weights = frame$w)
-  expect_identical(withr::with_seed(1, cv.ridge(moments(formula, frame)))$index,
-                   withr::with_seed(1, cv.ridge(formula, frame))$index)
-  by_moments <- pca(c(moments(~., frame[1:100, 1:5]), moments(~., frame[-(1:100), 5:1])), scale. = TRUE)
+  expect_identical(
+    withr::with_seed(1, cv.ridge(moments(formula, frame)))$index,
+    withr::with_seed(1, cv.ridge(formula, frame))$index
+  )
+  by_moments <- pca(
+    c(moments(~., frame[1:100, 1:5]), moments(~., frame[-(1:100), 5:1])),
+    scale. = TRUE
+  )
   expect_close(predict(by_moments, frame), pca(d$x, scale. = TRUE)$x)
   expect_close(by_moments$sdev, pca(d$x, scale. = TRUE)$sdev)
 })
@@ -45,8 +72,14 @@ test_that("ill-conditioned and far-shifted data keep their digits", {
   }
   expect_close(ridge(summarise(made$x), lambda = 0)$beta, made$v %*% (1 / sqrt(made$d)))
   x <- round(2^20 * d$x) / 2^20
-  expect_close(predict(ridge(summarise(x + 1e9), lambda = 1), x + 1e9), fitted(ridge(x, y, lambda = 1)))
-  expect_warning(expect_identical(pcr(summarise(cbind(x, k = 0.1, twin = x[, 1])))$ncomp, 5L), "`k`")
+  expect_close(
+    predict(ridge(summarise(x + 1e9), lambda = 1), x + 1e9),
+    fitted(ridge(x, y, lambda = 1))
+  )
+  expect_warning(
+    expect_identical(pcr(summarise(cbind(x, k = 0.1, twin = x[, 1])))$ncomp, 5L),
+    "`k`"
+  )
 })
 
 test_that("files and a database give the in-memory fit", {
@@ -59,7 +92,13 @@ test_that("files and a database give the in-memory fit", {
   DBI::dbWriteTable(connection, "rows", frame)
   query <- DBI::dbSendQuery(connection, "SELECT * FROM rows")
   withr::defer(DBI::dbClearResult(query))
-  expect_in_memory_fit(moments(formula, query, foldid = fold, batch_size = 7, xlev = list(g = c("a", "b", "c"))))
+  expect_in_memory_fit(moments(
+    formula,
+    query,
+    foldid = fold,
+    batch_size = 7,
+    xlev = list(g = c("a", "b", "c"))
+  ))
 })
 
 test_that("workers give the same summary as this process, and a killed one stops the run", {
@@ -67,14 +106,18 @@ test_that("workers give the same summary as this process, and a killed one stops
   skip_on_cran()
   files <- write_parts(parts)
   power <- 2
-  random <- function() withr::with_seed(1, moments(y ~ I(x1^power) + x2, files, read = readRDS))$folds
+  random <- function() {
+    withr::with_seed(1, moments(y ~ I(x1^power) + x2, files, read = readRDS))$folds
+  }
   expected <- random()
   withr::local_envvar(R_LIBS = paste(.libPaths(), collapse = .Platform$path.sep), R_TESTS = "")
   old <- future::plan(future::cluster, workers = c("localhost", "localhost"))
   withr::defer(suppressWarnings(try(future::plan(old), silent = TRUE)))
   expect_identical(random(), expected)
   expect_in_memory_fit(moments(formula, files, read = readRDS, foldid = fold))
-  fatal <- function(file) if (grepl("part3", file)) tools::pskill(Sys.getpid(), tools::SIGKILL) else readRDS(file)
+  fatal <- function(file) {
+    if (grepl("part3", file)) tools::pskill(Sys.getpid(), tools::SIGKILL) else readRDS(file)
+  }
   expect_error(suppressWarnings(moments(formula, files, read = fatal)), "In part \".*part3.rds\"")
 })
 
@@ -83,8 +126,9 @@ test_that("progress is reported once for each part", {
   skip_if_not_installed("progressr")
   withr::local_options(progressr.enable = TRUE)
   updates <- 0
-  withCallingHandlers(moments(formula, parts, read = identity),
-                      progression = function(event) updates <<- updates + (event$type == "update"))
+  withCallingHandlers(moments(formula, parts, read = identity), progression = function(event) {
+    updates <<- updates + (event$type == "update")
+  })
   expect_identical(updates, 4)
 })
 
@@ -92,7 +136,7 @@ test_that("parts that disagree, and questions that need the rows, are refused", 
   skip_if_not_installed("future")
   summary <- moments(formula, transform(frame, y = replace(y, 1, NA)), foldid = fold)
   expect_snapshot(summary)
-  expect_snapshot(error = TRUE, {
+  expect_pinned({
     c(summary, moments(formula, frame[frame$g != "c", ]))
     c(summary, moments(y ~ x1, frame))
     c(summary, moments(update(formula, w ~ .), frame))
@@ -108,7 +152,7 @@ test_that("parts that disagree, and questions that need the rows, are refused", 
     fitted(ridge(summary))
     predict(pca(summary))
     pcr(summary, validation = "LOO")
-    pcr(summary, 3)
+    ridge(summary, frame$y)
     cv.ridge(summary, nfolds = 3)
     cv.ridge(summary, type.measure = "mae")
     ridge(summary, family = "poisson")

@@ -1,8 +1,11 @@
 test_that("components agree with prcomp under every option", {
   for (shape in list(c(50, 6), c(12, 40))) {
     x <- simulate_data(shape[1], shape[2])$x
-    cases <- combinations(center = list(TRUE, FALSE, cos(seq_len(shape[2]))),
-                          scale. = list(FALSE, TRUE, seq_len(shape[2])), rank. = list(NULL, 3))
+    cases <- combinations(
+      center = list(TRUE, FALSE, cos(seq_len(shape[2]))),
+      scale. = list(FALSE, TRUE, seq_len(shape[2])),
+      rank. = list(NULL, 3)
+    )
     for (options in cases) {
       ours <- do.call(pca, c(list(x), options))
       theirs <- do.call(prcomp, c(list(x), options))

@@ -1,38 +1,81 @@
 fit_both <- function(...) {
   skip_if_not_installed("pls")
-  list(ours = withr::with_seed(1, do.call(pcr, list(...))), theirs = withr::with_seed(1, call_pls("pcr", ...)))
+  list(
+    ours = withr::with_seed(1, do.call(pcr, list(...))),
+    theirs = withr::with_seed(1, call_pls("pcr", ...))
+  )
 }
 
 test_that("coefficients, predictions and extractors agree with pls", {
   skip_if_not_installed("pls")
-  cases <- list(list(density ~ NIR, "yarn"), list(octane ~ NIR, "gasoline"), list(sensory ~ chemical, "oliveoil"))
+  cases <- list(
+    list(density ~ NIR, "yarn"),
+    list(octane ~ NIR, "gasoline"),
+    list(sensory ~ chemical, "oliveoil")
+  )
   for (case in cases) {
     data <- pls_data(case[[2]])
-    fits <- fit_both(case[[1]], 4, data = data[-(1:4), ], scale = TRUE, validation = "CV", segments = 4, jackknife = TRUE)
+    fits <- fit_both(
+      case[[1]],
+      4,
+      data = data[-(1:4), ],
+      scale = TRUE,
+      validation = "CV",
+      segments = 4,
+      jackknife = TRUE
+    )
     new <- data[1:4, ]
     calls <- alist(
-      coef(fit), coef(fit, 1:3, intercept = TRUE), coef(fit, comps = 2:3), fitted(fit), residuals(fit),
-      predict(fit), predict(fit, new), predict(fit, new, ncomp = 2:3), predict(fit, new, comps = c(1, 3)),
-      predict(fit, comps = 2), predict(fit, new[[all.vars(case[[1]])[2]]]), model.matrix(fit), model.frame(fit)[[1]],
+      coef(fit),
+      coef(fit, 1:3, intercept = TRUE),
+      coef(fit, comps = 2:3),
+      fitted(fit),
+      residuals(fit),
+      predict(fit),
+      predict(fit, new),
+      predict(fit, new, ncomp = 2:3),
+      predict(fit, new, comps = c(1, 3)),
+      predict(fit, comps = 2),
+      predict(fit, new[[all.vars(case[[1]])[2]]]),
+      model.matrix(fit),
+      model.frame(fit)[[1]],
       abs(predict(fit, new, type = "scores"))
     )
     for (call in calls) {
-      expect_equal(unclass(eval(call, list(fit = fits$ours))), unclass(eval(call, list(fit = fits$theirs))),
-                   tolerance = 1e-8, ignore_attr = c("assign", "dimnames"))
+      expect_equal(
+        unclass(eval(call, list(fit = fits$ours))),
+        unclass(eval(call, list(fit = fits$theirs))),
+        tolerance = 1e-8,
+        ignore_attr = c("assign", "dimnames")
+      )
     }
     calls <- list(
-      list("explvar"), list("compnames", explvar = TRUE), list("prednames", TRUE), list("respnames"),
-      list("var.jack", 2:3), list("var.jack", 2, covariance = TRUE, use.mean = FALSE), list("jack.test", 3),
-      list("RMSEP"), list("MSEP", "all", new), list("R2", "all", new), list("R2", ncomp = 2:3, intercept = FALSE),
-      list("RMSEP", newdata = new), list("MSEP", "train", comps = c(1, 3)),
-      list("R2", "test", new, comps = 2, intercept = TRUE), list("mvrValstats", c("train", "CV"))
+      list("explvar"),
+      list("compnames", explvar = TRUE),
+      list("prednames", TRUE),
+      list("respnames"),
+      list("var.jack", 2:3),
+      list("var.jack", 2, covariance = TRUE, use.mean = FALSE),
+      list("jack.test", 3),
+      list("RMSEP"),
+      list("MSEP", "all", new),
+      list("R2", "all", new),
+      list("R2", ncomp = 2:3, intercept = FALSE),
+      list("RMSEP", newdata = new),
+      list("MSEP", "train", comps = c(1, 3)),
+      list("R2", "test", new, comps = 2, intercept = TRUE),
+      list("mvrValstats", c("train", "CV"))
     )
     for (call in calls) {
       expected <- unclass(do.call(call_pls, c(call[1], list(fits$theirs), call[-1])))
       # Ours also read pls's fits.
       for (fit in fits) {
         found <- unclass(do.call(call[[1]], c(list(fit), call[-1])))
-        expect_equal(found, if (is.list(found)) expected[names(found)] else expected, tolerance = 1e-8)
+        expect_equal(
+          found,
+          if (is.list(found)) expected[names(found)] else expected,
+          tolerance = 1e-8
+        )
       }
     }
     expect_close_up_to_sign(scores(fits$ours), call_pls("scores", fits$theirs))
@@ -40,21 +83,30 @@ test_that("coefficients, predictions and extractors agree with pls", {
     expect_close_up_to_sign(Yloadings(fits$ours), call_pls("Yloadings", fits$theirs))
     expect_close(vcov(fits$ours, 3), vcov(fits$theirs, 3))
     expect_identical(capture.output(summary(fits$ours)), capture.output(summary(fits$theirs)))
-    expect_identical(capture.output(jack.test(fits$ours, 2)), capture.output(call_pls("jack.test", fits$theirs, 2)))
+    expect_identical(
+      capture.output(jack.test(fits$ours, 2)),
+      capture.output(call_pls("jack.test", fits$theirs, 2))
+    )
     expect_identical(nobs(fits$ours), nrow(data) - 4L)
   }
 })
 
 test_that("both rules choose the components that pls chooses", {
   skip_if_not_installed("pls")
-  cases <- list(list(density ~ NIR, 15, data = pls_data("yarn")), list(octane ~ NIR, 15, data = pls_data("gasoline")),
-                list(R ~ ., data = crime, scale = TRUE), list(sensory[, 2] ~ chemical, data = pls_data("oliveoil")))
+  cases <- list(
+    list(density ~ NIR, 15, data = pls_data("yarn")),
+    list(octane ~ NIR, 15, data = pls_data("gasoline")),
+    list(R ~ ., data = crime, scale = TRUE),
+    list(sensory[, 2] ~ chemical, data = pls_data("oliveoil"))
+  )
   for (case in cases) {
     for (validation in c("LOO", "CV")) {
       fits <- do.call(fit_both, c(case, validation = validation))
       for (method in c("onesigma", "randomization")) {
-        expect_equal(withr::with_seed(1, selectNcomp(fits$ours, method)),
-                     withr::with_seed(1, call_pls("selectNcomp", fits$theirs, method)))
+        expect_equal(
+          withr::with_seed(1, selectNcomp(fits$ours, method)),
+          withr::with_seed(1, call_pls("selectNcomp", fits$theirs, method))
+        )
       }
     }
   }
@@ -67,19 +119,33 @@ test_that("crossval refits the formula's preprocessing in each fold, as pls does
   for (formula in list(density ~ msc(NIR), density ~ NIR)) {
     theirs <- call_pls("pcr", formula, 5, data = yarn, scale = TRUE)
     expected <- withr::with_seed(1, call_pls("crossval", theirs, segments = 4))$validation
-    found <- withr::with_seed(1, crossval(pcr(formula, 5, yarn, scale = TRUE), segments = 4))$validation
-    for (field in c("pred", "PRESS", "PRESS0", "adj")) expect_close(found[[field]], expected[[field]])
+    found <- withr::with_seed(
+      1,
+      crossval(pcr(formula, 5, yarn, scale = TRUE), segments = 4)
+    )$validation
+    for (field in c("pred", "PRESS", "PRESS0", "adj")) {
+      expect_close(found[[field]], expected[[field]])
+    }
   }
 })
 
 test_that("crossval keeps the rows, weights and offset of the fit", {
   d <- simulate_data(47, 1)
   data <- transform(crime, Ed = replace(Ed, 9, NA))
-  fit <- pcr(R ~ log(Ed) + Ex0 + X, data = data, subset = -1, weights = d$weights, offset = d$offset)
+  fit <- pcr(
+    R ~ log(Ed) + Ex0 + X,
+    data = data,
+    subset = -1,
+    weights = d$weights,
+    offset = d$offset
+  )
   direct <- withr::with_seed(1, update(fit, validation = "CV", jackknife = TRUE))
   expect_equal(withr::with_seed(1, crossval(fit, jackknife = TRUE))$validation, direct$validation)
   by_matrix <- withr::with_seed(1, crossval(pcr(crime[-1], crime$R, 3)))
-  expect_close(RMSEP(by_matrix)$val, RMSEP(withr::with_seed(1, pcr(R ~ ., 3, crime, validation = "CV")))$val)
+  expect_close(
+    RMSEP(by_matrix)$val,
+    RMSEP(withr::with_seed(1, pcr(R ~ ., 3, crime, validation = "CV")))$val
+  )
 })
 
 test_that("original units give the equation in the predictors' own units", {
@@ -88,7 +154,11 @@ test_that("original units give the equation in the predictors' own units", {
   expect_close(cbind(1, model.matrix(fit)) %*% equation, fitted(fit, 4))
   expect_close(coef(fit), equation[-1] * vapply(crime[-1], sd, 0))
   expect_close(RMSEP(fit, newdata = crime[-1], newy = crime$R)$val, RMSEP(fit)$val)
-  expect_equal(model.frame(pcr(R ~ ., 2, crime, model = FALSE)), model.frame(R ~ ., crime), ignore_attr = TRUE)
+  expect_equal(
+    model.frame(pcr(R ~ ., 2, crime, model = FALSE)),
+    model.frame(R ~ ., crime),
+    ignore_attr = TRUE
+  )
 })
 
 test_that("fits and summaries print once", {
@@ -101,7 +171,7 @@ test_that("fits and summaries print once", {
     R2(fit, "all")
     scores(pcr(R ~ ., 2, crime[1:4, ]))
   })
-  expect_snapshot(error = TRUE, {
+  expect_pinned({
     RMSEP(pcr(R ~ ., 2, crime), "CV")
     RMSEP(fit, "test")
     RMSEP(fit, comps = 2)
@@ -131,7 +201,10 @@ test_that("one script can mix pls's fits with ours, attached in either order", {
     "cat('done')"
   )
   for (order in list(c("pls", "pcridge"), c("pcridge", "pls"))) {
-    expect_identical(run_in_new_process(sprintf("suppressMessages(library(%s))", order), script), "done")
+    expect_identical(
+      run_in_new_process(sprintf("suppressMessages(library(%s))", order), script),
+      "done"
+    )
   }
 })
 

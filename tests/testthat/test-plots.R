@@ -11,11 +11,20 @@ cv <- withr::with_seed(1, cv.ridge(R ~ ., crime))
 test_that("each plot spans the values that it stands for", {
   local_null_device()
   expect_equal(plotted_range(validationplot(fit, "MSEP")), range(MSEP(fit)$val))
-  expect_equal(plotted_range(plot(fit, "validation", val.type = "R2", newdata = crime)), range(R2(fit, "train")$val))
-  expect_equal(plotted_range(plot(fit, ncomp = 4)), range(fit$validation$pred[, , 4]))
-  expect_equal(plotted_range(predplot(fit, newdata = crime[1:9, ], labels = "names"), 1), range(crime$R[1:9]))
+  expect_equal(
+    plotted_range(plot(fit, "validation", val.type = "R2", newdata = crime)),
+    range(R2(fit, "train")$val)
+  )
+  expect_equal(plotted_range(plot(fit, ncomp = 4)), range(fit$validation$pred[,, 4]))
+  expect_equal(
+    plotted_range(predplot(fit, newdata = crime[1:9, ], labels = "names"), 1),
+    range(crime$R[1:9])
+  )
   expect_equal(plotted_range(coefplot(fit, ncomp = 1:3)), range(coef(fit, 1:3)))
-  expect_equal(plotted_range(coefplot(fit, se.whiskers = TRUE))[2], max(coef(fit) + sqrt(var.jack(fit))))
+  expect_equal(
+    plotted_range(coefplot(fit, se.whiskers = TRUE))[2],
+    max(coef(fit) + sqrt(var.jack(fit)))
+  )
   expect_equal(plotted_range(plot(scores(fit), comps = 2:3, col = 2)), range(fit$scores[, 3]))
   expect_equal(plotted_range(scoreplot(pca(crime), comps = 1)), range(pca(crime)$x[, 1]))
   expect_equal(plotted_range(plot(loadings(fit))), range(fit$loadings[, 1:2]))
@@ -29,7 +38,10 @@ test_that("each plot spans the values that it stands for", {
   expect_equal(plotted_range(plot(cv$glmnet.fit, label = TRUE)), range(cv$glmnet.fit$beta))
   expect_equal(plotted_range(plot(cv$glmnet.fit, "df"), 1), range(summary(cv$glmnet.fit)$table$df))
   expect_equal(plotted_range(plot(cv$glmnet.fit, "dev"), 1), range(cv$glmnet.fit$dev.ratio))
-  expect_equal(plotted_range(plot(cv$glmnet.fit, "norm"), 1), range(colSums(abs(cv$glmnet.fit$beta))))
+  expect_equal(
+    plotted_range(plot(cv$glmnet.fit, "norm"), 1),
+    range(colSums(abs(cv$glmnet.fit$beta)))
+  )
   classes <- withr::with_seed(1, cv.ridge(Species ~ ., iris, family = "multinomial", nlambda = 5))
   expect_equal(plotted_range(validationplot(classes)), range(classes$cvlo, classes$cvup))
 })

@@ -2,8 +2,25 @@ shapes <- list(c(20, 3), c(513, 9), c(36, 35), c(30, 40), c(24, 300), c(600, 200
 
 # Held-out predictions of both models, side by side.
 held_out <- function(d, scale = TRUE, weights = NULL, lambda = c(3, 0.01), ...) {
-  cv <- cv.ridge(d$x, d$y, lambda = lambda, foldid = d$foldid, standardize = scale, weights = weights, keep = TRUE, ...)
-  fit <- pcr(d$x, d$y, 3, scale = scale, weights = weights, validation = "CV", segments = fac2seg(d$foldid))
+  cv <- cv.ridge(
+    d$x,
+    d$y,
+    lambda = lambda,
+    foldid = d$foldid,
+    standardize = scale,
+    weights = weights,
+    keep = TRUE,
+    ...
+  )
+  fit <- pcr(
+    d$x,
+    d$y,
+    3,
+    scale = scale,
+    weights = weights,
+    validation = "CV",
+    segments = fac2seg(d$foldid)
+  )
   cbind(cv$fit.preval, fit$validation$pred[, 1, ])
 }
 
@@ -43,10 +60,15 @@ test_that("integer weights equal repeated rows that share a fold", {
 test_that("a held-out response never changes its own prediction", {
   for (shape in shapes) {
     d <- simulate_data(shape[1], shape[2])
-    for (foldid in list(d$foldid, if (shape[1] < 50) seq_len(shape[1]) else rep_len(1:25, shape[1]))) {
+    for (foldid in list(
+      d$foldid,
+      if (shape[1] < 50) seq_len(shape[1]) else rep_len(1:25, shape[1])
+    )) {
       d$foldid <- foldid
       changed <- modifyList(d, list(y = replace(d$y, 3, 40)))
-      for (scale in c(TRUE, FALSE)) expect_close(held_out(changed, scale)[3, ], held_out(d, scale)[3, ])
+      for (scale in c(TRUE, FALSE)) {
+        expect_close(held_out(changed, scale)[3, ], held_out(d, scale)[3, ])
+      }
     }
   }
 })
@@ -55,21 +77,32 @@ every_route <- function() {
   fits <- lapply(list(c(6000, 40), c(900, 300), c(90, 3000)), function(shape) {
     d <- simulate_data(shape[1], shape[2])
     singular <- modifyList(d, list(x = cbind(d$x, d$x[, 1])))
-    c(held_out(d), ridge(singular$x, d$y, lambda = 0)$beta, pca(d$x, rank. = 3)$x,
-      cv.ridge(d$x, d$y > 0, "binomial", lambda = c(1, 0.1), foldid = d$foldid)$cvm)
+    c(
+      held_out(d),
+      ridge(singular$x, d$y, lambda = 0)$beta,
+      pca(d$x, rank. = 3)$x,
+      cv.ridge(d$x, d$y > 0, "binomial", lambda = c(1, 0.1), foldid = d$foldid)$cvm
+    )
   })
   if (requireNamespace("Matrix", quietly = TRUE)) {
     d <- simulate_sparse(6000, 1500, 0.02)
-    fits$sparse <- c(cv.ridge(d$x, d$y, lambda = 1, foldid = d$foldid)$cvm, pca(d$x, rank. = 2)$sdev)
+    fits$sparse <- c(
+      cv.ridge(d$x, d$y, lambda = 1, foldid = d$foldid)$cvm,
+      pca(d$x, rank. = 2)$sdev
+    )
   }
   fits
 }
 
 test_that("threads change no bit, and the instruction set only rounding", {
   one <- withr::with_options(list(pcridge.threads = 1), every_route())
-  for (threads in c(2, 5)) expect_identical(withr::with_options(list(pcridge.threads = threads), every_route()), one)
+  for (threads in c(2, 5)) {
+    expect_identical(withr::with_options(list(pcridge.threads = threads), every_route()), one)
+  }
   for (bits in c(128, 256)) {
     narrower <- withr::with_options(list(pcridge.vector_bits = bits), every_route())
-    for (i in seq_along(one)) expect_close(narrower[[i]], one[[i]])
+    for (i in seq_along(one)) {
+      expect_close(narrower[[i]], one[[i]])
+    }
   }
 })

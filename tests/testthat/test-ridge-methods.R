@@ -28,14 +28,24 @@ test_that("a validated fit answers at its chosen penalties", {
 test_that("prediction errors of ridge fits follow their definitions", {
   cv <- withr::with_seed(1, cv.ridge(R ~ ., crime[1:35, ], lambda = c(30, 3), keep = TRUE))
   test <- crime[36:47, ]
-  squares <- list(residuals(cv, s = NULL)^2, (cv$fit.preval - crime$R[1:35])^2, (predict(cv, test, s = NULL) - test$R)^2)
+  squares <- list(
+    residuals(cv, s = NULL)^2,
+    (cv$fit.preval - crime$R[1:35])^2,
+    (predict(cv, test, s = NULL) - test$R)^2
+  )
   expected <- t(vapply(squares, colMeans, numeric(2)))
   expect_close(MSEP(cv, "all", test)$val, expected)
   expect_close(RMSEP(cv)$val, sqrt(cv$cvm))
-  expect_close(R2(cv$glmnet.fit, newdata = test)$val, 1 - expected[3, ] / mean((test$R - mean(test$R))^2))
+  expect_close(
+    R2(cv$glmnet.fit, newdata = test)$val,
+    1 - expected[3, ] / mean((test$R - mean(test$R))^2)
+  )
   expect_close(R2(cv$glmnet.fit)$val, cv$glmnet.fit$dev.ratio)
 
-  classes <- withr::with_seed(1, cv.ridge(Species ~ ., iris, family = "multinomial", lambda = 0.1, type.measure = "mse"))
+  classes <- withr::with_seed(
+    1,
+    cv.ridge(Species ~ ., iris, family = "multinomial", lambda = 0.1, type.measure = "mse")
+  )
   expect_close(sum(MSEP(classes)$val), classes$cvm)
   expect_close(MSEP(classes, newdata = iris)$val, MSEP(classes, "train")$val)
 })

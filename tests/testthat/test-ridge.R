@@ -3,8 +3,17 @@ lambda <- c(20, 1, 0.03)
 test_that("the lecture's test error is reproduced", {
   x <- model.matrix(R ~ ., crime)
   train <- withr::with_seed(1, sample(seq_len(nrow(x)), nrow(x) / 2))
-  path <- expect_silent(ridge(x[train, ], crime$R[train], alpha = 0, lambda = 10^seq(3, -1, length = 100), thresh = 1e-12))
-  expect_equal(round(mean((predict(path, s = 4, newx = x[-train, ]) - crime$R[-train])^2), 2), 659.73)
+  path <- expect_silent(ridge(
+    x[train, ],
+    crime$R[train],
+    alpha = 0,
+    lambda = 10^seq(3, -1, length = 100),
+    thresh = 1e-12
+  ))
+  expect_equal(
+    round(mean((predict(path, s = 4, newx = x[-train, ]) - crime$R[-train])^2), 2),
+    659.73
+  )
 })
 
 test_that("every combination of options agrees with the oracle, tall and wide, dense and sparse", {
@@ -13,34 +22,72 @@ test_that("every combination of options agrees with the oracle, tall and wide, d
     d <- simulate_data(shape[1], shape[2], q = 2)
     d$x[, -2] <- d$x[, -2] * (sin(seq_along(d$x[, -2])^2) > 0.3)
     cases <- combinations(
-      weights = list(NULL, d$weights), offset = list(NULL, d$offset), standardize = c(TRUE, FALSE),
-      intercept = c(TRUE, FALSE), lambda.units = c("glmnet", "textbook"), y = list(d$y[, 1], d$y),
+      weights = list(NULL, d$weights),
+      offset = list(NULL, d$offset),
+      standardize = c(TRUE, FALSE),
+      intercept = c(TRUE, FALSE),
+      lambda.units = c("glmnet", "textbook"),
+      y = list(d$y[, 1], d$y),
       penalty.factor = list(NULL, c(0, Inf, 3, 0, rep(0.5, shape[2] - 4)))
     )
     for (i in seq_along(cases)) {
       options <- c(cases[[i]], list(lambda = lambda, exclude = if (i %% 3 == 0) 5:6))
       expected <- do.call(oracle_ridge, c(list(d$x), options))
       held_out <- do.call(oracle_cv, c(list(oracle_ridge, d$x, foldid = d$foldid), options))
-      errors <- vapply(list(d$x, Matrix::Matrix(d$x, sparse = TRUE)), function(x) {
-        cv <- do.call(cv.ridge, c(list(x, foldid = d$foldid, keep = TRUE), options))
-        max(relative_error(ridge_coefficients(cv$glmnet.fit), expected), relative_error(cv$fit.preval, held_out))
-      }, 0)
+      errors <- vapply(
+        list(d$x, Matrix::Matrix(d$x, sparse = TRUE)),
+        function(x) {
+          cv <- do.call(cv.ridge, c(list(x, foldid = d$foldid, keep = TRUE), options))
+          max(
+            relative_error(ridge_coefficients(cv$glmnet.fit), expected),
+            relative_error(cv$fit.preval, held_out)
+          )
+        },
+        0
+      )
       expect_lte(max(errors), 1e-8)
     }
   }
 })
 
 test_that("every shape agrees with refitting each fold by SVD", {
-  shapes <- list(c(9, 1), c(255, 12), c(256, 3), c(1300, 33), c(40, 39), c(40, 40), c(40, 55), c(25, 257),
-                 c(700, 260), c(250, 300), c(260, 520))
+  shapes <- list(
+    c(9, 1),
+    c(255, 12),
+    c(256, 3),
+    c(1300, 33),
+    c(40, 39),
+    c(40, 40),
+    c(40, 55),
+    c(25, 257),
+    c(700, 260),
+    c(250, 300),
+    c(260, 520)
+  )
   for (shape in shapes) {
     d <- simulate_data(shape[1], shape[2])
-    for (options in combinations(standardize = c(TRUE, FALSE), lambda = list(lambda, c(1, 1e-9, 0)))) {
-      cv <- cv.ridge(d$x, d$y, lambda = options$lambda, standardize = options$standardize, foldid = d$foldid)
+    for (options in combinations(
+      standardize = c(TRUE, FALSE),
+      lambda = list(lambda, c(1, 1e-9, 0))
+    )) {
+      cv <- cv.ridge(
+        d$x,
+        d$y,
+        lambda = options$lambda,
+        standardize = options$standardize,
+        foldid = d$foldid
+      )
       expected <- oracle_ridge(d$x, d$y, options$lambda, standardize = options$standardize)
       expect_close(coef(cv$glmnet.fit), expected)
       expect_close(deviance(cv), colSums((cbind(1, d$x) %*% expected - d$y)^2))
-      held_out <- oracle_cv(oracle_ridge, d$x, d$y, d$foldid, options$lambda, standardize = options$standardize)
+      held_out <- oracle_cv(
+        oracle_ridge,
+        d$x,
+        d$y,
+        d$foldid,
+        options$lambda,
+        standardize = options$standardize
+      )
       expect_close(t(cv$cvm), t(colMeans((held_out - d$y)^2)))
     }
   }
@@ -59,7 +106,10 @@ test_that("many folds and many predictors, which share one total, agree with ref
   d <- simulate_data(800, 650)
   cv <- cv.ridge(d$x, d$y, lambda = 1, foldid = rep_len(1:10, 800), keep = TRUE)
   out <- rep_len(1:10, 800) == 4
-  expect_close(cv$fit.preval[out, ], cbind(1, d$x[out, ]) %*% oracle_ridge(d$x[!out, ], d$y[!out], 1))
+  expect_close(
+    cv$fit.preval[out, ],
+    cbind(1, d$x[out, ]) %*% oracle_ridge(d$x[!out, ], d$y[!out], 1)
+  )
 })
 
 test_that("large sparse data, solved without cross-products, equal the dense result", {
@@ -67,8 +117,13 @@ test_that("large sparse data, solved without cross-products, equal the dense res
   for (shape in list(c(2500, 700), c(650, 3000))) {
     d <- simulate_sparse(shape[1], shape[2], 0.02)
     d$x[, 1] <- 1e6 + d$weights
-    options <- list(y = d$y, weights = d$weights, foldid = d$foldid, lambda = c(5, 0.02),
-                    penalty.factor = c(1, 0, rep(1, shape[2] - 2)))
+    options <- list(
+      y = d$y,
+      weights = d$weights,
+      foldid = d$foldid,
+      lambda = c(5, 0.02),
+      penalty.factor = c(1, 0, rep(1, shape[2] - 2))
+    )
     sparse <- do.call(cv.ridge, c(list(d$x), options))
     dense <- do.call(cv.ridge, c(list(as.matrix(d$x)), options))
     expect_null(sparse$glmnet.fit$training$summary)
@@ -77,7 +132,10 @@ test_that("large sparse data, solved without cross-products, equal the dense res
     expect_close(predict(sparse, d$x[1:50, ], s = 1), predict(dense, as.matrix(d$x[1:50, ]), s = 1))
     by_default <- ridge(d$x, d$y, nlambda = 5)
     expect_close(by_default$beta, ridge(as.matrix(d$x), d$y, lambda = by_default$lambda)$beta)
-    expect_close(coef(pcr(d$x, d$y, 4, scale = TRUE)), coef(pcr(as.matrix(d$x), d$y, 4, scale = TRUE)))
+    expect_close(
+      coef(pcr(d$x, d$y, 4, scale = TRUE)),
+      coef(pcr(as.matrix(d$x), d$y, 4, scale = TRUE))
+    )
   }
 })
 
@@ -85,7 +143,8 @@ test_that("fits and cross-validation agree with converged glmnet", {
   skip_if_not_installed("glmnet")
   d <- simulate_data(60, 7, q = 2)
   cases <- list(
-    list(y = d$y[, 1]), list(y = d$y[, 1], weights = d$weights, offset = d$offset, type.measure = "mae"),
+    list(y = d$y[, 1]),
+    list(y = d$y[, 1], weights = d$weights, offset = d$offset, type.measure = "mae"),
     list(y = d$y[, 1], standardize = FALSE, intercept = FALSE, grouped = FALSE),
     list(y = d$y[, 1], penalty.factor = c(0, Inf, 2, 1, 1, 1, 3), exclude = 7, nfolds = 4),
     list(y = d$y, family = "mgaussian", weights = d$weights)
@@ -94,13 +153,27 @@ test_that("fits and cross-validation agree with converged glmnet", {
     arguments <- c(list(x = d$x, lambda = 10^seq(1, -2, length.out = 12), keep = TRUE), case)
     ours <- withr::with_seed(2, do.call(cv.ridge, arguments))
     theirs <- withr::with_seed(2, do.call(call_glmnet, c("cv.glmnet", arguments)))
-    for (field in c("cvm", "cvsd", "cvup", "cvlo", "lambda.min", "lambda.1se", "index", "foldid", "fit.preval")) {
+    for (field in c(
+      "cvm",
+      "cvsd",
+      "cvup",
+      "cvlo",
+      "lambda.min",
+      "lambda.1se",
+      "index",
+      "foldid",
+      "fit.preval"
+    )) {
       expect_close(ours[[field]], theirs[[field]], 1e-7)
     }
     for (field in c("a0", "dev.ratio", "nulldev")) {
       expect_close(ours$glmnet.fit[[field]], theirs$glmnet.fit[[field]], 1e-7)
     }
-    expect_close(predict(ours, d$x, newoffset = case$offset), predict(theirs, d$x, newoffset = case$offset), 1e-7)
+    expect_close(
+      predict(ours, d$x, newoffset = case$offset),
+      predict(theirs, d$x, newoffset = case$offset),
+      1e-7
+    )
   }
 })
 
@@ -108,21 +181,35 @@ test_that("lambda.min.ratio gives glmnet's sequence", {
   skip_if_not_installed("glmnet")
   d <- simulate_data(60, 7, q = 2)
   cases <- list(
-    list(y = d$y[, 1], weights = d$weights, offset = d$offset), list(y = d$y[, 1], standardize = FALSE, intercept = FALSE),
-    list(y = d$y[, 1], penalty.factor = c(0, 2, 2, 1, 1, 1, 3)), list(y = d$y, family = "mgaussian"),
-    list(y = d$y[, 1] > 0, family = "binomial"), list(y = round(abs(d$y[, 1])), family = "poisson", offset = d$offset),
+    list(y = d$y[, 1], weights = d$weights, offset = d$offset),
+    list(y = d$y[, 1], standardize = FALSE, intercept = FALSE),
+    list(y = d$y[, 1], penalty.factor = c(0, 2, 2, 1, 1, 1, 3)),
+    list(y = d$y, family = "mgaussian"),
+    list(y = d$y[, 1] > 0, family = "binomial"),
+    list(y = round(abs(d$y[, 1])), family = "poisson", offset = d$offset),
     list(y = cut(rank(d$y[, 1]), 3), family = "multinomial")
   )
   for (case in cases) {
     arguments <- c(list(x = d$x, nlambda = 5, lambda.min.ratio = 0.01), case)
-    expect_close(t(do.call(ridge, arguments)$lambda), t(do.call(call_glmnet, c("glmnet", arguments))$lambda), 1e-6)
+    expect_close(
+      t(do.call(ridge, arguments)$lambda),
+      t(do.call(call_glmnet, c("glmnet", arguments))$lambda),
+      1e-6
+    )
   }
 })
 
 test_that("textbook units are those of the normal equations and of lm.ridge", {
   skip_if_not_installed("MASS")
   x <- as.matrix(crime[-1])
-  fit <- ridge(x, crime$R, lambda = 7, lambda.units = "textbook", standardize = FALSE, intercept = FALSE)
+  fit <- ridge(
+    x,
+    crime$R,
+    lambda = 7,
+    lambda.units = "textbook",
+    standardize = FALSE,
+    intercept = FALSE
+  )
   expect_close(fit$beta, solve(crossprod(x) + 7 * diag(13), crossprod(x, crime$R)))
   fit <- ridge(R ~ ., crime, lambda = lambda, lambda.units = "textbook")
   reference <- MASS::lm.ridge(R ~ ., crime, lambda = lambda)
@@ -133,7 +220,13 @@ test_that("textbook units are those of the normal equations and of lm.ridge", {
 })
 
 test_that("the default grid spans the fits and holds the best penalty", {
-  for (case in list(c(200, 10, 1), c(200, 10, 1e-4), c(30, 200, 5), c(120, 120, 1), c(5000, 5, 1))) {
+  for (case in list(
+    c(200, 10, 1),
+    c(200, 10, 1e-4),
+    c(30, 200, 5),
+    c(120, 120, 1),
+    c(5000, 5, 1)
+  )) {
     d <- simulate_data(case[1], case[2])
     y <- drop(d$x %*% cos(seq_len(case[2]))) + case[3] * d$offset
     cv <- cv.ridge(d$x, y, foldid = d$foldid)

@@ -1,9 +1,16 @@
 source(test_path("fixtures", "make-fits.R"), local = TRUE)
 
 answers <- function(fits) {
-  list(predict(fits$pcr, crime), RMSEP(fits$pcr)$val, predict(fits$ridge, crime, s = c(1, 0.3, 0)),
-       predict(fits$cv, crime), summary(fits$cv)$table, predict(fits$binomial, crime, s = 0.2),
-       predict(fits$pca, crime), cv.ridge(c(fits$moments, fits$moments))$cvm)
+  list(
+    predict(fits$pcr, crime),
+    RMSEP(fits$pcr)$val,
+    predict(fits$ridge, crime, s = c(1, 0.3, 0)),
+    predict(fits$cv, crime),
+    summary(fits$cv)$table,
+    predict(fits$binomial, crime, s = 0.2),
+    predict(fits$pca, crime),
+    cv.ridge(c(fits$moments, fits$moments))$cvm
+  )
 }
 
 test_that("objects saved in format 1 answer as new ones do", {
@@ -11,7 +18,9 @@ test_that("objects saved in format 1 answer as new ones do", {
   fresh <- make_fits()
   expect_equal(answers(saved), answers(fresh))
   expect_identical(nobs(c(saved$moments, fresh$moments)), 94)
-  for (object in saved) expect_identical(object$format_version, 1L)
+  for (object in saved) {
+    expect_identical(object$format_version, 1L)
+  }
   saved$pcr$format_version <- 99L
   expect_error(predict(saved$pcr, crime), "saved by a newer pcridge")
 })
@@ -21,8 +30,12 @@ test_that("saved fits answer identically in a new process", {
   file <- withr::local_tempfile()
   saveRDS(list(fits = fits, expected = answers(fits)), file)
   output <- run_in_new_process(
-    "suppressMessages(library(pcridge))", paste("answers <-", deparse1(answers, "\n")),
-    sprintf("saved <- readRDS(%s); cat(identical(answers(saved$fits), saved$expected))", deparse(file))
+    "suppressMessages(library(pcridge))",
+    paste("answers <-", deparse1(answers, "\n")),
+    sprintf(
+      "saved <- readRDS(%s); cat(identical(answers(saved$fits), saved$expected))",
+      deparse(file)
+    )
   )
   expect_identical(output, "TRUE")
 })
@@ -33,7 +46,9 @@ test_that("a fit saves what its formula needs of the caller's frame, and nothing
     power <- 2
     do.call(model, list(R ~ I(Ed^power) + Ex0, data = quote(crime)))
   }
-  for (model in list(pcr, ridge, cv.ridge, moments)) expect_lt(length(serialize(fit_inside(model), NULL)), 1e5)
+  for (model in list(pcr, ridge, cv.ridge, moments)) {
+    expect_lt(length(serialize(fit_inside(model), NULL)), 1e5)
+  }
   restored <- unserialize(serialize(fit_inside(ridge), NULL))
   expect_close(predict(restored, crime, s = 0), fitted(lm(R ~ I(Ed^2) + Ex0, crime)))
 })

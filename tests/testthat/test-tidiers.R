@@ -9,21 +9,39 @@ test_that("tidy gives coefficients in original units", {
   expect_equal(generics::tidy(fit)[c("term", "estimate")], expected)
   expect_equal(generics::tidy(cv, s = 0)[c("term", "estimate")], expected)
   expect_named(generics::tidy(cv$glmnet.fit), c("term", "step", "estimate", "lambda", "dev.ratio"))
-  expect_equal(generics::tidy(cv)[c("estimate", "conf.low")], data.frame(estimate = cv$cvm, conf.low = cv$cvlo))
+  expect_equal(
+    generics::tidy(cv)[c("estimate", "conf.low")],
+    data.frame(estimate = cv$cvm, conf.low = cv$cvlo)
+  )
   classes <- ridge(Species ~ ., iris, family = "multinomial", lambda = 1:2)
-  expect_equal(subset(generics::tidy(classes), class == "virginica")$estimate, c(coef(classes)$virginica))
+  expect_equal(
+    subset(generics::tidy(classes), class == "virginica")$estimate,
+    c(coef(classes)$virginica)
+  )
   expect_equal(generics::tidy(components, "pcs")$percent, unname(explvar(components)) / 100)
-  expect_equal(subset(generics::tidy(components, "rotation"), column == "Ed")$value, unname(components$rotation["Ed", ]))
+  expect_equal(
+    subset(generics::tidy(components, "rotation"), column == "Ed")$value,
+    unname(components$rotation["Ed", ])
+  )
   expect_equal(subset(generics::tidy(components), PC == 2)$value, unname(components$x[, 2]))
 })
 
 test_that("glance gives one row", {
   skip_if_not_installed("generics")
-  expect_equal(generics::glance(fit), data.frame(
-    ncomp = 13L, r.squared = summary(reference)$r.squared, rmse = sqrt(mean(residuals(reference)^2)),
-    cv.rmse = RMSEP(fit)$val[1, 1, 14], nobs = 47L
-  ))
-  expect_equal(generics::glance(cv), data.frame(lambda.min = cv$lambda.min, lambda.1se = cv$lambda.1se, nobs = 47L))
+  expect_equal(
+    generics::glance(fit),
+    data.frame(
+      ncomp = 13L,
+      r.squared = summary(reference)$r.squared,
+      rmse = sqrt(mean(residuals(reference)^2)),
+      cv.rmse = RMSEP(fit)$val[1, 1, 14],
+      nobs = 47L
+    )
+  )
+  expect_equal(
+    generics::glance(cv),
+    data.frame(lambda.min = cv$lambda.min, lambda.1se = cv$lambda.1se, nobs = 47L)
+  )
   expect_equal(generics::glance(cv$glmnet.fit)$nulldev, 46 * var(crime$R))
   expect_equal(generics::glance(components)$cumulative, sum(components$sdev^2) / 14)
 })

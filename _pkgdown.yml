@@ -1,0 +1,27 @@
+template:
+  bootstrap: 5
+
+reference:
+  - title: Fit
+    contents: [pcr, ridge, pca, moments]
+  - title: Use a fit
+    contents:
+      - coef.pcridge_pcr
+      - coef.pcridge_ridge
+      - summary.pcridge_pcr
+      - summary.pcridge_ridge
+      - scores
+      - var.jack
+  - title: Diagnose, validate and choose
+    contents: [collinearity, compare_models, RMSEP, selectNcomp, fold_errors, crossval, cvsegments]
+  - title: Plot
+    contents: [validationplot, plot.pcridge_pcr, scoreplot, plot.pcridge_ridge]
+  - title: Work with other packages
+    contents: [tidiers, autoplots, caret_pcr]
+  - title: Data and options
+    contents: [crime, pcridge-package]
+
+articles:
+  - title: Manual
+    navbar: ~
+    contents: [pcridge, high-dimensions, from-pls-and-glmnet, large-data, methods]

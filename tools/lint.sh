@@ -1,0 +1,44 @@
+#!/bin/sh
+# Fails on bad style, stale generated files, compiler warnings or clang-tidy's findings.
+set -eu
+cd "$(dirname "$0")/.."
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+sources=$(ls src/*.cpp src/*/*.cpp | grep -v RcppExports)
+jobs=$(getconf _NPROCESSORS_ONLN)
+
+echo "clang-format"
+clang-format --dry-run --Werror $sources src/*.h src/*/*.h
+
+echo "layers"
+above="Rcpp|R_ext|convert"
+for layer in fit validation model reduce linalg; do
+  if grep -E "#include [\"<]($above)" src/$layer/*.h src/$layer/*.cpp | grep -v '^src/linalg/lapack.cpp'; then
+    echo "src/$layer includes a layer above it." && exit 1
+  fi
+  above="$above|$layer/"
+done
+
+echo "compiler warnings"
+headers=$(Rscript -e 'folders <- sapply(c("Rcpp", "RcppEigen"), function(name) system.file("include", package = name))' \
+  -e 'cat(paste0("-isystem", c(R.home("include"), folders)))')
+flags="-std=gnu++17 -DNDEBUG $headers $(sed -n 's/^PKG_CPPFLAGS = -I\./-Isrc/p' src/Makevars)"
+echo "$sources" | xargs -P "$jobs" -n 1 $(R CMD config CXX17) $flags -fsyntax-only \
+  -Wall -Wextra -Wpedantic -Wshadow -Werror
+
+echo "clang-tidy"
+echo "$sources" | xargs -P "$jobs" -I FILE clang-tidy --quiet FILE -- $flags 2>"$work/tidy.log" ||
+  { cat "$work/tidy.log" && exit 1; }
+
+echo "generated files and lintr"
+mkdir "$work/pcridge"
+cp -R DESCRIPTION NAMESPACE .lintr R data inst man src tests tools vignettes "$work/pcridge"
+(
+  cd "$work/pcridge"
+  MAKEFLAGS="-j$jobs" Rscript -e 'Rcpp::compileAttributes(); roxygen2::roxygenise()' \
+    -e 'found <- lintr::lint_dir(pattern = "[.](R|Rmd)$"); print(found); quit(status = length(found) > 0)' \
+    >"$work/r.log" 2>&1 || { tail -n 200 "$work/r.log" && exit 1; }
+)
+for generated in NAMESPACE man R/RcppExports.R src/RcppExports.cpp; do
+  diff -r "$generated" "$work/pcridge/$generated"
+done
