@@ -16,7 +16,8 @@
 #'   * `vif`: \eqn{1 / (1 - R^2)} for each predictor on the others; `Inf` if they determine it, and
 #'     `NA` if it is constant.
 #'   * `condition_indices`: the largest singular value over each, up to the `rank`.
-#'   * `dependencies`: for each redundant predictor, its slopes on the earlier ones that determine it.
+#'   * `dependencies`: for each redundant predictor, its slopes on the earlier ones that determine
+#'     it.
 #'   * `correlations`: those of up to 40 predictors, which `plot()` draws.
 #' @examples
 #' found <- collinearity(R ~ ., data = crime)

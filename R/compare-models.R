@@ -32,11 +32,16 @@ compare_models.formula <- function(
   subset = NULL,
   na.action = getOption("na.action"),
   weights = NULL,
+  foldid = NULL,
   ...
 ) {
   data <- as_data(data)
-  extras <- row_arguments(c("subset", "weights"), formula, data)
-  compare_models.default(formula_design(formula, data, na.action, extras), ...)
+  extras <- row_arguments(c("subset", "weights", "foldid"), formula, data)
+  compare_models.default(
+    formula_design(formula, data, na.action, extras),
+    foldid = extras$foldid,
+    ...
+  )
 }
 
 #' @rdname compare_models

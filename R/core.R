@@ -71,15 +71,20 @@ core_data <- function(design, centre, y = design$y) {
     frame = frame,
     y = y,
     weights = design$weights %||% rep(1, NROW(y)),
-    folds = integer()
+    folds = integer(),
+    removed = if (centre) design$x_shift %||% numeric() else numeric()
   )
 }
 
 warn_of_constants <- function(results, names) {
-  constant <- names[results$constant]
-  constant <- constant[constant != "(Intercept)"]
+  constant <- results$constant[!names[results$constant] %in% "(Intercept)"]
   if (length(constant) > 0L) {
-    warn("Constant in `x`, and so given no weight: ", ticked(constant), ".")
+    labels <- ifelse(
+      nzchar(names[constant]),
+      paste0("`", names[constant], "`"),
+      paste("column", constant)
+    )
+    warn("Constant in `x`, and so given no weight: ", enumerate(labels), ".")
   }
 }
 

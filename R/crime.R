@@ -19,9 +19,9 @@
 #' }
 #' @source Ehrlich, I. (1973). Participation in illegitimate activities: a theoretical and empirical
 #'   investigation. *Journal of Political Economy*, 81, 521-565. Corrected by Vandaele, W. (1978).
-#'   Participation in illegitimate activities: Ehrlich revisited. In *Deterrence and Incapacitation*,
-#'   270-335. Taken from `UScrime` in Venables and Ripley's MASS package, and renamed as in teaching;
-#'   `R` is its `y / 10`.
+#'   Participation in illegitimate activities: Ehrlich revisited. In *Deterrence and
+#'   Incapacitation*, 270-335. Taken from `UScrime` in Venables and Ripley's MASS package, and
+#'   renamed as in teaching; `R` is its `y / 10`.
 #' @examples
 #' round(cor(crime[c("Ex0", "Ex1", "W", "X")]), 2)
 "crime"

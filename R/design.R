@@ -42,11 +42,14 @@ user_call <- function(call, generic_call, name) {
 }
 
 # Designs have no class, whose dispatch on every `$` would show in the time of a small fit.
-is_design <- function(x) is.list(x) && !is.object(x) && !is.null(x[["blueprint"]])
+is_design <- function(x) is.list(x) && !is.object(x) && !is.null(x[["x_name"]])
 
 as_design <- function(x, y = NULL, weights = NULL, offset = NULL) {
   if (is_design(x)) {
     return(x)
+  }
+  if (is.list(x) && !is.object(x) && "folds" %in% names(x)) {
+    abort("`c(NULL, m)` turns moments into a plain list. Put the moments first: `c(m, NULL)`.")
   }
   if (inherits(y, "formula")) {
     abort("Put the formula first, or name it `formula`.")

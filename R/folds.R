@@ -11,8 +11,8 @@
 #'   strata's indices. Each stratum is spread evenly over the segments. As in pls, `"random"` then
 #'   forms the same segments as `"interleaved"`.
 #' @param fac Factor: a segment for each row.
-#' @return A list of integer vectors. That of `cvsegments()` has the attributes `type` and `incomplete`, the number of
-#'   segments that are shorter than the longest.
+#' @return A list of integer vectors. That of `cvsegments()` has the attributes `type` and
+#'   `incomplete`, the number of segments that are shorter than the longest.
 #' @examples
 #' cvsegments(10, 3, type = "consecutive")
 #' cvsegments(12, 3, nrep = 2, stratify = c(1, 1, 1, 2, 2, 2))

@@ -53,7 +53,11 @@ used_variables <- function(terms) which(rowSums(term_uses(terms)) > 0L)
 # Unused levels stay, so that the columns do not depend on which rows are fitted.
 find_levels <- function(terms, frame, declared) {
   used <- unclass(frame)[used_variables(terms)]
-  used <- used[!are_numeric(used)]
+  unknown <- setdiff(names(declared), names(used))
+  if (length(unknown) > 0L) {
+    abort("`xlev` names ", ticked(unknown), ", but the variables are ", ticked(names(used)), ".")
+  }
+  used <- used[!are_numeric(used) | names(used) %in% names(declared)]
   levels <- Map(
     function(values, name) {
       if (!is.null(declared[[name]])) {
@@ -132,7 +136,7 @@ code_terms <- function(blueprint, frame, terms = blueprint$terms) {
 
 check_numeric <- function(columns, factors = character()) {
   suspects <- which(!are_numeric(columns) & !names(columns) %in% factors)
-  for (j in suspects[!vapply(columns[suspects], is.logical, NA)]) {
+  for (j in suspects[!vapply(columns[suspects], function(v) is.logical(v) || all(is.na(v)), NA)]) {
     if (is.character(columns[[j]])) {
       check_not_numbers(columns[[j]], names(columns)[j])
     }

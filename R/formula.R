@@ -138,24 +138,59 @@ subset_rows <- function(subset, frame) {
   rows
 }
 
-# A formula's environment may hold anything, and would be saved with the fit. This keeps only the
-# local objects that the terms use and that new data will not supply.
+# A formula's environment may hold anything, and would be saved with the fit. This keeps only what
+# the terms use and new data will not supply: constants as they are now, and local functions.
 detach_terms <- function(terms, data, n) {
   local <- environment(terms) %||% globalenv()
   shared <- topenv(local)
-  kept <- new.env(parent = shared)
   variables <- attr(terms, "predvars")
-  by_row <- intersect(variable_names(variables), names(data))
-  for (name in setdiff(all.names(variables), by_row)) {
-    value <- get0(name, local)
-    if (!is.function(value) && NROW(value) == n) {
-      by_row <- c(by_row, name)
-    } else if (!identical(value, get0(name, shared))) {
-      assign(name, value, kept)
-    }
+  names <- variable_names(variables)
+  outside <- mget(setdiff(names, names(data)), local, ifnotfound = list(NULL), inherits = TRUE)
+  constants <- names(outside)[vapply(outside, NROW, 0) != n]
+  if (length(constants) > 0L) {
+    # A term such as `x[train, ]` has nothing else from which to take its rows.
+    by_term <- lapply(as.list(variables)[-1L], variable_names)
+    constants <- setdiff(
+      constants,
+      unlist(Filter(function(used) all(used %in% constants), by_term))
+    )
   }
-  environment(terms) <- if (length(kept) > 0L) kept else shared
-  list(terms = terms, by_row = by_row)
+  kept <- outside[constants]
+  for (name in setdiff(all.names(variables), names)) {
+    called <- get0(name, local, "function")
+    if (!identical(called, get0(name, shared, "function"))) kept[[name]] <- called
+  }
+  environment(terms) <- if (length(kept) > 0L) list2env(kept, parent = shared) else shared
+  list(terms = terms, by_row = setdiff(names, constants))
+}
+
+has_formula <- function(object) identical(attr(object$blueprint$terms, "response"), 1L)
+
+#' @export
+formula.pcridge_pcr <- function(x, ...) {
+  blueprint <- path_of(x)$blueprint
+  if (!has_formula(path_of(x))) {
+    abort("The fit was made from `x` and `y`, and has no formula.")
+  }
+  formula <- stats::formula(blueprint$terms)
+  sums <- lapply(blueprint$runs, sum_of_names)
+  formula[[3L]] <- do.call(substitute, list(formula[[3L]], as.list(sums)))
+  formula
+}
+
+#' @export
+formula.pcridge_ridge <- formula.pcridge_pcr
+
+#' @export
+formula.pcridge_cv <- formula.pcridge_pcr
+
+# A balanced sum, which stays shallow however many the names.
+sum_of_names <- function(names) {
+  if (length(names) == 1L) {
+    return(as.name(names))
+  }
+  first <- seq_len(length(names) %/% 2L)
+  call("+", sum_of_names(names[first]), sum_of_names(names[-first]))
 }
 
 # As `all.vars()`, without the names that follow `$`.

@@ -17,7 +17,8 @@
 #' differ from the others', the run stops and names it.
 #'
 #' Every part must code its rows alike. Declare factor levels in `xlev` unless each part has them
-#' all. Terms that learn from the data, such as `poly()` and `scale()`, are refused.
+#' all. Terms that learn from the data, such as `poly()` and `scale()`, are refused, and so are such
+#' `weights` and `subset`.
 #'
 #' @inheritParams pcr
 #' @param formula Formula. One without a response serves only `pca()`.
@@ -26,10 +27,11 @@
 #' @param nfolds Integer: the number of random folds.
 #' @param foldid Vector: a label for each row's fold, in place of `nfolds`. Like `weights` and
 #'   `subset`, it may be an expression in the columns, which is evaluated in each part.
-#' @param xlev Named list: all the levels of each factor or text column.
+#' @param xlev Named list: all the levels of each variable that is to be a factor.
 #' @param read Function that takes one element of `data` and returns a data frame.
 #' @param batch_size Integer: the rows to fetch from a database at a time.
-#' @param ... For `c()`, summaries of the same formula.
+#' @param ... For `c()`, summaries of the same formula. The first must be one; later ones may be
+#'   `NULL`.
 #' @return A list of class `"pcridge_moments"`.
 #' @examples
 #' first <- moments(R ~ ., data = crime[1:25, ], nfolds = 5)
@@ -57,28 +59,28 @@ moments <- function(
     formula = formula,
     nfolds = check_count(nfolds, "nfolds"),
     xlev = xlev,
-    na_action = na.action
-  )
-  by_row <- c("foldid", "weights", "subset")
-  expressions <- list(
-    foldid = substitute(foldid),
-    weights = substitute(weights),
-    subset = substitute(subset)
+    na_action = na.action,
+    expressions = list(
+      foldid = substitute(foldid),
+      weights = substitute(weights),
+      subset = substitute(subset)
+    )
   )
   summary <- if (!is.null(read)) {
-    summarise_parts(data, match.fun(read), c(recipe, list(expressions = expressions)))
+    summarise_parts(data, match.fun(read), recipe)
   } else if (inherits(data, "DBIResult")) {
-    summarise_query(
-      data,
-      check_count(batch_size, "batch_size"),
-      c(recipe, list(expressions = expressions))
-    )
+    summarise_query(data, check_count(batch_size, "batch_size"), recipe)
   } else {
-    if (is.character(data)) {
-      abort("`data` names parts, so `read` must be the function that reads one.")
+    if (
+      is.character(data) ||
+        (is.list(data) && length(data) > 0L && all(vapply(data, is.data.frame, NA)))
+    ) {
+      abort(
+        "`data` lists parts, so `read` must be the function that reads one, such as `read.csv` or `identity`."
+      )
     }
     data <- as_data(data)
-    summarise_rows(data, recipe, row_arguments(by_row, formula, data))
+    summarise_rows(data, recipe, row_arguments(names(recipe$expressions), formula, data))
   }
   summary %||% new_moments(NULL, list(), 0)
 }
@@ -98,7 +100,7 @@ summarise_rows <- function(data, recipe, extras) {
   if (design$n == 0L) {
     return(new_moments(NULL, list(), length(design$na_action)))
   }
-  check_row_wise(design, data)
+  check_row_wise(design$blueprint$terms, data, recipe)
   y <- matrix(0, design$n, 0L)
   if (!is.null(design$y)) {
     design <- name_response(design, "mgaussian")
@@ -140,115 +142,46 @@ split_summaries <- function(results, data) {
 }
 
 # A term learns from the data if it keeps what it learnt, or changes when rows are left out.
-check_row_wise <- function(design, data) {
-  terms <- design$blueprint$terms
+check_row_wise <- function(terms, data, recipe) {
   variables <- as.list(attr(terms, "variables"))[-1L]
-  for (j in which(!vapply(variables, is.name, NA))) {
-    term <- variables[[j]]
-    columns <- unclass(data)[intersect(all.vars(term), names(data))]
-    evaluate <- function(columns) suppressWarnings(eval(term, columns, environment(terms)))
-    same_on <- function(rows) {
-      part <- tryCatch(evaluate(take_rows(columns, rows)), error = function(error) NULL)
-      identical(as.character(part), as.character(take_rows(whole, rows)))
-    }
-    whole <- evaluate(columns)
-    if (
-      !identical(term, attr(terms, "predvars")[[j + 1L]]) ||
-        !all(vapply(
-          list(1L, NROW(whole), seq_len(min(50L, ceiling(NROW(whole) / 2)))),
-          same_on,
-          NA
-        ))
-    ) {
-      abort(
-        "`",
-        deparse1(term),
-        "` depends on all the rows, which `moments()` never sees together. ",
-        "Use fixed constants in it, or `poly(raw = TRUE)`; the models scale for themselves."
-      )
-    }
-  }
-}
-
-#' @rdname moments
-#' @export
-c.pcridge_moments <- function(...) Reduce(merge_moments, list(...))
-
-merge_moments <- function(first, second) {
-  if (is.null(first) || is.null(second)) {
-    return(first %||% second)
-  }
-  if (!inherits(second, "pcridge_moments")) {
-    abort("Only results of `moments()` can be merged.")
-  }
-  check_format(first)
-  check_format(second)
-  if (!is.null(first$blueprint) && !is.null(second$blueprint)) {
-    second <- align_columns(second, first$blueprint)
-  }
-  folds <- first$folds
-  for (label in names(second$folds)) {
-    folds[[label]] <- merge_fold(folds[[label]], second$folds[[label]])
-  }
-  new_moments(first$blueprint %||% second$blueprint, folds, first$dropped + second$dropped)
-}
-
-# Parts may hold the same columns in any order.
-align_columns <- function(part, blueprint) {
-  own <- part$blueprint
-  for (name in intersect(names(own$xlevels), names(blueprint$xlevels))) {
-    if (!identical(own$xlevels[[name]], blueprint$xlevels[[name]])) {
-      levels <- union(blueprint$xlevels[[name]], own$xlevels[[name]])
-      abort(
-        "The levels of `",
-        name,
-        "` differ between parts. Declare them all: `xlev = ",
-        deparse1(stats::setNames(list(levels), name)),
-        "`."
-      )
-    }
-  }
-  differing <- c(setdiff(own$names, blueprint$names), setdiff(blueprint$names, own$names))
-  if (length(differing) > 0L) {
-    abort("The columns differ between parts: ", ticked(differing), ".")
-  }
-  if (!identical(describe_left_side(own), describe_left_side(blueprint))) {
-    abort("The response or the offset differs between parts.")
-  }
-  columns <- c(
-    match(make.unique(blueprint$names), make.unique(own$names)),
-    length(own$names) + seq_along(own$y_names)
+  learnt <- !mapply(identical, variables, as.list(attr(terms, "predvars"))[-1L])
+  computed <- Filter(is.call, c(variables[!learnt], recipe$expressions[c("weights", "subset")]))
+  refused <- c(
+    variables[learnt],
+    Filter(function(term) !is_row_wise(term, data, environment(recipe$formula)), computed)
   )
-  part$folds <- lapply(part$folds, function(fold) {
-    fold[c("origin", "mean", "scatter")] <- list(
-      fold$origin[columns],
-      fold$mean[columns],
-      fold$scatter[, columns, drop = FALSE]
+  if (length(refused) > 0L) {
+    abort(
+      ticked(deparse1(refused[[1L]])),
+      " depends on all the rows, which `moments()` never sees together. ",
+      "Use fixed constants in it, or `poly(raw = TRUE)`; the models scale for themselves."
     )
-    fold
-  })
-  part
-}
-
-describe_left_side <- function(blueprint) {
-  terms <- blueprint$terms
-  list(blueprint$y_names, as.list(attr(terms, "variables"))[attr(terms, "offset") + 1L])
-}
-
-# Means stay relative to an origin, which keeps their digits when they are far from zero.
-merge_fold <- function(first, second) {
-  if (is.null(first)) {
-    return(second)
   }
-  second$mean <- second$mean + (second$origin - first$origin)
-  merged <- run_core(core_merge, first, second)
-  list(
-    rows = first$rows + second$rows,
-    weight = first$weight + second$weight,
-    origin = first$origin,
-    mean = c(merged$mean),
-    scatter = merged$scatter
-  )
+}
+
+is_row_wise <- function(term, data, env) {
+  columns <- unclass(data)[intersect(variable_names(term), names(data))]
+  if (length(columns) == 0L) {
+    return(TRUE)
+  }
+  evaluate <- function(columns) suppressWarnings(eval(term, columns, env))
+  whole <- evaluate(columns)
+  same_on <- function(rows) {
+    part <- tryCatch(evaluate(take_rows(columns, rows)), error = function(error) NULL)
+    identical(as.character(part), as.character(take_rows(whole, rows)))
+  }
+  n <- NROW(whole)
+  all(vapply(
+    list(
+      1L,
+      n,
+      seq_len(min(50L, ceiling(n / 2))),
+      max(1L, n - 2L):n,
+      seq(1L, n, length.out = min(n, 7L))
+    ),
+    same_on,
+    NA
+  ))
 }
 
 #' @export

@@ -115,7 +115,7 @@ new_response <- function(object, newdata, newy) {
   }
   response <- attr(terms, "predvars")[[2L]]
   newdata <- as_data(newdata, "newdata")
-  by_row <- object$blueprint$by_row %||% names(newdata)
+  by_row <- object$blueprint$by_row %||% variable_names(response)
   require_variables(intersect(variable_names(response), by_row), newdata, "newdata")
   eval(response, newdata, environment(terms))
 }

@@ -78,6 +78,7 @@ check_one_penalty <- function(new_data, object) {
 }
 
 engine_result <- function(type) {
+  force(type)
   function(result, object) {
     values <- unname(result[, 1L])
     if (type == "prob") stats::setNames(data.frame(1 - values, values), object$lvl) else values

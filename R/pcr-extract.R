@@ -4,30 +4,54 @@
 #' those of [pca()], [stats::prcomp()] and [stats::princomp()].
 #'
 #' @param object A fit. For `explvar()` and `compnames()`, also its scores or loadings.
+#' @param estimate String: the scores of the `"train"` rows, of the same rows when held out
+#'   (`"CV"`), or of a `"test"` set.
+#' @param newdata Data frame or matrix: the test set.
 #' @param comps Integer vector: the components, by default all.
 #' @param explvar Logical: add each component's explained variance to its name?
 #' @param intercept Logical: put `"(Intercept)"` first?
 #' @param ... Not used.
 #' @return `scores()`, `loadings()` and `Yloadings()` give a matrix with a column for each
-#'   component, which `plot()` can draw. `explvar()` gives the percentage of the predictors'
-#'   variance in each component. The others give character vectors.
+#'   component, which `plot()` can draw. `explvar()` gives the percentage of the variance of the
+#'   predictors in each component. The others give character vectors.
 #' @examples
 #' fit <- pcr(R ~ ., ncomp = 3, data = crime, scale = TRUE)
 #' head(scores(fit))
 #' loadings(fit)
 #' compnames(fit, explvar = TRUE)
 #' @export
-scores <- function(object, ...) {
-  refuse_without_rows(object, "scores")
-  values <- if (inherits(object, "prcomp")) object[["x"]] else object$scores
-  if (is.null(values)) {
-    abort("`object` has no scores.")
+scores <- function(
+  object,
+  estimate = if (is.null(newdata)) "train" else "test",
+  newdata = NULL,
+  ...
+) {
+  refuse_unknown(...)
+  estimate <- check_choice(estimate, c("train", "CV", "test"), "estimate")
+  if (estimate == "test") {
+    if (is.null(newdata)) {
+      abort("The \"test\" estimate needs `newdata`.")
+    }
+    values <- if (inherits(object, "mvr")) {
+      predict(object, newdata, type = "scores")
+    } else {
+      predict(object, newdata)
+    }
+  } else {
+    refuse_without_rows(object, "scores")
+    values <- if (inherits(object, "prcomp")) object[["x"]] else object$scores
+    if (estimate == "CV") {
+      if (!inherits(object, "pcridge_pcr")) {
+        abort("Held-out scores need a fit from `pcridge::pcr()`.")
+      }
+      values <- held_out_scores(object, parent.frame())
+    }
+    if (is.null(values)) {
+      abort("`object` has no scores.")
+    }
+    values <- restore_rows(unclass(values), if (inherits(object, "mvr")) object$na.action)
   }
-  structure(
-    restore_rows(unclass(values), if (inherits(object, "mvr")) object$na.action),
-    class = c("pcridge_scores", "scores"),
-    explvar = explvar(object)
-  )
+  structure(values, class = c("pcridge_scores", "scores"), explvar = explvar(object))
 }
 
 #' @rdname scores

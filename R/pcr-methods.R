@@ -89,8 +89,8 @@ predict.pcridge_pcr <- function(
   comps = NULL,
   type = c("response", "scores"),
   na.action = NULL,
-  newoffset = NULL,
-  ...
+  ...,
+  newoffset = NULL
 ) {
   refuse_unknown(...)
   type <- check_choice(type, c("response", "scores"), "type")
@@ -154,52 +154,3 @@ residuals.pcridge_pcr <- function(object, ncomp = seq_len(object$ncomp), ...) {
 
 #' @export
 nobs.pcridge_pcr <- function(object, ...) object$nobs
-
-#' @export
-model.frame.pcridge_pcr <- function(formula, ...) {
-  refuse_without_rows(formula, "a model frame")
-  if (!is.null(formula$model)) {
-    return(formula$model)
-  }
-  call <- formula$call
-  call$model <- TRUE
-  eval(call, parent.frame())$model
-}
-
-#' @export
-model.matrix.pcridge_pcr <- function(object, ...) {
-  if (!is.null(object[["x"]])) {
-    return(object[["x"]])
-  }
-  frame <- model.frame(object)
-  predictors <- if (is.null(object$terms) && is.null(object$formula)) {
-    list(x = if (is.list(frame$x)) unclass(frame$x) else frame$x)
-  } else {
-    code_terms(object$blueprint, frame)
-  }
-  named_matrix(list(
-    x = predictors$x,
-    names = prednames(object),
-    row_names = rownames(object$scores)
-  ))
-}
-
-named_matrix <- function(design) {
-  x <- if (is.list(design$x)) as_dense_matrix(design$x) else design$x
-  `dimnames<-`(x, list(design$row_names, design$names))
-}
-
-# The model frame of a formula fit, or one of `y` and `x`, in which pls's functions look.
-design_frame <- function(design) {
-  if (!is.null(design$frame)) {
-    return(design$frame)
-  }
-  rows <- .set_row_names(design$n)
-  x <- design$x
-  if (is.list(x)) {
-    x <- structure(x, names = seq_along(x), class = "data.frame", row.names = rows)
-  }
-  structure(list(y = design$y, x = x), class = "data.frame", row.names = rows, terms = matrix_terms)
-}
-
-matrix_terms <- stats::terms(stats::as.formula(quote(y ~ x), baseenv()))

@@ -79,11 +79,7 @@ pcr.formula <- function(
   if (check_flag(y, "y")) {
     fit$y <- shaped(as.double(design$y), design$row_names, respnames(fit))
   }
-  if (is.null(design$blueprint$runs)) {
-    fit$terms <- design$blueprint$terms
-  } else {
-    fit$formula <- `environment<-`(formula, environment(design$blueprint$terms))
-  }
+  fit$terms <- if (is.null(design$blueprint$runs)) design$blueprint$terms
   fit
 }
 
@@ -175,7 +171,7 @@ fit_pcr <- function(design, ncomp, steps, plan, trace) {
   fit <- new_pcr(results, design, steps, total_squares(data$y, design$weights))
   if (length(draws) > 0L) {
     others <- lapply(draws[-1L], function(draw) run(draw)[c("fold_errors", "overall_errors")])
-    fit$validation <- new_validation(fit, plan$method, draws, c(list(results), others))
+    fit$validation <- new_validation(fit, draws, c(list(results), others))
   }
   fit
 }
@@ -255,6 +251,7 @@ new_pcr <- function(results, design, steps, y_squares) {
     Xtotvar = c(results$x_norm)^2,
     ncomp = ncomp,
     method = "svdpc",
+    steps = steps,
     center = steps$centre,
     scale = if (steps$scaled) scale,
     weights = if (is.null(design$foldid)) design$weights,

@@ -14,8 +14,8 @@
 #' @section Shared names:
 #' pls has functions of the same names as [pcr()] and its companions. Each package's functions read
 #' the other's fits, so only `pcr` itself needs `pcridge::` when pls is attached later.
-#' `survival::ridge()` and `caret::R2()` are unrelated to [ridge()] and [R2()]; write the package's
-#' name when both are attached.
+#' `survival::ridge()`, `caret::R2()` and `caret::compare_models()` are unrelated to the functions
+#' of those names here; write the package's name when both are attached.
 #'
 #' @section Saved fits:
 #' Fits and [moments()] are plain lists with a `format_version`, and later releases read them. A
@@ -25,8 +25,8 @@
 #'
 #' @useDynLib pcridge, .registration = TRUE
 #' @importFrom Rcpp evalCpp
-#' @importFrom stats biplot coef deviance fitted model.frame model.matrix nobs predict residuals
-#' @importFrom stats vcov
+#' @importFrom stats biplot coef deviance fitted formula model.frame model.matrix nobs predict
+#' @importFrom stats residuals vcov
 #' @keywords internal
 "_PACKAGE"
 

@@ -14,6 +14,7 @@
 #'   the share \eqn{r^2} of its variance in the two components.
 #' @param which String: `"x"` (scores and loadings), `"y"` (those of the responses), `"scores"` (of
 #'   both) or `"loadings"` (of both).
+#' @inheritParams scores
 #' @inheritParams plot.pcridge_pcr
 #' @param ... Graphical parameters.
 #' @return The plotted values, invisibly, or the points that were identified.
@@ -24,8 +25,16 @@
 #' corrplot(fit, ploty = TRUE)
 #' biplot(fit)
 #' @export
-scoreplot <- function(object, comps = 1:2, labels = NULL, identify = FALSE, ...) {
-  values <- if (is.matrix(object)) object else scores(object)
+scoreplot <- function(
+  object,
+  comps = 1:2,
+  labels = NULL,
+  identify = FALSE,
+  estimate = if (is.null(newdata)) "train" else "test",
+  newdata = NULL,
+  ...
+) {
+  values <- if (is.matrix(object)) object else scores(object, estimate, newdata)
   comps <- shown_components(comps, missing(comps), values)
   scatter_columns(
     values[, comps, drop = FALSE],
@@ -55,7 +64,7 @@ loadingplot <- function(
   scatter = FALSE,
   labels = NULL,
   identify = FALSE,
-  legendpos = "topright",
+  legendpos = "auto",
   ...
 ) {
   values <- if (is.matrix(object)) object else loadings(object)
@@ -165,6 +174,7 @@ biplot.pcridge_pcr <- function(x, comps = 1:2, which = c("x", "y", "scores", "lo
       ylab = titles[2L],
       col = series_colours(2L),
       cex = 0.8,
+      xpd = TRUE,
       sub = paste(names(sets), c("(blue)", "(orange)"), collapse = " and ")
     ),
     ...

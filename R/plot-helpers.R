@@ -101,7 +101,7 @@ draw_lines <- function(x, values, legend, legendpos, defaults, ...) {
       return(invisible())
     }
     graphics::legend(
-      legendpos,
+      if (identical(legendpos, "auto")) emptiest_place(x, values) else legendpos,
       legend = legend,
       col = col,
       lty = if (!all(type == "p")) lty,
@@ -111,6 +111,26 @@ draw_lines <- function(x, values, legend, legendpos, defaults, ...) {
     )
   }
   draw(lines, c(list(x = x, y = values), style), ...)
+}
+
+# The legend position whose third of the panel the lines cross least.
+emptiest_place <- function(x, values) {
+  places <- matrix(
+    c("bottomleft", "bottom", "bottomright", "left", NA, "right", "topleft", "top", "topright"),
+    3L
+  )
+  if (sum(!is.na(x)) < 2L) {
+    return("topright")
+  }
+  traced <- lapply(seq_len(ncol(values)), function(j) {
+    stats::approx(x, values[, j], n = 300L, ties = mean)
+  })
+  third <- function(axis, convert) {
+    factor(findInterval(convert(unlist(lapply(traced, `[[`, axis)), to = "npc"), 1:2 / 3), 0:2)
+  }
+  crossings <- table(third("x", graphics::grconvertX), third("y", graphics::grconvertY))
+  preferred <- c(9L, 7L, 3L, 1L, 8L, 2L, 6L, 4L)
+  places[preferred[which.min(crossings[preferred])]]
 }
 
 # Lines along the predictors. `labels` marks the axis with their "names", with the "numbers" in

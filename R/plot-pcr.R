@@ -123,7 +123,7 @@ coefplot <- function(
   nCols = NULL,
   nRows = NULL,
   labels = NULL,
-  legendpos,
+  legendpos = "auto",
   ...
 ) {
   check_mvr(object)
@@ -133,9 +133,6 @@ coefplot <- function(
     as.list(seq_along(names[[3L]]))
   } else {
     list(seq_along(names[[3L]]))
-  }
-  if (missing(legendpos)) {
-    legendpos <- if (length(groups[[1L]]) > 1L) "topright"
   }
   errors <- if (se.whiskers) jackknife_errors(object, ncomp, comps, intercept)
   old <- split_device(length(groups) * length(names[[2L]]), nRows, nCols)
@@ -152,7 +149,7 @@ coefplot <- function(
         slopes,
         names[[3L]][models],
         labels,
-        legendpos,
+        if (length(models) > 1L) legendpos,
         list(main = title, ylab = "regression coefficient", ylim = range(slopes, whiskers)),
         ...
       )

@@ -7,7 +7,8 @@
 #' @param val.type String: `"RMSEP"`, `"MSEP"` or `"R2"`.
 #' @param x A result of [RMSEP()], [MSEP()] or [R2()].
 #' @param nCols,nRows Integer: the columns and rows of panels.
-#' @param legendpos String: a position for [graphics::legend()], or `NULL` for no legend.
+#' @param legendpos String: a position for [graphics::legend()], `"auto"` for the emptiest, or
+#'   `NULL` for no legend.
 #' @param ... Graphical parameters, and for `validationplot()` the arguments of `plot()`.
 #' @return The plotted errors, invisibly.
 #' @examples
@@ -58,13 +59,9 @@ validationplot <- function(
 
 #' @rdname validationplot
 #' @export
-plot.pcridge_error <- function(x, nCols = NULL, nRows = NULL, legendpos, ...) {
+plot.pcridge_error <- function(x, nCols = NULL, nRows = NULL, legendpos = "auto", ...) {
   labels <- dimnames(x$val)
   by_penalty <- !is.null(x$lambda)
-  if (missing(legendpos)) {
-    corner <- if (by_penalty) "left" else "right"
-    legendpos <- paste0(if (x$type == "R2") "bottom" else "top", corner)
-  }
   at <- if (by_penalty) log_penalty(x$lambda) else utils::tail(x$comps, length(labels$model))
   old <- split_device(length(labels$response), nRows, nCols)
   on.exit(graphics::par(old))

@@ -19,8 +19,8 @@
 #' @param s Numeric vector or string: the penalties of a ridge fit, by default all.
 #' @param ... For `MSEP()` and `RMSEP()`, the arguments of `mvrValstats()`.
 #' @return A list with `val`, an array of estimates by responses by models; `type`; and `comps` or
-#'   `lambda`. It has `print()` and [plot()][validationplot()] methods. `mvrValstats()` gives the
-#'   sums behind it: `SSE`, `SST` and `nobj`.
+#'   `lambda`. It has `print()`, `as.data.frame()` and [plot()][validationplot()] methods.
+#'   `mvrValstats()` gives the sums behind it: `SSE`, `SST` and `nobj`.
 #' @examples
 #' fit <- pcr(R ~ ., data = crime[1:35, ], scale = TRUE, validation = "LOO")
 #' RMSEP(fit, estimate = "all", newdata = crime[36:47, ], ncomp = 1:5)
@@ -271,6 +271,21 @@ ridge_test_sums <- function(path, lambda, test) {
 new_prediction_error <- function(values, type, sums) {
   axis <- sums[intersect(c("comps", "cumulative", "lambda"), names(sums))]
   structure(c(list(val = values, type = type), axis), class = c("pcridge_error", "mvrVal"))
+}
+
+#' @export
+as.data.frame.pcridge_error <- function(x, ...) {
+  models <- if (is.null(x$lambda)) {
+    list(comps = utils::tail(x$comps, dim(x$val)[3L]))
+  } else {
+    x["lambda"]
+  }
+  table <- expand.grid(
+    c(dimnames(x$val)[1:2], models),
+    KEEP.OUT.ATTRS = FALSE,
+    stringsAsFactors = FALSE
+  )
+  cbind(table, validation = c(x$val))
 }
 
 #' @export

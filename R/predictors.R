@@ -43,6 +43,9 @@ as_double <- function(values) {
     require_package("bit64", "A column of 64-bit integers")
     return(as.double(values))
   }
+  if (is.factor(values)) {
+    values <- as.integer(values)
+  }
   if (!is.double(values)) {
     storage.mode(values) <- "double"
   }
@@ -53,7 +56,11 @@ as_double <- function(values) {
 are_numeric <- function(columns) {
   numeric <- are_bare_doubles(columns)
   others <- which(!numeric)
-  numeric[others] <- vapply(unclass(columns)[others], function(v) is.numeric(v) || is.double(v), NA)
+  numeric[others] <- vapply(
+    unclass(columns)[others],
+    function(v) is.numeric(v) || (is.numeric(unclass(v)) && !is.factor(v)),
+    NA
+  )
   numeric
 }
 

@@ -15,8 +15,9 @@ name_response <- function(design, family) {
   if (!is.null(coded$totals)) {
     design$weights <- (design$weights %||% 1) * coded$totals
   }
-  design$y_names <- colnames(coded$y) %||%
-    if (ncol(coded$y) == 1L) design$y_name else paste0("Y", seq_len(ncol(coded$y)))
+  unnamed <- if (ncol(coded$y) == 1L) design$y_name else paste0("Y", seq_len(ncol(coded$y)))
+  given <- colnames(coded$y) %||% unnamed
+  design$y_names <- ifelse(nzchar(given), given, unnamed)
   if (!is.null(design$offset) && !ncol(design$offset) %in% c(1L, ncol(coded$y))) {
     abort(
       "`offset` has ",

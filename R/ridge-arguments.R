@@ -1,4 +1,4 @@
-check_glmnet_arguments <- function(alpha, ...) {
+check_glmnet_arguments <- function(alpha, .columns, ...) {
   if (!is.numeric(alpha) || length(alpha) != 1L || !isTRUE(alpha == 0)) {
     abort(
       "`alpha` is ",
@@ -26,15 +26,16 @@ check_glmnet_arguments <- function(alpha, ...) {
     standardize.response = FALSE,
     relax = FALSE,
     alignment = "lambda",
-    dfmax = Inf,
-    pmax = Inf,
+    dfmax = .columns,
+    pmax = .columns,
     gamma = 1
   )
   refuse_unknown(..., .accepted = c(steering, names(unsupported)))
   given <- list(...)
   names(given) <- names(unsupported)[pmatch(names(given), names(unsupported), duplicates.ok = TRUE)]
   for (name in names(given)[!is.na(names(given))]) {
-    if (!isTRUE(all(given[[name]] == unsupported[[name]]))) {
+    switches_off <- if (name %in% c("dfmax", "pmax")) `>=` else `==`
+    if (!isTRUE(all(switches_off(given[[name]], unsupported[[name]])))) {
       abort("`", name, "` is an argument of glmnet that pcridge does not implement.")
     }
   }

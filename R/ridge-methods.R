@@ -11,7 +11,8 @@
 #'   that were fitted.
 #' @param type String: `"link"` (the linear predictor), `"response"` (the mean or probability),
 #'   `"class"`, `"coefficients"` or `"nonzero"` (the numbers of the fitted predictors).
-#' @param newoffset Numeric vector or matrix: the offset of the new rows, if the fit had an `offset`.
+#' @param newoffset Numeric vector or matrix: the offset of the new rows, if the fit had an
+#'   `offset`.
 #' @param ... For a validated fit, the arguments of the path's method. glmnet's `exact`, and the
 #'   data that it would need, are accepted and have no effect.
 #' @return `coef()` gives a matrix with the intercept first and a column for each penalty, or a list
@@ -131,6 +132,9 @@ predict.pcridge_ridge <- function(
     ))
   }
   if (is.null(newx %||% newdata)) {
+    if ("x" %in% ...names()) {
+      abort("`x` is not used. Give the rows to predict as `newx`.")
+    }
     fitted <- from_links(
       training_links(object, lambda),
       object,

@@ -24,9 +24,7 @@ validation_plan <- function(
     is_object = model$is_object,
     by_row = FALSE
   )
-  if (method != "CV") {
-    check_spectrum_size(design, method)
-  }
+  check_spectrum_size(design, method)
   if (method == "GCV") {
     if (!is_gaussian(model$family) || plan$measure == "mae" || plan$keep) {
       abort(
@@ -39,20 +37,32 @@ validation_plan <- function(
   plan$draws <- lapply(seq_len(repeats), function(i) {
     draw_folds(design, model$family, method, nfolds, foldid)
   })
+  with_grouping(plan, design, model$family, check_flag(grouped, "grouped"))
+}
+
+# Is the standard error taken over folds, and does the loss need each row's prediction?
+with_grouping <- function(plan, design, family, grouped) {
   folds <- length(plan$draws[[1L]]$weights)
   n <- design$observations %||% design$n
   plan$grouped <- plan$measure == "auc" ||
     folds == n ||
-    (check_flag(grouped, "grouped") && n >= 3L * folds)
-  plan$by_row <- plan$keep || !plan$grouped || !is_gaussian(model$family) || plan$measure == "mae"
+    (grouped && n >= 3L * folds)
+  plan$by_row <- plan$keep || !plan$grouped || !is_gaussian(family) || plan$measure == "mae"
   if (plan$by_row) {
-    refuse_without_rows(design, "`keep`, \"mae\" and ungrouped errors")
+    refuse_without_rows(
+      design,
+      if (n < 3L * folds) {
+        "standard errors from folds of under 3 rows"
+      } else {
+        "`keep`, \"mae\" and ungrouped errors"
+      }
+    )
   }
   plan
 }
 
 check_spectrum_size <- function(design, method) {
-  if (min(design$n, design$p) > largest_spectrum) {
+  if (method != "CV" && min(design$n, design$p) > largest_spectrum) {
     abort(
       "`validation = \"",
       method,

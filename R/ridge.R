@@ -55,16 +55,17 @@
 #' @param repeats Integer: how often to cross-validate, on new random folds. Errors are averaged;
 #'   what `keep` keeps is from the first time.
 #' @param trace.it Logical: show a progress bar? Long interactive fits show one anyway.
-#' @param ... With a formula and in `cv.ridge()`, the arguments of the default method. Those that
+#' @param ... The arguments of `ridge()`'s default method. Those that
 #'   only steer glmnet's iteration (`thresh`, `maxit`, `control`, `parallel`, `type.gaussian`,
 #'   `type.logistic`, `type.multinomial`) are accepted and have no effect. Any other is an error.
 #' @return Without validation, a list of class `"pcridge_ridge"` with the penalties `lambda`, the
 #'   intercepts `a0`, the matrix of slopes `beta` (a list of them for several responses or
 #'   classes), `dev.ratio`, `nulldev` and `nobs`.
 #'
-#'   With validation, a list of class `"pcridge_cv"` with `lambda`, the mean loss `cvm`, its standard
-#'   error `cvsd` (zero for GCV), `cvup`, `cvlo`, the best penalty `lambda.min`, the largest within
-#'   one standard error of it `lambda.1se`, their `index`, and the path itself as `glmnet.fit`.
+#'   With validation, a list of class `"pcridge_cv"` with `lambda`, the mean loss `cvm`, its
+#'   standard error `cvsd` (zero for GCV), `cvup`, `cvlo`, the best penalty `lambda.min`, the
+#'   largest within one standard error of it `lambda.1se`, their `index`, and the path itself as
+#'   `glmnet.fit`.
 #' @seealso [coef.pcridge_ridge()], [summary.pcridge_ridge()], [plot.pcridge_ridge()], [RMSEP()]
 #' @examples
 #' path <- ridge(R ~ ., data = crime)
@@ -89,12 +90,13 @@ ridge.formula <- function(
   weights = NULL,
   offset = NULL,
   intercept = NULL,
+  foldid = NULL,
   ...
 ) {
   data <- as_data(data)
-  extras <- row_arguments(c("subset", "weights", "offset"), formula, data)
+  extras <- row_arguments(c("subset", "weights", "offset", "foldid"), formula, data)
   design <- formula_design(formula, data, na.action, extras)
-  fit <- ridge.default(design, intercept = intercept, ...)
+  fit <- ridge.default(design, intercept = intercept, foldid = extras$foldid, ...)
   with_call(fit, user_call(match.call(), sys.call(-1L), "ridge"))
 }
 
@@ -125,9 +127,9 @@ ridge.default <- function(
   trace.it = FALSE,
   ...
 ) {
-  check_glmnet_arguments(alpha, ...)
   intercept <- check_flag(intercept %||% has_intercept(x), "intercept")
   design <- any_design(x, y, weights, offset, intercept)
+  check_glmnet_arguments(alpha, design$p, ...)
   model <- ridge_model(family, lambda.units, design)
   if (!is_gaussian(model$family)) {
     refuse_without_rows(design, paste0("a fit with `family = \"", model$family, "\"`"))
@@ -160,10 +162,36 @@ ridge.default <- function(
 
 #' @rdname ridge
 #' @export
-cv.ridge <- function(..., validation = "CV") {
-  method <- if (inherits(first_input(...), "formula")) ridge.formula else ridge.default
-  call <- match.call(method, envir = parent.frame())
-  with_call(method(..., validation = validation), user_call(call, sys.call(), "cv.ridge"))
+cv.ridge <- function(...) UseMethod("cv.ridge", first_input(...))
+
+#' @rdname ridge
+#' @export
+cv.ridge.formula <- function(formula, data = NULL, ..., validation = "CV") {
+  fit <- ridge.formula(formula, data, ..., validation = validation)
+  with_call(fit, user_call(match.call(), sys.call(-1L), "cv.ridge"))
+}
+
+#' @rdname ridge
+#' @export
+cv.ridge.default <- function(
+  x,
+  y = NULL,
+  weights = NULL,
+  offset = NULL,
+  lambda = NULL,
+  ...,
+  validation = "CV"
+) {
+  fit <- ridge.default(
+    x,
+    y,
+    weights = weights,
+    offset = offset,
+    lambda = lambda,
+    ...,
+    validation = validation
+  )
+  with_call(fit, user_call(match.call(), sys.call(-1L), "cv.ridge"))
 }
 
 with_call <- function(fit, call) {

@@ -5,7 +5,8 @@
 #'
 #' @param x A fit from [pcr()], [ridge()], [cv.ridge()] or [pca()].
 #' @param ncomp Integer: the number of components, by default all. `tidy()` takes several.
-#' @param s Number or string: the penalty, as in [coef()][coef.pcridge_ridge()]. `augment()` needs one.
+#' @param s Number or string: the penalty, as in [coef()][coef.pcridge_ridge()]. `augment()` needs
+#'   one.
 #' @param matrix String: `"scores"`, `"loadings"` or `"eigenvalues"`, or one of broom's synonyms.
 #' @param data Data frame: the rows that were fitted, if their columns are wanted.
 #' @param newdata Data frame: other rows to predict.
@@ -57,7 +58,7 @@ augment.pcridge_pcr <- function(x, data = NULL, newdata = NULL, ncomp = x$ncomp,
   fitted <- predict(x, newdata, ncomp = check_count(ncomp, "ncomp", least = 0L))
   y <- if (is.null(newdata)) restore_rows(observed(x), x$na.action) else known_response(x, newdata)
   add_fitted(
-    newdata %||% training_rows(x, data %||% if (!is.null(x$terms)) x$model),
+    newdata %||% training_rows(x, data %||% if (has_formula(x)) x$model),
     fitted,
     y,
     respnames(x)
@@ -205,7 +206,8 @@ training_rows <- function(object, data) {
   if (is.null(data) || length(dropped) == 0L) {
     return(data)
   }
-  complete <- NROW(data) == object$nobs
+  complete <- NROW(data) ==
+    NROW(object$scores %||% object$training$data$y %||% seq_len(object$nobs))
   if (!inherits(dropped, "exclude")) {
     return(if (complete) data else data[-dropped, , drop = FALSE])
   }

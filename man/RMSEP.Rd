@@ -50,8 +50,8 @@ default the test set if there is one, else cross-validation, else the training r
 }
 \value{
 A list with \code{val}, an array of estimates by responses by models; \code{type}; and \code{comps} or
-\code{lambda}. It has \code{print()} and \link[=validationplot]{plot()} methods. \code{mvrValstats()} gives the
-sums behind it: \code{SSE}, \code{SST} and \code{nobj}.
+\code{lambda}. It has \code{print()}, \code{as.data.frame()} and \link[=validationplot]{plot()} methods.
+\code{mvrValstats()} gives the sums behind it: \code{SSE}, \code{SST} and \code{nobj}.
 }
 \description{
 The mean squared error of prediction, its root, and \eqn{R^2 = 1 - SSE/SST}, for each number of

@@ -23,8 +23,8 @@
   comps = NULL,
   type = c("response", "scores"),
   na.action = NULL,
-  newoffset = NULL,
-  ...
+  ...,
+  newoffset = NULL
 )
 
 \method{fitted}{pcridge_pcr}(object, ncomp = seq_len(object$ncomp), ...)

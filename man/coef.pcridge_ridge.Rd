@@ -56,7 +56,8 @@ that were fitted.}
 \item{type}{String: \code{"link"} (the linear predictor), \code{"response"} (the mean or probability),
 \code{"class"}, \code{"coefficients"} or \code{"nonzero"} (the numbers of the fitted predictors).}
 
-\item{newoffset}{Numeric vector or matrix: the offset of the new rows, if the fit had an \code{offset}.}
+\item{newoffset}{Numeric vector or matrix: the offset of the new rows, if the fit had an
+\code{offset}.}
 }
 \value{
 \code{coef()} gives a matrix with the intercept first and a column for each penalty, or a list

@@ -49,7 +49,8 @@ A list of class \code{"pcridge_collinearity"}:
 \item \code{vif}: \eqn{1 / (1 - R^2)} for each predictor on the others; \code{Inf} if they determine it, and
 \code{NA} if it is constant.
 \item \code{condition_indices}: the largest singular value over each, up to the \code{rank}.
-\item \code{dependencies}: for each redundant predictor, its slopes on the earlier ones that determine it.
+\item \code{dependencies}: for each redundant predictor, its slopes on the earlier ones that determine
+it.
 \item \code{correlations}: those of up to 40 predictors, which \code{plot()} draws.
 }
 }

@@ -15,6 +15,7 @@ compare_models(...)
   subset = NULL,
   na.action = getOption("na.action"),
   weights = NULL,
+  foldid = NULL,
   ...
 )
 
@@ -46,14 +47,14 @@ the intercept.}
 
 \item{weights}{Numeric vector: a non-negative weight for each row.}
 
+\item{foldid}{Vector: a label for each row's fold.}
+
 \item{x}{Numeric matrix, data frame or sparse matrix: the predictors. For \code{plot()}, a result of
 \code{compare_models()}.}
 
 \item{y}{Numeric vector: the response.}
 
 \item{nfolds}{Integer: the number of folds, by default 10 or the number of rows if smaller.}
-
-\item{foldid}{Vector: a label for each row's fold.}
 
 \item{scale}{Logical: standardise the predictors, in each training set?}
 

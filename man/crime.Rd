@@ -24,9 +24,9 @@ A data frame of 47 rows and 14 numeric columns:
 \source{
 Ehrlich, I. (1973). Participation in illegitimate activities: a theoretical and empirical
 investigation. \emph{Journal of Political Economy}, 81, 521-565. Corrected by Vandaele, W. (1978).
-Participation in illegitimate activities: Ehrlich revisited. In \emph{Deterrence and Incapacitation},
-270-335. Taken from \code{UScrime} in Venables and Ripley's MASS package, and renamed as in teaching;
-\code{R} is its \code{y / 10}.
+Participation in illegitimate activities: Ehrlich revisited. In \emph{Deterrence and
+Incapacitation}, 270-335. Taken from \code{UScrime} in Venables and Ripley's MASS package, and
+renamed as in teaching; \code{R} is its \code{y / 10}.
 }
 \usage{
 crime

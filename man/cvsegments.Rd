@@ -34,8 +34,8 @@ forms the same segments as \code{"interleaved"}.}
 \item{fac}{Factor: a segment for each row.}
 }
 \value{
-A list of integer vectors. That of \code{cvsegments()} has the attributes \code{type} and \code{incomplete}, the number of
-segments that are shorter than the longest.
+A list of integer vectors. That of \code{cvsegments()} has the attributes \code{type} and
+\code{incomplete}, the number of segments that are shorter than the longest.
 }
 \description{
 Divides rows into segments. With the same seed they are those of \code{pls::cvsegments()}.

@@ -25,8 +25,8 @@ the machine's memory. Set it in a container that allows less.
 
 pls has functions of the same names as \code{\link[=pcr]{pcr()}} and its companions. Each package's functions read
 the other's fits, so only \code{pcr} itself needs \verb{pcridge::} when pls is attached later.
-\code{survival::ridge()} and \code{caret::R2()} are unrelated to \code{\link[=ridge]{ridge()}} and \code{\link[=R2]{R2()}}; write the package's
-name when both are attached.
+\code{survival::ridge()}, \code{caret::R2()} and \code{caret::compare_models()} are unrelated to the functions
+of those names here; write the package's name when both are attached.
 }
 
 \section{Saved fits}{

@@ -36,7 +36,7 @@ coefplot(
   nCols = NULL,
   nRows = NULL,
   labels = NULL,
-  legendpos,
+  legendpos = "auto",
   ...
 )
 }
@@ -71,7 +71,8 @@ predictors, the numbers are those in their names, such as wavelengths.}
 
 \item{se.whiskers}{Logical: add one jackknife standard error on each side? For one model a panel.}
 
-\item{legendpos}{String: a position for \code{\link[graphics:legend]{graphics::legend()}}, or \code{NULL} for no legend.}
+\item{legendpos}{String: a position for \code{\link[graphics:legend]{graphics::legend()}}, \code{"auto"} for the emptiest, or
+\code{NULL} for no legend.}
 }
 \value{
 The plotted values, invisibly; for several panels of predictions, the last.

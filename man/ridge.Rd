@@ -5,6 +5,8 @@
 \alias{ridge.formula}
 \alias{ridge.default}
 \alias{cv.ridge}
+\alias{cv.ridge.formula}
+\alias{cv.ridge.default}
 \title{Ridge regression}
 \usage{
 ridge(...)
@@ -17,6 +19,7 @@ ridge(...)
   weights = NULL,
   offset = NULL,
   intercept = NULL,
+  foldid = NULL,
   ...
 )
 
@@ -46,10 +49,22 @@ ridge(...)
   ...
 )
 
-cv.ridge(..., validation = "CV")
+cv.ridge(...)
+
+\method{cv.ridge}{formula}(formula, data = NULL, ..., validation = "CV")
+
+\method{cv.ridge}{default}(
+  x,
+  y = NULL,
+  weights = NULL,
+  offset = NULL,
+  lambda = NULL,
+  ...,
+  validation = "CV"
+)
 }
 \arguments{
-\item{...}{With a formula and in \code{cv.ridge()}, the arguments of the default method. Those that
+\item{...}{The arguments of \code{ridge()}'s default method. Those that
 only steer glmnet's iteration (\code{thresh}, \code{maxit}, \code{control}, \code{parallel}, \code{type.gaussian},
 \code{type.logistic}, \code{type.multinomial}) are accepted and have no effect. Any other is an error.}
 
@@ -67,6 +82,8 @@ the intercept.}
 \item{offset}{Numeric vector or matrix: a known part of the linear predictor.}
 
 \item{intercept}{Logical: fit an unpenalised intercept?}
+
+\item{foldid}{Vector: a label for each row's fold.}
 
 \item{x}{Numeric matrix, data frame, sparse matrix or \code{\link[=moments]{moments()}}: the predictors. Factors are
 coded as in a formula.}
@@ -101,8 +118,6 @@ unpenalised and \code{Inf} excludes it.}
 
 \item{nfolds}{Integer: the number of folds, by default 10 or the number of rows if smaller.}
 
-\item{foldid}{Vector: a label for each row's fold.}
-
 \item{type.measure}{String: the loss to validate. \code{"deviance"} (the default, which is \code{"mse"} for
 numeric responses), \code{"mse"}, \code{"mae"}, for classes \code{"class"}, and for two classes \code{"auc"}.}
 
@@ -121,9 +136,10 @@ Without validation, a list of class \code{"pcridge_ridge"} with the penalties \c
 intercepts \code{a0}, the matrix of slopes \code{beta} (a list of them for several responses or
 classes), \code{dev.ratio}, \code{nulldev} and \code{nobs}.
 
-With validation, a list of class \code{"pcridge_cv"} with \code{lambda}, the mean loss \code{cvm}, its standard
-error \code{cvsd} (zero for GCV), \code{cvup}, \code{cvlo}, the best penalty \code{lambda.min}, the largest within
-one standard error of it \code{lambda.1se}, their \code{index}, and the path itself as \code{glmnet.fit}.
+With validation, a list of class \code{"pcridge_cv"} with \code{lambda}, the mean loss \code{cvm}, its
+standard error \code{cvsd} (zero for GCV), \code{cvup}, \code{cvlo}, the best penalty \code{lambda.min}, the
+largest within one standard error of it \code{lambda.1se}, their \code{index}, and the path itself as
+\code{glmnet.fit}.
 }
 \description{
 Fits a path of ridge regressions, for numeric responses, classes or counts. The arguments and

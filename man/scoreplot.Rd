@@ -9,7 +9,15 @@
 \alias{biplot.pcridge_pcr}
 \title{Plot scores and loadings}
 \usage{
-scoreplot(object, comps = 1:2, labels = NULL, identify = FALSE, ...)
+scoreplot(
+  object,
+  comps = 1:2,
+  labels = NULL,
+  identify = FALSE,
+  estimate = if (is.null(newdata)) "train" else "test",
+  newdata = NULL,
+  ...
+)
 
 loadingplot(
   object,
@@ -17,7 +25,7 @@ loadingplot(
   scatter = FALSE,
   labels = NULL,
   identify = FALSE,
-  legendpos = "topright",
+  legendpos = "auto",
   ...
 )
 
@@ -49,11 +57,17 @@ predictors, the numbers are those in their names, such as wavelengths.}
 
 \item{identify}{Logical: label points by clicking on them?}
 
+\item{estimate}{String: the scores of the \code{"train"} rows, of the same rows when held out
+(\code{"CV"}), or of a \code{"test"} set.}
+
+\item{newdata}{Data frame or matrix: the test set.}
+
 \item{...}{Graphical parameters.}
 
 \item{scatter}{Logical: draw loadings against each other, not along the predictors?}
 
-\item{legendpos}{String: a position for \code{\link[graphics:legend]{graphics::legend()}}, or \code{NULL} for no legend.}
+\item{legendpos}{String: a position for \code{\link[graphics:legend]{graphics::legend()}}, \code{"auto"} for the emptiest, or
+\code{NULL} for no legend.}
 
 \item{plotx, ploty}{Logical: show the predictors, and the responses?}
 

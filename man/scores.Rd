@@ -10,7 +10,12 @@
 \alias{respnames}
 \title{Parts of a fit}
 \usage{
-scores(object, ...)
+scores(
+  object,
+  estimate = if (is.null(newdata)) "train" else "test",
+  newdata = NULL,
+  ...
+)
 
 loadings(object, ...)
 
@@ -27,6 +32,11 @@ respnames(object)
 \arguments{
 \item{object}{A fit. For \code{explvar()} and \code{compnames()}, also its scores or loadings.}
 
+\item{estimate}{String: the scores of the \code{"train"} rows, of the same rows when held out
+(\code{"CV"}), or of a \code{"test"} set.}
+
+\item{newdata}{Data frame or matrix: the test set.}
+
 \item{...}{Not used.}
 
 \item{comps}{Integer vector: the components, by default all.}
@@ -37,8 +47,8 @@ respnames(object)
 }
 \value{
 \code{scores()}, \code{loadings()} and \code{Yloadings()} give a matrix with a column for each
-component, which \code{plot()} can draw. \code{explvar()} gives the percentage of the predictors'
-variance in each component. The others give character vectors.
+component, which \code{plot()} can draw. \code{explvar()} gives the percentage of the variance of the
+predictors in each component. The others give character vectors.
 }
 \description{
 These read fits from \code{\link[=pcr]{pcr()}} and from pls. \code{scores()}, \code{loadings()} and \code{explvar()} also read

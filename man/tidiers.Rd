@@ -51,7 +51,8 @@ augment.pcridge_pca(x, data = NULL, newdata = NULL, ...)
 
 \item{newdata}{Data frame: other rows to predict.}
 
-\item{s}{Number or string: the penalty, as in \link[=coef.pcridge_ridge]{coef()}. \code{augment()} needs one.}
+\item{s}{Number or string: the penalty, as in \link[=coef.pcridge_ridge]{coef()}. \code{augment()} needs
+one.}
 
 \item{matrix}{String: \code{"scores"}, \code{"loadings"} or \code{"eigenvalues"}, or one of broom's synonyms.}
 }

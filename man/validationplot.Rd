@@ -18,7 +18,7 @@ validationplot(
   ...
 )
 
-\method{plot}{pcridge_error}(x, nCols = NULL, nRows = NULL, legendpos, ...)
+\method{plot}{pcridge_error}(x, nCols = NULL, nRows = NULL, legendpos = "auto", ...)
 }
 \arguments{
 \item{object}{A fit from \code{\link[=pcr]{pcr()}}, \code{\link[=ridge]{ridge()}} or \code{\link[=cv.ridge]{cv.ridge()}}, or from pls.}
@@ -46,7 +46,8 @@ default the test set if there is one, else cross-validation, else the training r
 
 \item{nCols, nRows}{Integer: the columns and rows of panels.}
 
-\item{legendpos}{String: a position for \code{\link[graphics:legend]{graphics::legend()}}, or \code{NULL} for no legend.}
+\item{legendpos}{String: a position for \code{\link[graphics:legend]{graphics::legend()}}, \code{"auto"} for the emptiest, or
+\code{NULL} for no legend.}
 }
 \value{
 The plotted errors, invisibly.

@@ -61,9 +61,11 @@ Frame as_frame(const Rcpp::List& frame) {
 
 Data as_data(const Rcpp::List& data, bool shift_responses) {
   SEXP folds = data["folds"];
-  return {view_predictors(data["x"], as_frame(data["frame"])), as_matrix(data["y"]),
-          as_vector(data["weights"]),
-          Eigen::Map<const Indices>(INTEGER_RO(folds), Rf_xlength(folds)), shift_responses};
+  Data mapped(view_predictors(data["x"], as_frame(data["frame"])), as_matrix(data["y"]),
+              as_vector(data["weights"]),
+              Eigen::Map<const Indices>(INTEGER_RO(folds), Rf_xlength(folds)), shift_responses);
+  mapped.removed = as_vector(data["removed"]);
+  return mapped;
 }
 
 Preprocessing as_preprocessing(const Rcpp::List& steps) {

@@ -1,4 +1,4 @@
-# Installs the checkout in a temporary library, and runs inst/benchmarks/run.R, which has the options.
+# Installs the checkout in a temporary library, and runs inst/benchmarks/run.R with its options.
 script <- sub("^--file=", "", grep("^--file=", commandArgs(), value = TRUE))
 root <- dirname(dirname(normalizePath(gsub("~+~", " ", script, fixed = TRUE))))
 source(file.path(root, "tools", "setup.R"))

@@ -1,4 +1,5 @@
-# Shared by the scripts beside this one. Nothing here needs root or pandoc, or writes to the checkout.
+# Shared by the scripts beside this one. Nothing here needs root or pandoc, or writes to the
+# checkout.
 
 # The first library that the user may write to, made if there is none.
 user_library <- function() {

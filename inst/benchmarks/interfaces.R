@@ -23,7 +23,7 @@ race_pcr(several, input, "pcr, CV, 20 responses", validation = "CV")
 race(
   "binomial, CV",
   input,
-  function() cv.ridge(d$x, d$binomial, "binomial", lambda = grid),
+  function() cv.ridge(d$x, d$binomial, family = "binomial", lambda = grid),
   list(cv.glmnet = function() {
     glmnet::cv.glmnet(d$x, d$binomial, family = "binomial", alpha = 0, lambda = grid)
   }),

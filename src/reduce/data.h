@@ -50,6 +50,9 @@ struct Data {
   VectorView weights;
   Index weighted_rows;  // Those whose weight is positive.
   Folds folds;
+  // What was subtracted from each predictor before it came here, if anything: the size of the
+  // original numbers sets their rounding error.
+  Vector removed;
 };
 
 }  // namespace pcridge

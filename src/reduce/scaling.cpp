@@ -29,8 +29,9 @@ void describe_responses(const Data& data, const ColumnSpread& y, Scaling& scalin
                           .select(scaling.y_squares, 0);
 }
 
-void describe_predictors(const Frame& frame, const Preprocessing& steps, const ColumnSpread& x,
+void describe_predictors(const Data& data, const Preprocessing& steps, const ColumnSpread& x,
                          Scaling& scaling) {
+  const Frame& frame = data.x->frame();
   const Index columns = x.mean.size();
   const double root_weight = std::sqrt(scaling.weight);
   const double root_divisor = std::sqrt(variance_divisor(scaling, steps.divisor));
@@ -46,8 +47,8 @@ void describe_predictors(const Frame& frame, const Preprocessing& steps, const C
   for (int j = 0; j < columns; ++j) {
     if (steps.factor[j] == 0) continue;
     const double spread = std::sqrt(x.squares[j]);
-    const double level =
-        root_weight * (std::abs(x.mean[j]) + std::abs(frame.origin[j] * frame.unit[j]));
+    const double origin = frame.origin[j] + (data.removed.size() > 0 ? data.removed[j] : 0);
+    const double level = root_weight * (std::abs(x.mean[j]) + std::abs(origin * frame.unit[j]));
     const bool is_constant = spread <= kRounding * level;
     if (is_constant && (steps.centre || level == 0)) {
       constant.push_back(j);
@@ -93,7 +94,7 @@ Scaling Scaling::of(const Data& data, const Preprocessing& steps, const Summary&
   const Vector squares = summary.squares();
   const Index p = data.x->cols();
   const Index q = data.y.cols();
-  describe_predictors(data.x->frame(), steps, {summary.mean.head(p), squares.head(p)}, scaling);
+  describe_predictors(data, steps, {summary.mean.head(p), squares.head(p)}, scaling);
   describe_responses(data, {summary.mean.tail(q), squares.tail(q)}, scaling);
   return scaling;
 }
@@ -102,7 +103,7 @@ Scaling Scaling::of(const Data& data, const Preprocessing& steps, const Sample& 
   Scaling scaling;
   scaling.centred = steps.centre;
   scaling = scaling.with_responses_of(data, sample);
-  describe_predictors(data.x->frame(), steps, data.x->spread(sample.rows, sample.weights), scaling);
+  describe_predictors(data, steps, data.x->spread(sample.rows, sample.weights), scaling);
   return scaling;
 }
 

@@ -60,7 +60,7 @@ test_that("train classifies with ridge", {
     cv <- cv.ridge(
       crime[4:9],
       y,
-      family,
+      family = family,
       lambda = c(0.01, 1),
       foldid = foldid,
       type.measure = "class"

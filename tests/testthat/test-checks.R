@@ -61,3 +61,15 @@ test_that("component counts are checked against their limit", {
   expect_close(predict(pcr(x, y), x, ncomp = 0), rep(mean(y), 30))
   expect_close(predict(pcr(x, y), ncomp = 0), rep(mean(y), 30))
 })
+
+test_that("glmnet's and pls's ways of writing arguments work", {
+  expect_equal(
+    cv.ridge(x, y, d$weights, foldid = d$foldid)$cvm,
+    cv.ridge(x, y, weights = d$weights, foldid = d$foldid)$cvm
+  )
+  expect_identical(ridge(x, y, dfmax = 5)$beta, ridge(x, y)$beta)
+  expect_error(ridge(x, y, dfmax = 3), "`dfmax`")
+  expect_identical(predict(pcr(x, y), new = x), predict(pcr(x, y), x))
+  expect_error(predict(ridge(x, y), x = x[1:2, ]), "as `newx`")
+  expect_identical(respnames(pcr(x, cbind(y, y^2))), c("y", "Y2"))
+})

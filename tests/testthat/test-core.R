@@ -48,7 +48,10 @@ test_that("an error in a worker becomes an R error, and the next fit is unharmed
   # Only the training sets that lack the first row are separable.
   y <- replace(d$x[, 1] > 0, 1, d$x[1, 1] <= 0)
   expected <- ridge(d$x, d$y)$beta
-  expect_error(cv.ridge(d$x[1:400, 1:2], y[1:400], "binomial", lambda = 0), "No finite fit")
+  expect_error(
+    cv.ridge(d$x[1:400, 1:2], y[1:400], family = "binomial", lambda = 0),
+    "No finite fit"
+  )
   expect_identical(ridge(d$x, d$y)$beta, expected)
 })
 

@@ -150,7 +150,7 @@ test_that("paths and every measure agree with converged glmnet", {
 test_that("cross-validation of wide data equals refitting", {
   d <- simulate_data(40, 300)
   y <- simulate_outcomes(d)$multinomial
-  cv <- cv.ridge(d$x, y, "multinomial", lambda = c(5, 0.1), foldid = d$foldid, keep = TRUE)
+  cv <- cv.ridge(d$x, y, family = "multinomial", lambda = c(5, 0.1), foldid = d$foldid, keep = TRUE)
   out <- d$foldid == 2
   expect_close(
     cv$fit.preval[out, , ],
@@ -187,7 +187,7 @@ test_that("unsuitable responses are refused with their cause", {
     ridge(d$x, rep(0, 30), "poisson")
     ridge(d$x, d$y, binomial("probit"))
     cv.ridge(d$x, c("rare", rep("common", 29)), "binomial")
-    cv.ridge(d$x, gl(2, 15), "binomial", type.measure = "auc", foldid = rep(1:6, each = 5))
+    cv.ridge(d$x, gl(2, 15), family = "binomial", type.measure = "auc", foldid = rep(1:6, each = 5))
     cv.ridge(d$x, d$y, type.measure = "class")
     ridge(d$x, gl(2, 15), "binomial", validation = "GCV")
   })

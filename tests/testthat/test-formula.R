@@ -109,3 +109,38 @@ test_that("calls can be repeated with update()", {
   expect_identical(update(ridge(R ~ ., crime), subset = 1:20)$nobs, 20L)
   expect_identical(ncol(update(pca(~., crime), rank. = 2)$x), 2L)
 })
+
+test_that("constants in a formula keep the values that they had", {
+  home <- new.env(parent = globalenv())
+  home$power <- 2
+  fit <- ridge(stats::as.formula("R ~ I(Age^power) + Ed", home), crime, lambda = 1)
+  home$power <- 3
+  expect_close(predict(fit, crime), fitted(fit))
+})
+
+test_that("terms that index outside objects are never scored as new data", {
+  x <- as.matrix(crime[-1])
+  y <- crime$R
+  fit <- pcr(y[1:30] ~ x[1:30, ], 3)
+  expect_error(RMSEP(fit, newdata = crime[18:47, ]), "lacks `x`")
+  expect_error(predict(fit, crime[18:47, ]), "lacks `x`")
+})
+
+test_that("dates and durations are numbers, and foldid may be a column", {
+  dated <- transform(
+    frame,
+    day = structure(1:40, class = "Date"),
+    wait = as.difftime(40:1 %% 7L, units = "days")
+  )
+  expect_close(coef(ridge(y ~ day + wait, dated, lambda = 0)), coef(lm(y ~ day + wait, dated)))
+  expect_equal(
+    cv.ridge(formula, frame, foldid = fold)$cvm,
+    cv.ridge(d$x, d$y, foldid = d$foldid)$cvm
+  )
+})
+
+test_that("the formula of a very wide fit can be updated", {
+  wide <- as.data.frame(simulate_data(12, 300)$x)
+  expect_equal(coef(update(pcr(x1 ~ ., 2, wide), . ~ . - x3)), coef(pcr(x1 ~ ., 2, wide[-3])))
+  expect_identical(update(cv.ridge(x1 ~ ., wide), . ~ . - x3)$glmnet.fit$dim[1], 298L)
+})

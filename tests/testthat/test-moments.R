@@ -159,3 +159,35 @@ test_that("parts that disagree, and questions that need the rows, are refused", 
     ridge(moments(formula, frame[0, ]))
   })
 })
+
+test_that("rounding is judged by the size of the original numbers", {
+  frame$k <- rep_len(c(0.3, 0.1 + 0.2), 240)
+  expect_warning(fit <- ridge(moments(y ~ x1 + k, frame), lambda = 1), "`k`")
+  expect_close(coef(fit), c(coef(ridge(y ~ x1, frame, lambda = 1)), 0))
+  shifted <- transform(frame[1:2] + 1e6, sum = x1 + x2, y = frame$y)
+  expect_identical(pcr(moments(y ~ ., shifted))$ncomp, 2L)
+})
+
+test_that("parts that only look alike are refused", {
+  centred <- function(part) {
+    centre <- mean(part$x1)
+    moments(y ~ I(x1 - centre), part)
+  }
+  coded <- function(coding) moments(y ~ g, transform(frame, g = C(factor(g), coding)))
+  expect_pinned({
+    c(centred(parts[[1]]), centred(parts[[4]]))
+    c(coded(contr.sum), coded(contr.helmert))
+    moments(y ~ x1, frame, weights = w / sum(w))
+    moments(y ~ x1, frame, subset = x2 > mean(x2))
+    moments(y ~ factor(fold), frame, xlev = list(fold = 1:5))
+    moments(y ~ x1, parts)
+    ridge(c(NULL, moments(y ~ x1, frame)))
+    crossval(pcr(moments(y ~ x1, frame), 1))
+    cv.ridge(moments(y ~ x1, frame[1:20, ]))
+  })
+  expect_identical(nobs(moments(y ~ x1 + g, transform(frame, g = NA_character_))), 0)
+  expect_close(
+    coef(ridge(moments(y ~ fold, frame, xlev = list(fold = 1:5)), lambda = 0)),
+    coef(lm(y ~ factor(fold), frame))
+  )
+})

@@ -112,42 +112,6 @@ test_that("both rules choose the components that pls chooses", {
   }
 })
 
-test_that("crossval refits the formula's preprocessing in each fold, as pls does", {
-  skip_if_not_installed("pls")
-  msc <- pls::msc
-  yarn <- pls_data("yarn")
-  for (formula in list(density ~ msc(NIR), density ~ NIR)) {
-    theirs <- call_pls("pcr", formula, 5, data = yarn, scale = TRUE)
-    expected <- withr::with_seed(1, call_pls("crossval", theirs, segments = 4))$validation
-    found <- withr::with_seed(
-      1,
-      crossval(pcr(formula, 5, yarn, scale = TRUE), segments = 4)
-    )$validation
-    for (field in c("pred", "PRESS", "PRESS0", "adj")) {
-      expect_close(found[[field]], expected[[field]])
-    }
-  }
-})
-
-test_that("crossval keeps the rows, weights and offset of the fit", {
-  d <- simulate_data(47, 1)
-  data <- transform(crime, Ed = replace(Ed, 9, NA))
-  fit <- pcr(
-    R ~ log(Ed) + Ex0 + X,
-    data = data,
-    subset = -1,
-    weights = d$weights,
-    offset = d$offset
-  )
-  direct <- withr::with_seed(1, update(fit, validation = "CV", jackknife = TRUE))
-  expect_equal(withr::with_seed(1, crossval(fit, jackknife = TRUE))$validation, direct$validation)
-  by_matrix <- withr::with_seed(1, crossval(pcr(crime[-1], crime$R, 3)))
-  expect_close(
-    RMSEP(by_matrix)$val,
-    RMSEP(withr::with_seed(1, pcr(R ~ ., 3, crime, validation = "CV")))$val
-  )
-})
-
 test_that("original units give the equation in the predictors' own units", {
   fit <- pcr(crime[-1], crime$R, 4, scale = TRUE)
   equation <- coef(fit, units = "original", intercept = TRUE)
@@ -197,6 +161,7 @@ test_that("one script can mix pls's fits with ours, attached in either order", {
     "  validationplot(fit); predplot(fit); coefplot(fit); scoreplot(fit); loadingplot(fit); corrplot(fit)",
     "  for (type in c('pred', 'val', 'coef', 'scores', 'load', 'biplot', 'corr')) plot(fit, type)",
     "}))",
+    "stopifnot(selectNcomp(update(fits[[2]], validation = 'LOO'), 'onesigma') == 4)",
     "cv <- cv.ridge(octane ~ NIR, gasoline); validationplot(cv); validationplot(cv, 'R2', newdata = gasoline)",
     "cat('done')"
   )

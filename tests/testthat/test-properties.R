@@ -81,7 +81,7 @@ every_route <- function() {
       held_out(d),
       ridge(singular$x, d$y, lambda = 0)$beta,
       pca(d$x, rank. = 3)$x,
-      cv.ridge(d$x, d$y > 0, "binomial", lambda = c(1, 0.1), foldid = d$foldid)$cvm
+      cv.ridge(d$x, d$y > 0, family = "binomial", lambda = c(1, 0.1), foldid = d$foldid)$cvm
     )
   })
   if (requireNamespace("Matrix", quietly = TRUE)) {

@@ -57,7 +57,10 @@ test_that("augment adds fitted values and residuals to the right rows", {
   holed <- transform(crime, Ed = replace(Ed, 2, NA))
   for (na_action in list(na.omit, na.exclude)) {
     for (data in list(NULL, holed)) {
-      rows <- generics::augment(pcr(R ~ ., data = holed, na.action = na_action), data)
+      rows <- generics::augment(
+        pcr(R ~ ., data = holed, na.action = na_action, weights = 0:46),
+        data
+      )
       expect_equal(rows$.fitted + rows$.resid, ifelse(is.na(rows$Ed), NA, rows$R))
     }
   }

@@ -1,0 +1,91 @@
+#' @rdname moments
+#' @export
+c.pcridge_moments <- function(...) Reduce(merge_moments, list(...))
+
+merge_moments <- function(first, second) {
+  if (is.null(first) || is.null(second)) {
+    return(first %||% second)
+  }
+  if (!inherits(second, "pcridge_moments")) {
+    abort("Only results of `moments()` can be merged.")
+  }
+  check_format(first)
+  check_format(second)
+  if (!is.null(first$blueprint) && !is.null(second$blueprint)) {
+    second <- align_columns(second, first$blueprint)
+  }
+  folds <- first$folds
+  for (label in names(second$folds)) {
+    folds[[label]] <- merge_fold(folds[[label]], second$folds[[label]])
+  }
+  new_moments(first$blueprint %||% second$blueprint, folds, first$dropped + second$dropped)
+}
+
+# Parts may hold the same columns in any order.
+align_columns <- function(part, blueprint) {
+  own <- part$blueprint
+  for (name in intersect(names(own$xlevels), names(blueprint$xlevels))) {
+    if (!identical(own$xlevels[[name]], blueprint$xlevels[[name]])) {
+      levels <- union(blueprint$xlevels[[name]], own$xlevels[[name]])
+      abort(
+        "The levels of `",
+        name,
+        "` differ between parts. Declare them all: `xlev = ",
+        deparse1(stats::setNames(list(levels), name)),
+        "`."
+      )
+    }
+  }
+  differing <- c(setdiff(own$names, blueprint$names), setdiff(blueprint$names, own$names))
+  if (length(differing) > 0L) {
+    abort("The columns differ between parts: ", ticked(differing), ".")
+  }
+  same <- mapply(identical, describe_coding(own), describe_coding(blueprint))
+  if (!all(same)) {
+    abort("The parts differ in their ", enumerate(names(which(!same))), ".")
+  }
+  columns <- c(
+    match(make.unique(blueprint$names), make.unique(own$names)),
+    length(own$names) + seq_along(own$y_names)
+  )
+  part$folds <- lapply(part$folds, function(fold) {
+    fold[c("origin", "mean", "scatter")] <- list(
+      fold$origin[columns],
+      fold$mean[columns],
+      fold$scatter[, columns, drop = FALSE]
+    )
+    fold
+  })
+  part
+}
+
+# What else must agree for columns of the same name to mean the same.
+describe_coding <- function(blueprint) {
+  terms <- blueprint$terms
+  kept <- environment(terms)
+  constants <- if (!identical(kept, topenv(kept))) {
+    Filter(Negate(is.function), as.list(kept, sorted = TRUE))
+  }
+  list(
+    response = blueprint$y_names,
+    offset = as.list(attr(terms, "variables"))[attr(terms, "offset") + 1L],
+    contrasts = blueprint$contrasts[sort(names(blueprint$contrasts))],
+    `formula's constants` = if (length(constants) > 0L) constants
+  )
+}
+
+# Means stay relative to an origin, which keeps their digits when they are far from zero.
+merge_fold <- function(first, second) {
+  if (is.null(first)) {
+    return(second)
+  }
+  second$mean <- second$mean + (second$origin - first$origin)
+  merged <- run_core(core_merge, first, second)
+  list(
+    rows = first$rows + second$rows,
+    weight = first$weight + second$weight,
+    origin = first$origin,
+    mean = c(merged$mean),
+    scatter = merged$scatter
+  )
+}
