@@ -59,7 +59,7 @@ as_data <- function(data, name = "data") {
 row_arguments <- function(names, formula, data, method = parent.frame()) {
   values <- lapply(stats::setNames(nm = names), function(name) {
     expression <- eval(call("substitute", as.name(name)), method)
-    if (!any(all.vars(expression) %in% names(data))) {
+    if (!any(variable_names(expression) %in% names(data))) {
       return(method[[name]])
     }
     eval(expression, data, environment(formula))

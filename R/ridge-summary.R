@@ -137,16 +137,9 @@ describe_grid_end <- function(cv) {
   if (count == 1L || is.na(end) || cv$lambda.min == 0) {
     return(NULL)
   }
-  advice <- if (cv$glmnet.fit$supplied_grid) {
-    c("A larger one may be better: widen `lambda`.", "A smaller one may be better: widen `lambda`.")
-  } else {
-    c("The predictors add little to the null model.", "The data favour little shrinkage.")
-  }
-  paste0(
-    "The best penalty is at the ",
+  sprintf(
+    "The best penalty is at the %s end of the grid. A %s one may be better: widen `lambda`.\n",
     c("upper", "lower")[end],
-    " end of the grid. ",
-    advice[end],
-    "\n"
+    c("larger", "smaller")[end]
   )
 }

@@ -19,7 +19,7 @@
 #'
 #' The default grid runs from a nearly null fit to a nearly unpenalised one. For classes and counts
 #' it stops before the fit explains 99.9% of the deviance. On very large data it stops at the least
-#' penalty that 200 iterations solve; give `lambda` to go lower.
+#' penalty that 300 iterations solve; give `lambda` to go lower.
 #'
 #' @inheritParams pcr
 #' @param formula Formula, such as `y ~ .`. It may have matrix and `offset()` terms; `- 1` drops
@@ -277,7 +277,7 @@ fit_ridge <- function(design, training, grid, plan, trace) {
   }
   results <- run(grid$lambda, if (length(plan$draws) > 0L) plan$draws[[1L]])
   warn_of_constants(results, design$names)
-  path <- new_ridge(results, design, training, supplied = length(grid$lambda) > 0L)
+  path <- new_ridge(results, design, training)
   if (plan$method == "none") {
     return(path)
   }
@@ -291,7 +291,7 @@ fit_ridge <- function(design, training, grid, plan, trace) {
   new_cv(path, plan, scores)
 }
 
-new_ridge <- function(results, design, training, supplied) {
+new_ridge <- function(results, design, training) {
   lambda <- c(results$lambda)
   labels <- paste0("s", seq_along(lambda) - 1L)
   responses <- design$y_names
@@ -331,7 +331,6 @@ new_ridge <- function(results, design, training, supplied) {
     errors = deviances,
     scale = c(results$deviation),
     penalty_ratio = c(results$penalty_ratio),
-    supplied_grid = supplied,
     terms = if (is.null(design$blueprint$runs)) design$blueprint$terms,
     training = training
   )

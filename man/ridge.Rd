@@ -162,7 +162,7 @@ norm if the predictors are collinear.
 
 The default grid runs from a nearly null fit to a nearly unpenalised one. For classes and counts
 it stops before the fit explains 99.9\% of the deviance. On very large data it stops at the least
-penalty that 200 iterations solve; give \code{lambda} to go lower.
+penalty that 300 iterations solve; give \code{lambda} to go lower.
 }
 
 \examples{

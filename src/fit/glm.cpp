@@ -1,3 +1,4 @@
+#include <functional>
 #include <limits>
 #include <memory>
 #include <utility>
@@ -19,68 +20,85 @@ struct Stretch {
   GlmPath::Fits fits;
 };
 
+// Reducing wide data to their components pays if it saves more than it costs over a whole path.
+bool components_are_cheaper(const Predictors& x) {
+  constexpr double kFlopsPerEntry = 6000;
+  const Index n = x.rows();
+  const double saved = kFlopsPerEntry * (x.stored() * (x.is_sparse() ? 8 : 1) - volume(n, n));
+  return saved > volume(n, n, 2 * x.cols() + 20 * n + 5000);
+}
+
+// Fits one training set.
 class GlmFitter {
  public:
   GlmFitter(const Data& data, const Preprocessing& steps, const Family& family,
-            const MatrixView& offset, const RidgeRequest& request)
-      : data_(data), steps_(steps), family_(family), offset_(offset), request_(request) {}
-
-  Stretch null_model() const { return unpenalised(kNoFold, Likelihood::Form::kNull, 1); }
-
-  double ratio(const Likelihood& likelihood) const {
-    return penalty_ratio(request_.units, likelihood.scaling().weight, 0);
+            const MatrixView& offset, PenaltyUnits units, Index fold)
+      : make_([&, fold](Form form) {
+          return std::make_unique<Likelihood>(data, steps, family, offset, fold, form);
+        }),
+        x_(*data.x) {
+    const std::unique_ptr<Likelihood> null = make_(Form::kNull);
+    null_ = GlmPath(*null, null->rough_start()).solve(Vector::Zero(1), kWholePath);
+    saturated_loss_ = null->saturated_loss();
+    ratio_ = penalty_ratio(units, null->scaling().weight, 0);
   }
 
-  // Sets `lambda` to the default grid.
-  std::vector<Stretch> default_path(double least_loss, Vector& lambda) const {
-    std::vector<Stretch> stretches(1);
-    stretches[0].likelihood = likelihood(kNoFold, choose_form(data_, 1));
-    const Likelihood& model = *stretches[0].likelihood;
-    GlmPath path(model);
-    const Vector shifts = path.default_shifts(request_.grid_size);
-    stretches[0].fits = path.solve(shifts, least_loss);
-    const double gain = model.scaling().gain;
-    lambda = shifts.head(stretches[0].fits.losses.size()) / gain / gain / ratio(model);
-    return stretches;
-  }
+  double ratio() const { return ratio_; }
+  double deviance(double loss) const { return 2 * (loss - saturated_loss_); }
+  double null_deviance() const { return deviance(null_.losses[0]); }
 
-  // The positive penalties, and then any zeros.
-  std::vector<Stretch> path(Index fold, const VectorView& lambda) const {
-    const Index positive = (lambda.array() > 0).count();
+  // The positive penalties, and then any zeros. An empty `lambda` is set to the default grid.
+  std::vector<Stretch> path(Vector& lambda, Index grid_size) const {
+    const Index zeros = (lambda.array() == 0).count();
     std::vector<Stretch> stretches;
-    if (positive > 0) {
-      std::unique_ptr<Likelihood> model =
-          likelihood(fold, choose_form(data_, lambda[positive - 1]));
-      GlmPath::Fits fits = GlmPath(*model).solve(
-          shifts_for(lambda.head(positive), ratio(*model), model->scaling().gain), kWholePath);
+    if (lambda.size() == 0 || zeros < lambda.size())
+      stretches.push_back(penalised(lambda, grid_size));
+    if (zeros > 0) {
+      std::unique_ptr<Likelihood> model = make_(Form::kUnpenalised);
+      GlmPath::Fits fits = start(*model).solve(Vector::Zero(zeros), kWholePath);
       stretches.push_back({std::move(model), std::move(fits)});
-    }
-    if (positive < lambda.size()) {
-      stretches.push_back(
-          unpenalised(fold, Likelihood::Form::kUnpenalised, lambda.size() - positive));
     }
     return stretches;
   }
 
  private:
-  std::unique_ptr<Likelihood> likelihood(Index fold, Likelihood::Form form) const {
-    return std::make_unique<Likelihood>(data_, steps_, family_, offset_, fold, form);
+  using Form = Likelihood::Form;
+
+  GlmPath start(const Likelihood& model) const {
+    return {model, model.with_intercepts(null_.parameters.col(0))};
   }
 
-  Stretch unpenalised(Index fold, Likelihood::Form form, Index copies) const {
-    std::unique_ptr<Likelihood> model = likelihood(fold, form);
-    GlmPath::Fits fits = GlmPath(*model).solve(Vector::Zero(copies), kWholePath);
-    return {std::move(model), std::move(fits)};
+  Stretch penalised(Vector& lambda, Index grid_size) const {
+    constexpr double kLargestScores = 2.5e7;
+    const bool by_default = lambda.size() == 0;
+    for (Form form = components_are_cheaper(x_) ? Form::kComponents : Form::kDirect;;
+         form = Form::kComponents) {
+      std::unique_ptr<Likelihood> model = make_(form);
+      GlmPath path = start(*model);
+      const double gain = model->scaling().gain;
+      const Vector shifts =
+          by_default ? path.default_shifts(grid_size)
+                     : shifts_for(lambda.head((lambda.array() > 0).count()), ratio_, gain);
+      // On orthogonal scores, rounding in strong directions cannot swamp the weak ones.
+      if (form == Form::kDirect && path.top_curvature() > kMostCondition * shifts.minCoeff() &&
+          volume(x_.rows(), x_.cols()) <= kLargestScores) {
+        continue;
+      }
+      const double least_loss = saturated_loss_ + (1 - kSaturated) * null_deviance() / 2;
+      GlmPath::Fits fits = path.solve(shifts, by_default ? least_loss : kWholePath);
+      if (by_default) lambda = shifts.head(fits.losses.size()) / gain / gain / ratio_;
+      return {std::move(model), std::move(fits)};
+    }
   }
 
-  const Data& data_;
-  const Preprocessing& steps_;
-  const Family& family_;
-  const MatrixView& offset_;
-  const RidgeRequest& request_;
+  std::function<std::unique_ptr<Likelihood>(Form)> make_;
+  const Predictors& x_;
+  GlmPath::Fits null_;
+  double saturated_loss_;
+  double ratio_;
 };
 
-void report(const Data& data, const std::vector<Stretch>& stretches, double saturated,
+void report(const Data& data, const GlmFitter& fitter, const std::vector<Stretch>& stretches,
             Results& results) {
   LinearPath path = stretches[0].likelihood->linear_path(stretches[0].fits.parameters);
   Vector losses = stretches[0].fits.losses;
@@ -96,7 +114,9 @@ void report(const Data& data, const std::vector<Stretch>& stretches, double satu
   }
   results.put_scaling(data, stretches[0].likelihood->scaling());
   results.put_path(data, path);
-  results.put("deviances", (2 * (losses.array() - saturated)).matrix());
+  results.put("deviances", losses.unaryExpr([&](double loss) { return fitter.deviance(loss); }));
+  results.put("null_deviance", fitter.null_deviance());
+  results.put("penalty_ratio", fitter.ratio());
 }
 
 }  // namespace
@@ -105,25 +125,16 @@ void fit_glm(const Data& data, const Preprocessing& steps, const std::string& fa
              const MatrixView& offset, const RidgeRequest& request, Results& results) {
   const Index q = data.y.cols();
   const std::unique_ptr<Family> family = make_family(family_name, q);
-  const GlmFitter fitter(data, steps, *family, offset, request);
-  const Stretch null = fitter.null_model();
-  const double saturated = null.likelihood->saturated_loss();
-  const double null_excess = null.fits.losses[0] - saturated;
-
+  const GlmFitter fitter(data, steps, *family, offset, request.units, kNoFold);
   Vector lambda = request.lambda;
-  report(data,
-         lambda.size() > 0
-             ? fitter.path(kNoFold, lambda)
-             : fitter.default_path(saturated + (1 - kSaturated) * null_excess, lambda),
-         saturated, results);
+  report(data, fitter, fitter.path(lambda, request.grid_size), results);
   results.put("lambda", lambda);
-  results.put("penalty_ratio", fitter.ratio(*null.likelihood));
-  results.put("null_deviance", 2 * null_excess);
 
   HoldOut out = results.allocate_hold_out(data, lambda.size() * q, {true, false, false});
   for_each_fold(data, [&](Index fold) {
     Index first = 0;
-    for (const Stretch& stretch : fitter.path(fold, lambda)) {
+    const GlmFitter training(data, steps, *family, offset, request.units, fold);
+    for (const Stretch& stretch : training.path(lambda, 0)) {
       const Index width = stretch.fits.losses.size() * q;
       HoldOut part{out.predictions.middleCols(first, width), out.fold_errors, out.overall_errors};
       part.score(data, {stretch.likelihood->predictor(stretch.fits.parameters), nullptr, nullptr},

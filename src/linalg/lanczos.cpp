@@ -13,6 +13,7 @@ namespace {
 
 // One pass of Gram-Schmidt is enough unless it removes most of the vector.
 void orthogonalize(const MatrixView& basis, Vector& v) {
+  if (basis.cols() == 0) return;
   for (int pass = 0; pass < 2; ++pass) {
     const double before = v.norm();
     add_product(Transpose::kNeither, -1, basis, crossproduct(basis, v), v);
@@ -21,9 +22,7 @@ void orthogonalize(const MatrixView& basis, Vector& v) {
 }
 
 // The leading Ritz pairs of one run, or as many as its invariant subspace holds.
-std::optional<Eigenpairs> converge(const Operator& times, const VectorView& start, Index count,
-                                   Index most_steps, double scale) {
-  Lanczos lanczos(times, start, most_steps);
+std::optional<Eigenpairs> converge(Lanczos lanczos, Index count, Index most_steps, double scale) {
   const Tridiagonal& t = lanczos.tridiagonal();
   for (Index check = std::min(2 * count + 4, most_steps);;
        check = std::min(check + std::max<Index>(4, check / 6), most_steps)) {
@@ -41,11 +40,9 @@ std::optional<Eigenpairs> converge(const Operator& times, const VectorView& star
 // The Lanczos polynomial p_j satisfies |p_j(lambda)| |v'start| <= 1 at every eigenpair. Once it is
 // huge at `bound`, beyond all its roots, an eigenvalue above `bound` would need a random start to
 // be orthogonal to its vector to one part in a million of the usual overlap.
-bool spectrum_lies_below(const Operator& times, const VectorView& start, double bound,
-                         Index most_steps) {
-  Lanczos lanczos(times, start, 1);
+bool spectrum_lies_below(Lanczos lanczos, Index size, double bound, Index most_steps) {
   const Tridiagonal& t = lanczos.tridiagonal();
-  const double certain = 1e6 * std::sqrt(volume(start.size()));
+  const double certain = 1e6 * std::sqrt(volume(size));
   double previous = 0;
   double value = 1;
   for (Index j = 0; j < most_steps; ++j) {
@@ -73,44 +70,49 @@ Eigenpairs merge_leading(const Eigenpairs& a, const Eigenpairs& b, Index count) 
 
 }  // namespace
 
-Lanczos::Lanczos(Operator times, const VectorView& start, Index capacity)
+Lanczos::Lanczos(Operator times, const VectorView& start, Index capacity, const MatrixView& locked)
     : times_(std::move(times)),
+      locked_(locked.cols()),
       previous_(Vector::Zero(start.size())),
-      current_(start / start.stableNorm()) {
-  require_memory(volume(start.size(), capacity), "the Lanczos vectors");
-  basis_.resize(start.size(), capacity);
+      current_(start) {
+  require_memory(volume(start.size(), locked_ + capacity), "the Lanczos vectors");
+  basis_.resize(start.size(), locked_ + capacity);
+  if (locked_ > 0) basis_.leftCols(locked_) = locked;
+  orthogonalize(basis_.leftCols(locked_), current_);
+  current_ /= current_.stableNorm();
 }
 
 void Lanczos::step() {
   checkpoint();
   const Index j = tridiagonal_.size();
-  const bool stored = j < basis_.cols();
-  if (stored) basis_.col(j) = current_;
-  if (j == basis_.cols()) first_unstored_ = current_;
+  const Index column = locked_ + j;
+  const bool stored = column < basis_.cols();
+  if (stored) basis_.col(column) = current_;
+  if (column == basis_.cols()) first_unstored_ = current_;
 
   Vector next = times_(current_);
   if (j > 0) next -= tridiagonal_.off_diagonal[j - 1] * previous_;
   const double alpha = next.dot(current_);
   next -= alpha * current_;
-  if (stored) orthogonalize(basis_.leftCols(j + 1), next);
+  orthogonalize(basis_.leftCols(stored ? column + 1 : locked_), next);
   const double beta = next.norm();
 
   tridiagonal_.diagonal.conservativeResize(j + 1);
   tridiagonal_.off_diagonal.conservativeResize(j + 1);
   tridiagonal_.diagonal[j] = alpha;
   tridiagonal_.off_diagonal[j] = beta;
-  exhausted_ = beta <= 4 * kEpsilon * tridiagonal_.norm() || (stored && j + 1 == next.size());
+  exhausted_ = beta <= 4 * kEpsilon * tridiagonal_.norm() || (stored && column + 1 == next.size());
   if (!exhausted_) previous_ = std::exchange(current_, next / beta);
 }
 
 Matrix Lanczos::expand(const MatrixView& coordinates) const {
   const Index steps = coordinates.rows();
-  const Index stored = std::min(steps, basis_.cols());
-  Matrix expanded = product(basis_.leftCols(stored), coordinates.topRows(stored));
+  const Index stored = std::min(steps, basis_.cols() - locked_);
+  Matrix expanded = product(basis_.middleCols(locked_, stored), coordinates.topRows(stored));
   if (stored == steps) return expanded;
 
   // The same operations as in step() give the same vectors, bit for bit.
-  Vector previous = basis_.col(stored - 1);
+  Vector previous = basis_.rightCols(1);
   Vector current = first_unstored_;
   Matrix block(basis_.rows(), stored);
   for (Index first = stored; first < steps; first += stored) {
@@ -146,14 +148,8 @@ std::optional<Eigenpairs> lanczos_eigenpairs(const Operator& times, Index size, 
                                              Index most_steps) {
   constexpr double kTie = 1e-12;
   Eigenpairs found{Vector(), Matrix(size, 0)};
-  const Operator deflated = [&](const VectorView& x) {
-    Vector y = times(x);
-    orthogonalize(found.vectors, y);
-    return y;
-  };
   for (Index run = 0; run <= count + 1; ++run) {
-    Vector start = probe_matrix(size, 1, run);
-    orthogonalize(found.vectors, start);
+    const Vector start = probe_matrix(size, 1, run);
     const double scale = run > 0 ? found.values[0] : 0;
     const bool complete = found.values.size() == count;
     const double least = complete ? found.values[count - 1] + kTie * scale : 0;
@@ -162,9 +158,11 @@ std::optional<Eigenpairs> lanczos_eigenpairs(const Operator& times, Index size, 
       const Index above = (found.values.array() > least).count();
       if (above == 0 && run > 1) return found;
       const double bound = above > 0 ? found.values[above - 1] - kTie * scale / 2 : least;
-      if (spectrum_lies_below(deflated, start, bound, most_steps)) return found;
+      if (spectrum_lies_below({times, start, 1, found.vectors}, size, bound, most_steps))
+        return found;
     }
-    const std::optional<Eigenpairs> more = converge(deflated, start, count, most_steps, scale);
+    const std::optional<Eigenpairs> more =
+        converge({times, start, most_steps, found.vectors}, count, most_steps, scale);
     if (!more) return std::nullopt;
     if (complete && more->values[0] <= least) return found;
     found = merge_leading(found, *more, count);

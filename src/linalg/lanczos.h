@@ -13,10 +13,12 @@ using Operator = std::function<Vector(const VectorView&)>;
 
 // Builds A Q = Q T + (last off-diagonal entry) q e', one column of Q a step. The first `capacity`
 // columns are stored and kept orthogonal. Later ones follow the bare recurrence, which delays the
-// solution of a linear system but does not spoil it, and are rebuilt when needed.
+// solution of a linear system but does not spoil it, and are rebuilt when needed. All are kept
+// orthogonal to the `locked` eigenvectors, and so see only the rest of the spectrum.
 class Lanczos {
  public:
-  Lanczos(Operator times, const VectorView& start, Index capacity);
+  Lanczos(Operator times, const VectorView& start, Index capacity,
+          const MatrixView& locked = Matrix());
 
   void step();
   // Has Q come to span an invariant subspace, so that no further step exists?
@@ -29,7 +31,8 @@ class Lanczos {
 
  private:
   Operator times_;
-  Matrix basis_;
+  Index locked_;
+  Matrix basis_;  // The locked vectors, then Q.
   Vector previous_;
   Vector current_;
   Vector first_unstored_;

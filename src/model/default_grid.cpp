@@ -41,7 +41,13 @@ double noise_allowance(RidgeSolver& solver, Index rank, double free_rows) {
   return std::max(allowance, kLeast);
 }
 
-std::optional<Range> range_from_spectrum(RidgeSolver& solver, double observations) {
+// Nearly square data have a few tiny eigenvalues by chance, and fitting those only adds noise.
+bool is_nearly_square(const Problem& problem, double free_rows) {
+  const double columns = volume(problem.scaling.penalised.size());
+  return 20 * std::abs(free_rows - columns) <= columns;
+}
+
+std::optional<Range> range_from_spectrum(RidgeSolver& solver, double free_rows) {
   const Problem& problem = solver.problem();
   const Vector values = solver.eigenvalues();
   const Index rank = values.size();
@@ -49,25 +55,23 @@ std::optional<Range> range_from_spectrum(RidgeSolver& solver, double observation
   const double top = kNullShift * values[0];
   const double smallest = values[rank - 1];
   const double reliable = least_reliable_shift(problem, values[0]);
-  // Nearly square data have a few tiny eigenvalues by chance, and fitting those only adds noise.
-  const double columns = volume(problem.scaling.penalised.size());
-  const double free_rows = observations - volume(problem.scaling.count - problem.free_rows());
-  const bool nearly_square = 5 * std::abs(free_rows - columns) <= columns;
-  if (nearly_square && smallest < reliable && values[rank * 9 / 10] >= reliable) {
+  if (is_nearly_square(problem, free_rows) && smallest < reliable &&
+      values[rank * 9 / 10] >= reliable) {
     return Range{top, reliable};
   }
   if (problem.route != Route::kOrthogonal && smallest < reliable) return std::nullopt;
   return Range{top, smallest * noise_allowance(solver, rank, free_rows)};
 }
 
-// Goes as low as a bounded Krylov run can solve.
-Range range_from_krylov(RidgeSolver& solver) {
+// Goes as low as a bounded Krylov run can solve. If that falls short of the unpenalised fit, gives
+// nothing, unless the whole spectrum would be of no use or out of reach.
+std::optional<Range> range_from_krylov(RidgeSolver& solver, double free_rows) {
   constexpr Index kFirstSteps = 10;
-  constexpr Index kMostSteps = 200;
+  constexpr Index kMostSteps = 300;
   const Problem& problem = solver.problem();
   Index r = 0;
   if (problem.response.colwise().squaredNorm().maxCoeff(&r) == 0) {
-    return {kNullShift, kUnpenalisedShift};
+    return Range{kNullShift, kUnpenalisedShift};
   }
   const double first_estimate = solver.krylov(r, 1, kFirstSteps).tridiagonal().norm();
   const Lanczos& run = solver.krylov(r, least_reliable_shift(problem, first_estimate), kMostSteps);
@@ -75,7 +79,10 @@ Range range_from_krylov(RidgeSolver& solver) {
   double bottom = std::max(least_reliable_shift(problem, ritz[0]),
                            ritz[ritz.size() - 1] * kUnpenalisedShift / 10);
   while (bottom < ritz[0] && !run.solves(bottom)) bottom *= 2;
-  return {kNullShift * ritz[0], bottom};
+  const bool falls_short = bottom > ritz[ritz.size() - 1] * kUnpenalisedShift;
+  if (falls_short && !is_last_resort(problem) && !is_nearly_square(problem, free_rows))
+    return std::nullopt;
+  return Range{kNullShift * ritz[0], bottom};
 }
 
 }  // namespace
@@ -90,11 +97,13 @@ Vector geometric_sequence(double first, double last, Index count) {
 std::optional<Vector> default_shifts(RidgeSolver& solver, Index count, double observations) {
   constexpr Index kLargestSpectrum = 1500;
   const Problem& problem = solver.problem();
-  const bool by_krylov =
-      problem.route == Route::kImplicit ||
-      (problem.route != Route::kOrthogonal && problem.most_rank() > kLargestSpectrum);
-  const std::optional<Range> range =
-      by_krylov ? range_from_krylov(solver) : range_from_spectrum(solver, observations);
+  const double free_rows = observations - volume(problem.scaling.count - problem.free_rows());
+  const bool implicit = problem.route == Route::kImplicit;
+  std::optional<Range> range;
+  if (implicit || (problem.route != Route::kOrthogonal && problem.most_rank() > kLargestSpectrum)) {
+    range = range_from_krylov(solver, free_rows);
+  }
+  if (!range && !implicit) range = range_from_spectrum(solver, free_rows);
   if (!range) return std::nullopt;
   return geometric_sequence(range->first, range->second, count);
 }

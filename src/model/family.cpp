@@ -66,9 +66,11 @@ class Poisson final : public Family {
     return weights.dot(y.col(0)) - weighted_entropy(y, weights);
   }
 
-  double starting_level(const MatrixView& y, const VectorView& weights,
-                        const MatrixView& offset) const override {
-    return std::log(weights.dot(y.col(0)) / weights.dot(exponential(offset).col(0)));
+  Vector starting_levels(const MatrixView& y, const VectorView& weights,
+                         const MatrixView& offset) const override {
+    const double largest = offset.maxCoeff();
+    const Vector exposure = exponential(offset.array() - largest);
+    return Vector::Constant(1, std::log(weights.dot(y.col(0)) / weights.dot(exposure)) - largest);
   }
 };
 
@@ -90,11 +92,14 @@ class Multinomial final : public Family {
                        MatrixSpan eta) const override {
     const Matrix links = below_largest(eta);
     Matrix shares = exponential(links);
-    const Array total = row_sums(shares);
+    // Apart from the 1 of the likeliest class, so that a nearly certain row keeps its digits.
+    const Matrix tied = (links.array() == 0).cast<double>();
+    const Array others = row_sums(shares - tied) + (row_sums(tied) - 1);
     const double loss =
-        (weights.array() * (logarithm(total).col(0).array() - row_sums(y.cwiseProduct(links))))
+        (weights.array() * (logarithm(1 + others).col(0).array() - row_sums(y.cwiseProduct(links))))
             .sum();
-    shares = (shares.array().colwise() / total - y.array()).colwise() * weights.array();
+    shares = ((shares - y).array() - y.array().colwise() * others).colwise() *
+             (weights.array() / (1 + others)).eval();
     to_contrasts(shares, eta);
     return loss;
   }
@@ -138,6 +143,11 @@ class Multinomial final : public Family {
 
 double Family::saturated_loss(const MatrixView& y, const VectorView& weights) const {
   return -weighted_entropy(y, weights);
+}
+
+Vector Family::starting_levels(const MatrixView& /*y*/, const VectorView& weights,
+                               const MatrixView& offset) const {
+  return -crossproduct(offset, weights) / weights.sum();
 }
 
 std::unique_ptr<Family> make_family(const std::string& name, Index columns) {

@@ -25,11 +25,9 @@ class Family {
                      MatrixSpan changes) const = 0;
   // The loss of a perfect fit.
   virtual double saturated_loss(const MatrixView& y, const VectorView& weights) const;
-  // An intercept from which Newton's method finds the null model.
-  virtual double starting_level(const MatrixView& /*y*/, const VectorView& /*weights*/,
-                                const MatrixView& /*offset*/) const {
-    return 0;
-  }
+  // Intercepts from which Newton's method finds the null model.
+  virtual Vector starting_levels(const MatrixView& y, const VectorView& weights,
+                                 const MatrixView& offset) const;
 };
 
 // y holds shares of successes, shares of each of the `columns` classes, or counts.

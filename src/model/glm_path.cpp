@@ -23,41 +23,32 @@ Index batch_size(const Likelihood& likelihood, Index most) {
 
 }  // namespace
 
-Likelihood::Form choose_form(const Data& data, double least_lambda) {
-  constexpr double kTinyLambda = 1e-9;
-  constexpr double kLargestScores = 2.5e7;
-  constexpr double kFlopsPerEntry = 6000;  // Over a whole path.
-  const Predictors& x = *data.x;
-  const Index n = x.rows();
-  // On orthogonal scores, rounding in strong directions cannot swamp the weak ones.
-  if (least_lambda < kTinyLambda && volume(n, x.cols()) <= kLargestScores) {
-    return Likelihood::Form::kComponents;
-  }
-  const double saved = kFlopsPerEntry * (x.stored() * (x.is_sparse() ? 8 : 1) - volume(n, n));
-  return saved > volume(n, n, 2 * x.cols() + 20 * n + 5000) ? Likelihood::Form::kComponents
-                                                            : Likelihood::Form::kDirect;
-}
-
-GlmPath::GlmPath(const Likelihood& likelihood)
-    : likelihood_(likelihood), newton_(likelihood, likelihood.null_start()) {
+GlmPath::GlmPath(const Likelihood& likelihood, Vector start)
+    : likelihood_(likelihood), start_(std::move(start)), newton_(likelihood, start_) {
   const Vector& curvatures = newton_.preconditioner().curvatures();
   top_curvature_ = curvatures.size() > 0 ? curvatures[0] : 0;
 }
 
 Vector GlmPath::default_shifts(Index count) const {
   constexpr double kUnpenalisedShift = 1e-3;
-  constexpr double kWidestRange = 1e7;
-  const Vector& curvatures = newton_.preconditioner().curvatures();
+  constexpr double kNullCurvature = 1e-13;  // Of the largest.
+  const Preconditioner& hessian = newton_.preconditioner();
+  const Vector& curvatures = hessian.curvatures();
   if (curvatures.size() == 0) return geometric_sequence(kNullShift, kUnpenalisedShift, count);
-  const double bottom = kUnpenalisedShift * curvatures[curvatures.size() - 1];
-  return geometric_sequence(kNullShift * top_curvature_,
-                            std::max(bottom, top_curvature_ / kWidestRange), count);
+  const double negligible = kNullCurvature * top_curvature_;
+  const Index rank = (curvatures.array() > negligible).count();
+  // Large columns may have filled the approximation, and hidden the curvature of small ones.
+  const double hidden =
+      hessian.omitted_curvature() > negligible ? likelihood_.scaling().x_unevenness : 1;
+  return geometric_sequence(
+      kNullShift * top_curvature_,
+      std::max(kUnpenalisedShift * curvatures[rank - 1] / hidden, negligible / 10), count);
 }
 
 // Lagrange's polynomial through the anchors within reach, or else the last anchor. A penalised
 // parameter behaves like 1 / shift when that is large, so (top + shift) times it is interpolated.
 Vector GlmPath::guess(double shift) const {
-  if (anchors_.empty()) return likelihood_.null_start();
+  if (anchors_.empty()) return start_;
   if (shift == 0) return solved_.at(anchors_.back()).parameters;
   std::vector<double> nodes;
   if (std::log(anchors_.back() / shift) <= kAnchorSpacing) {

@@ -8,14 +8,13 @@
 
 namespace pcridge {
 
-// The cheapest form that is accurate down to `least_lambda`, which is positive.
-Likelihood::Form choose_form(const Data& data, double least_lambda);
-
 // Follows the penalised fits down from the null model. They are smooth in log(shift), so most are
 // started from a polynomial through their solved neighbours.
 class GlmPath {
  public:
-  explicit GlmPath(const Likelihood& likelihood);
+  GlmPath(const Likelihood& likelihood, Vector start);
+
+  double top_curvature() const { return top_curvature_; }
 
   // Spans the fits from nearly null to nearly unpenalised.
   Vector default_shifts(Index count) const;
@@ -33,6 +32,7 @@ class GlmPath {
   Vector guess(double shift) const;
 
   const Likelihood& likelihood_;
+  Vector start_;
   Newton newton_;
   double top_curvature_;  // Of the null model.
   std::map<double, Optimum> solved_;

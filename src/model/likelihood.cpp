@@ -97,11 +97,15 @@ double Likelihood::flops_per_gradient() const {
   return volume(dimension_) * (per_entry * x_->stored() + kFlopsPerRow * volume(y_.rows()));
 }
 
-Vector Likelihood::null_start() const {
+Vector Likelihood::rough_start() const {
+  return with_intercepts(std::sqrt(scaling_.weight) *
+                         family_.starting_levels(y_, sample_.weights, offset_));
+}
+
+Vector Likelihood::with_intercepts(const VectorView& null_parameters) const {
   Vector start = Vector::Zero(size());
-  if (scaling_.centred) {
-    start[0] = std::sqrt(scaling_.weight) * family_.starting_level(y_, sample_.weights, offset_);
-  }
+  for (Index c = 0; scaling_.centred && c < dimension_; ++c)
+    start[c * free_slopes_.cols()] = null_parameters[c];
   return start;
 }
 

@@ -32,7 +32,9 @@ class Likelihood {
   bool can_separate() const { return free_slopes_.cols() > (scaling_.centred ? 1 : 0); }
   double flops_per_gradient() const;
   double saturated_loss() const { return family_.saturated_loss(y_, sample_.weights); }
-  Vector null_start() const;
+  Vector rough_start() const;
+  // The parameters of a fit of the kNull form to the same rows.
+  Vector with_intercepts(const VectorView& null_parameters) const;
 
   struct Evaluation {
     Vector losses;

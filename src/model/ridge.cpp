@@ -9,12 +9,6 @@
 namespace pcridge {
 namespace {
 
-// Has the problem no affordable route but this one?
-bool is_last_resort(const Problem& problem) {
-  constexpr Index kLargestDenseFallback = 2000;
-  return problem.route == Route::kImplicit && problem.most_rank() > kLargestDenseFallback;
-}
-
 Index krylov_limit(const Problem& problem) {
   constexpr Index kMostImplicitSteps = 20000;
   if (problem.route == Route::kImplicit) return kMostImplicitSteps;
@@ -23,6 +17,11 @@ Index krylov_limit(const Problem& problem) {
 }
 
 }  // namespace
+
+bool is_last_resort(const Problem& problem) {
+  constexpr Index kLargestDenseFallback = 2000;
+  return problem.route == Route::kImplicit && problem.most_rank() > kLargestDenseFallback;
+}
 
 double penalty_ratio(PenaltyUnits units, double weight, double y_squares) {
   if (units == PenaltyUnits::kTextbook) return 1;

@@ -24,6 +24,9 @@ double penalty_ratio(PenaltyUnits units, const Scaling& scaling);
 // What to add to the eigenvalues of Z'Z, for the textbook penalties `ratio` * `lambda`.
 Vector shifts_for(const VectorView& lambda, double ratio, double gain);
 
+// Has the problem no affordable route but this one?
+bool is_last_resort(const Problem& problem);
+
 // Solves (Z'Z + shift I) b = Z'y for any shifts, keeping its decomposition between calls.
 class RidgeSolver {
  public:

@@ -72,10 +72,12 @@ void describe_predictors(const Data& data, const Preprocessing& steps, const Col
     scaling.noise[j] = (kRounding * (level + norm) + summing_error * norm) * scaling.multiplier[j];
   }
 
-  if (!penalised.empty()) scaling.gain = std::ldexp(1.0, -std::ilogb(norms.maxCoeff()));
+  const double largest = norms.maxCoeff();
+  if (!penalised.empty()) scaling.gain = std::ldexp(1.0, -std::ilogb(largest));
   for (const int j : penalised) {
     scaling.multiplier[j] *= scaling.gain;
     scaling.noise[j] *= scaling.gain;
+    scaling.x_unevenness = std::max(scaling.x_unevenness, std::pow(largest / norms[j], 2));
   }
   scaling.x_squares = (scaling.gain * norms).squaredNorm();
   scaling.penalised = as_indices(penalised);

@@ -44,11 +44,12 @@ struct Scaling {
   Indices penalised;
   Indices unpenalised;
   Indices constant;
-  Vector centre;         // In the predictors' frame.
-  Vector multiplier;     // Zero for a column that is not fitted.
-  Vector deviation;      // What scaling divides by, in the user's units.
-  Vector noise;          // The norm of the rounding error in each column of Z.
-  double x_squares = 0;  // Over the penalised columns of Z.
+  Vector centre;            // In the predictors' frame.
+  Vector multiplier;        // Zero for a column that is not fitted.
+  Vector deviation;         // What scaling divides by, in the user's units.
+  Vector noise;             // The norm of the rounding error in each column of Z.
+  double x_squares = 0;     // Over the penalised columns of Z.
+  double x_unevenness = 1;  // Their largest sum of squares over their least.
   Vector y_centre;
   Vector y_squares;  // Zero for a constant response.
 };

@@ -112,7 +112,8 @@ bool LeaveOneOut::score_ridge(Index fold, const VectorView& lambda, PenaltyUnits
   const double y_squares = scaling_.y_squares[0] - rho * y_(row, 0) * y_(row, 0);
   const Vector u = scores_.col(row).cwiseQuotient(all.values);
   const Vector leverages = weight * u.cwiseAbs2();
-  if (!(y_squares >= kLeastShare * scaling_.y_squares[0]) || leverages[0] > 1 - kLeastShare) {
+  if (!(y_squares >= kLeastShare * scaling_.y_squares[0]) ||
+      !(rho * u[0] * u[0] < 1 - kLeastShare)) {
     return false;
   }
   const double unexplained = interpolates_ ? 0 : weight / rho - leverages.sum();
@@ -127,7 +128,10 @@ bool LeaveOneOut::score_ridge(Index fold, const VectorView& lambda, PenaltyUnits
   for (Index l = 0; l < lambda.size(); ++l) {
     removed = shifts[l] / (eigenvalues_.array() + shifts[l]);
     const double complement = unexplained + removed.dot(leverages);
-    if (!interpolates_ && complement < kLeastShare) return false;
+    // With nothing to cancel, a row may still have so small a share in what the penalty removes
+    // that the singular vectors' rounding errors would show.
+    const double typical = interpolates_ ? kLeastShare * removed.mean() : 1;
+    if (complement < kLeastShare * typical) return false;
     for (Index r = 0; r < q; ++r) {
       errors[l * q + r] = (residuals_(row, r) + removed.dot(fitted.col(r))) / complement;
     }

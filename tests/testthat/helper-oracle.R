@@ -6,9 +6,9 @@ oracle_moments <- function(x, w, center, divisor) {
   list(center = means * center, sd = sqrt(colSums(w * centred^2) / divisor))
 }
 
-oracle_svd <- function(z, most_rank) {
+oracle_svd <- function(z, most_rank, size = NULL) {
   s <- svd(z)
-  kept <- s$d > s$d[1] * 1e-14 * sqrt(max(dim(z))) & seq_along(s$d) <= most_rank
+  kept <- s$d > max(s$d[1], size) * 1e-14 * sqrt(max(dim(z))) & seq_along(s$d) <= most_rank
   list(d = s$d[kept], u = s$u[, kept, drop = FALSE], v = s$v[, kept, drop = FALSE])
 }
 
@@ -66,7 +66,7 @@ oracle_ridge <- function(
   free <- qr(x[, penalties == 0, drop = FALSE])
   penalised <- which(penalties > 0 & is.finite(penalties))
   z <- t(t(x[, penalised, drop = FALSE]) / sqrt(penalties[penalised]))
-  s <- oracle_svd(qr.resid(free, z), sum(w > 0) - intercept - free$rank)
+  s <- oracle_svd(qr.resid(free, z), sum(w > 0) - intercept - free$rank, max(abs(z)))
   do.call(
     cbind,
     lapply(k, function(k) {

@@ -192,3 +192,34 @@ test_that("unsuitable responses are refused with their cause", {
     ridge(d$x, gl(2, 15), "binomial", validation = "GCV")
   })
 })
+
+test_that("the default grid ignores a constant offset, and reaches past huge columns", {
+  d <- simulate_data(150, 90)
+  outcomes <- simulate_outcomes(d)
+  for (family in names(outcomes)) {
+    plain <- ridge(d$x, outcomes[[family]], family, nlambda = 10)
+    offset <- if (family == "multinomial") outer(rep(1, 150), c(30, 0, -10)) else rep(-30, 150)
+    shifted <- ridge(d$x, outcomes[[family]], family, nlambda = 10, offset = offset)
+    expect_close(t(shifted$lambda), t(plain$lambda), 1e-6)
+  }
+  for (huge in list(1, 1:45)) {
+    d$x[, huge] <- 1e5 * withr::with_seed(1, rnorm(150 * length(huge)))
+    expect_gt(max(ridge(d$x, outcomes$binomial, "binomial", standardize = FALSE)$dev.ratio), 0.9)
+  }
+})
+
+test_that("penalties that are tiny for the scale of the data converge", {
+  withr::local_seed(1)
+  x <- matrix(rnorm(400), 200) %*% matrix(rnorm(200), 2) * 5
+  y <- rpois(200, exp(3 + x[, 1] / sd(x[, 1])))
+  expect_close(
+    fitted(ridge(x, y, "poisson", standardize = FALSE, lambda = 1e-4)),
+    fitted(glm(y ~ x[, 1:2], poisson)),
+    1e-6
+  )
+  x <- t(t(matrix(rnorm(6000), 60)) * 10^seq(0, 4, length.out = 100))
+  fit <- ridge(x, gl(3, 20), "multinomial", standardize = FALSE, lambda = 1e-4)
+  expect_identical(c(predict(fit, x, type = "class")), as.character(gl(3, 20)))
+  fit <- ridge(state.x77, state.division, "multinomial", standardize = FALSE, lambda = 1e-7)
+  expect_lt(max(abs(crossprod(scale(state.x77), matrix(residuals(fit), 50)))), 1e-2)
+})

@@ -44,3 +44,12 @@ test_that("sparse data equal dense data", {
     expect_close(pca(x, scale. = TRUE, rank. = 3)$x, pca(as.matrix(x), scale. = TRUE, rank. = 3)$x)
   }
 })
+
+test_that("the many tied eigenvalues of balanced factors give orthogonal components", {
+  for (levels in list(c(250, 10), c(300, 10), c(260, 7))) {
+    x <- model.matrix(~ a + b - 1, expand.grid(a = gl(levels[1], 1), b = gl(levels[2], 1)))
+    fit <- pca(x, rank. = 30)
+    expect_close(fit$sdev^2, eigen(cov(x), only.values = TRUE)$values[1:30])
+    expect_close(crossprod(fit$rotation), diag(30))
+  }
+})

@@ -69,3 +69,17 @@ test_that("a fold without weight is left out of the mean and its standard error"
   without <- cv.ridge(d$x[kept, ], d$y[kept], foldid = d$foldid[kept], lambda = 1:2)
   expect_equal(with_zeros[c("cvm", "cvsd")], without[c("cvm", "cvsd")])
 })
+
+test_that("an outlying row's own left-out prediction keeps its digits", {
+  for (shape in list(c(60, 120), c(5, 9), c(30, 4))) {
+    for (size in 10^(2:6)) {
+      d <- simulate_data(shape[1], shape[2])
+      d$x[1:2, ] <- d$x[1:2, ] * size * c(1, 0.03)
+      cv <- ridge(d$x, d$y, lambda = 1, standardize = FALSE, validation = "LOO", keep = TRUE)
+      expect_close(
+        t(cv$fit.preval[1:2]),
+        t(oracle_cv(oracle_ridge, d$x, d$y, seq_len(shape[1]), 1, standardize = FALSE)[1:2])
+      )
+    }
+  }
+})

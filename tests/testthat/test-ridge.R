@@ -240,3 +240,13 @@ test_that("the default grid spans the fits and holds the best penalty", {
   expect_lt(sqrt(min(cv$cvm)), 0.25)
   expect_true(cv$index[1] > 1 && cv$index[1] < 100)
 })
+
+test_that("one huge column, or one tiny direction, does not hide the best penalty", {
+  skip_if_not_installed("Matrix")
+  d <- simulate_sparse(2500, 700, 0.02)
+  d$x[, 1] <- 1e4 * d$x[, 1]
+  expect_lt(min(cv.ridge(d$x, d$y, standardize = FALSE, foldid = d$foldid, nlambda = 30)$cvm), 2)
+  d <- simulate_data(120, 100)
+  d$x[, 100] <- d$x[, 1] + 1e-4 * d$offset
+  expect_lt(min(cv.ridge(d$x, d$offset + 0.01 * d$y, foldid = rep_len(1:10, 120))$cvm), 0.1)
+})
