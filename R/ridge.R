@@ -18,8 +18,8 @@
 #' norm if the predictors are collinear.
 #'
 #' The default grid runs from a nearly null fit to a nearly unpenalised one. For classes and counts
-#' it stops before the fit explains 99.9% of the deviance. On very large data it stops at the least
-#' penalty that 300 iterations solve; give `lambda` to go lower.
+#' it stops before the fit saturates, at 99.9% of the deviance or, for large counts, more. On very
+#' large data it stops at the least penalty that 300 iterations solve; give `lambda` to go lower.
 #'
 #' @inheritParams pcr
 #' @param formula Formula, such as `y ~ .`. It may have matrix and `offset()` terms; `- 1` drops

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <functional>
 #include <limits>
 #include <memory>
@@ -11,8 +12,10 @@ namespace pcridge {
 namespace {
 
 constexpr double kWholePath = -std::numeric_limits<double>::infinity();
-// The default grid ends before a fit explains more than this share of the null deviance.
-constexpr double kSaturated = 0.999;
+// The default grid ends before the deviance falls below this share of the null deviance. Large
+// counts can get there on their signal, so it must also be far below the noise's one for each row.
+constexpr double kSaturatedShare = 1e-3;
+constexpr double kSaturatedPerRow = 0.1;
 
 // Fits of one form to one training set.
 struct Stretch {
@@ -84,7 +87,10 @@ class GlmFitter {
           volume(x_.rows(), x_.cols()) <= kLargestScores) {
         continue;
       }
-      const double least_loss = saturated_loss_ + (1 - kSaturated) * null_deviance() / 2;
+      const double least_loss =
+          saturated_loss_ + std::min(kSaturatedShare * null_deviance(),
+                                     kSaturatedPerRow * volume(model->scaling().count)) /
+                                2;
       GlmPath::Fits fits = path.solve(shifts, by_default ? least_loss : kWholePath);
       if (by_default) lambda = shifts.head(fits.losses.size()) / gain / gain / ratio_;
       return {std::move(model), std::move(fits)};

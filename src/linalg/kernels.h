@@ -20,6 +20,14 @@ struct Strided {
 using Input = Strided<const double>;
 using Output = Strided<double>;
 
+struct SparseVector {
+  const int* indices;
+  const double* values;
+  std::ptrdiff_t size;
+};
+// The sparse kernels take dense columns whose length is a multiple of this.
+constexpr std::ptrdiff_t kSparseChunk = 8;
+
 enum class Transpose { kNeither, kLeft, kRight };
 
 // The hot loops, compiled once for each instruction set from kernels_source.h.
@@ -30,6 +38,9 @@ struct Kernels {
   void (*add_gram)(Transpose which, double scale, Input a, Output c);
   // y = a x, from the lower triangle of a.
   void (*symmetric_product)(Input a, const double* x, double* y);
+  // y = a x, and a += y x'.
+  void (*sparse_product)(Input a, SparseVector x, double* y);
+  void (*add_sparse_outer_product)(const double* y, SparseVector x, Output a);
   // Householder reductions in LAPACK's packed form; the first reads the lower triangle.
   void (*tridiagonalize)(Output a, double* tau);
   void (*triangularize)(Output a, double* tau);

@@ -54,6 +54,27 @@ void add_left_product(double scale, const Left& a, Input b, Output c) {
       map(a).selfadjointView<Eigen::Lower>() * Eigen::Map<const Eigen::VectorXd>(x, a.rows);
 }
 
+using Chunk = Eigen::Array<double, kSparseChunk, 1>;
+
+[[gnu::flatten]] void sparse_product_kernel(Input a, SparseVector x, double* y) {
+  for (std::ptrdiff_t i = 0; i < a.rows; i += kSparseChunk) {
+    Chunk sum = Chunk::Zero();
+    for (std::ptrdiff_t k = 0; k < x.size; ++k) {
+      sum += x.values[k] * Chunk::Map(a.data + x.indices[k] * a.stride + i);
+    }
+    Chunk::Map(y + i) = sum;
+  }
+}
+
+[[gnu::flatten]] void add_sparse_outer_product_kernel(const double* y, SparseVector x, Output a) {
+  for (std::ptrdiff_t k = 0; k < x.size; ++k) {
+    double* const column = a.data + x.indices[k] * a.stride;
+    const double value = x.values[k];
+    for (std::ptrdiff_t i = 0; i < a.rows; i += kSparseChunk)
+      Chunk::Map(column + i) += value * Chunk::Map(y + i);
+  }
+}
+
 // H A H = A - v w' - w v', with w = tau A v - (tau^2 v'A v / 2) v.
 [[gnu::flatten]] void tridiagonalize_kernel(Output a, double* tau) {
   OutputMap matrix = map(a);
@@ -100,9 +121,17 @@ void add_left_product(double scale, const Left& a, Input b, Output c) {
   VectorMap(y, size) = (Eigen::Map<const Eigen::ArrayXd>(x, size) - shift) * scale;
 }
 
-constexpr Kernels kKernels{add_product_kernel,    add_gram_kernel,      symmetric_product_kernel,
-                           tridiagonalize_kernel, triangularize_kernel, exponentiate_kernel,
-                           logarithm_kernel,      absolute_sum_kernel,  shift_and_scale_kernel};
+constexpr Kernels kKernels{add_product_kernel,
+                           add_gram_kernel,
+                           symmetric_product_kernel,
+                           sparse_product_kernel,
+                           add_sparse_outer_product_kernel,
+                           tridiagonalize_kernel,
+                           triangularize_kernel,
+                           exponentiate_kernel,
+                           logarithm_kernel,
+                           absolute_sum_kernel,
+                           shift_and_scale_kernel};
 
 }  // namespace
 }  // namespace pcridge

@@ -25,7 +25,11 @@ std::optional<Eigenpairs> leading_eigenpairs(const Problem& problem, Index count
     if (pairs) return pairs;
   }
   if (implicit) return std::nullopt;
-  return Tridiagonalization(problem.matrix).leading_eigenpairs(count);
+  const Tridiagonalization reduced(problem.matrix);
+  // Most of the work is still to come, and a hopeless condition number already shows.
+  const Tridiagonal& t = reduced.tridiagonal();
+  if (count == size && !t.exceeds(t.diagonal.maxCoeff() / kMostCondition)) return std::nullopt;
+  return reduced.leading_eigenpairs(count);
 }
 
 // An eigenvector's error is the matrix's rounding error over the gap to the next eigenvalue. Near

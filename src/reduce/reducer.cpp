@@ -32,7 +32,7 @@ std::vector<Route> Reducer::routes(Index count) const {
   }
   if (x.is_sparse() && small_side > kLargestSparseSide) return {Route::kImplicit};
   // Rescaled folds each need their own kernel, but can share cross-products.
-  if (volume(p) <= (rescales ? 1.5 : 1.1) * volume(count)) plan.push_back(Route::kCrossProducts);
+  if (tall || (rescales && 2 * p <= 3 * count)) plan.push_back(Route::kCrossProducts);
   if (!tall) plan.push_back(Route::kKernel);
   if (tall || !x.is_sparse() || volume(count, p) <= kLargestSparseCopy) {
     plan.push_back(Route::kOrthogonal);

@@ -2,6 +2,7 @@
 #include <numeric>
 #include <utility>
 
+#include "linalg/products.h"
 #include "linalg/runtime.h"
 #include "reduce/predictors.h"
 
@@ -21,6 +22,19 @@ Frame without_sparse_origins(const SparseColumns& x, Frame frame) {
     if (!is_mostly_filled(x, j)) frame.origin[j] = 0;
   }
   return frame;
+}
+
+// The products take transposed operands, so that each entry touches adjacent numbers. Several
+// columns are padded to the kernels' chunks.
+Index padded(Index width) {
+  return width == 1 ? 1 : (width + kSparseChunk - 1) / kSparseChunk * kSparseChunk;
+}
+
+Matrix padded_transpose(const MatrixView& a) {
+  Matrix transposed(padded(a.cols()), a.rows());
+  transposed.topRows(a.cols()) = a.transpose();
+  transposed.bottomRows(transposed.rows() - a.cols()).setZero();
+  return transposed;
 }
 
 // Stored by rows, so that a fold reads only its own.
@@ -45,13 +59,11 @@ class SparsePredictors final : public Predictors {
 
   void gather(const IndexView& rows, Index first_column, MatrixSpan out) const override {
     out.setZero();
-    const int* const column = columns_.data();
     for (Index i = 0; i < rows.size(); ++i) {
-      const Index end = starts_[rows[i] + 1];
-      for (Index k =
-               std::lower_bound(column + starts_[rows[i]], column + end, first_column) - column;
-           k < end && column[k] < first_column + out.cols(); ++k) {
-        out(i, column[k] - first_column) = values_[k];
+      const SparseVector x = row(rows[i]);
+      for (Index k = std::lower_bound(x.indices, x.indices + x.size, first_column) - x.indices;
+           k < x.size && x.indices[k] < first_column + out.cols(); ++k) {
+        out(i, x.indices[k] - first_column) = x.values[k];
       }
     }
   }
@@ -78,33 +90,33 @@ class SparsePredictors final : public Predictors {
 
   void times(const IndexView& rows, const MatrixView& slopes,
              const BlockConsumer& consume) const override {
-    const Matrix by_predictor = slopes.transpose();
+    const Matrix by_predictor = padded_transpose(slopes);
     parallel_blocks(rows.size(), kBlockRows, flops(slopes.cols()), [&](Index first, Index size) {
-      Matrix products = block_times(rows.segment(first, size), by_predictor);
+      Matrix products = block_times(rows.segment(first, size), by_predictor, slopes.cols());
       consume(first, products);
     });
   }
 
   void transpose_times(const IndexView& rows, const MatrixView& values,
                        MatrixSpan out) const override {
-    Matrix by_predictor = Matrix::Zero(values.cols(), cols());
+    Matrix by_predictor = Matrix::Zero(padded(values.cols()), cols());
     add_block(rows, values, by_predictor);
-    out = by_predictor.transpose();
+    out = by_predictor.topRows(values.cols()).transpose();
   }
 
   RoundTrip round_trip(const IndexView& rows, const MatrixView& slopes,
                        const BlockTransform& transform) const override {
     const Index width = slopes.cols();
-    const Matrix by_predictor = slopes.transpose();
-    RoundTrip trip = sum_over_blocks(rows.size(), flops(2 * width), width, cols(), width,
+    const Matrix by_predictor = padded_transpose(slopes);
+    RoundTrip trip = sum_over_blocks(rows.size(), flops(2 * width), padded(width), cols(), width,
                                      [&](Index first, Index size, RoundTrip& sum) {
                                        const IndexView block = rows.segment(first, size);
-                                       Matrix values = block_times(block, by_predictor);
+                                       Matrix values = block_times(block, by_predictor, width);
                                        transform(first, values, sum.tally);
                                        sum.sums += values.colwise().sum().transpose();
                                        add_block(block, values, sum.product);
                                      });
-    trip.product.transposeInPlace();
+    trip.product = trip.product.topRows(width).transpose().eval();
     return trip;
   }
 
@@ -126,43 +138,45 @@ class SparsePredictors final : public Predictors {
     }
   }
 
+  SparseVector row(Index i) const {
+    return {columns_.data() + starts_[i], values_.data() + starts_[i], starts_[i + 1] - starts_[i]};
+  }
+
   template <typename Visit>
   void for_each_stored(const IndexView& rows, const Visit& visit) const {
-    const int* const column = columns_.data();
-    const double* const value = values_.data();
     for (Index i = 0; i < rows.size(); ++i) {
-      const Index end = starts_[rows[i] + 1];
-      for (Index k = starts_[rows[i]]; k < end; ++k) visit(i, column[k], value[k]);
+      const SparseVector x = row(rows[i]);
+      for (Index k = 0; k < x.size; ++k) visit(i, x.indices[k], x.values[k]);
     }
   }
 
-  // Both products take one column a predictor, so that each entry touches adjacent numbers.
-  Matrix block_times(const IndexView& rows, const Matrix& by_predictor) const {
-    Matrix products = Matrix::Zero(by_predictor.rows(), rows.size());
-    if (by_predictor.rows() == 1) {
-      const double* const slope = by_predictor.data();
-      for (Index i = 0; i < rows.size(); ++i) {
-        double sum = 0;
-        for_each_stored(rows.segment(i, 1), [&](Index, Index j, double x) { sum += x * slope[j]; });
-        products(i) = sum;
+  Matrix block_times(const IndexView& rows, const Matrix& by_predictor, Index width) const {
+    Matrix products(by_predictor.rows(), rows.size());
+    const auto multiply = kernels().sparse_product;
+    const Input slopes = as_input(by_predictor);
+    for (Index i = 0; i < rows.size(); ++i) {
+      const SparseVector x = row(rows[i]);
+      if (width != 1) {
+        multiply(slopes, x, products.col(i).data());
+        continue;
       }
-    } else {
-      for_each_stored(
-          rows, [&](Index i, Index j, double x) { products.col(i) += x * by_predictor.col(j); });
+      double sum = 0;
+      for (Index k = 0; k < x.size; ++k) sum += x.values[k] * slopes.data[x.indices[k]];
+      products(i) = sum;
     }
-    return products.transpose();
+    return products.topRows(width).transpose();
   }
 
   void add_block(const IndexView& rows, const MatrixView& values, Matrix& by_predictor) const {
-    const Matrix by_row = values.transpose();
+    const Matrix by_row = padded_transpose(values);
+    const Output sums = as_output(by_predictor);
     if (values.cols() == 1) {
-      double* const sum = by_predictor.data();
       const double* const value = by_row.data();
-      for_each_stored(rows, [&](Index i, Index j, double x) { sum[j] += x * value[i]; });
-    } else {
-      for_each_stored(
-          rows, [&](Index i, Index j, double x) { by_predictor.col(j) += x * by_row.col(i); });
+      for_each_stored(rows, [&](Index i, Index j, double x) { sums.data[j] += x * value[i]; });
+      return;
     }
+    const auto add = kernels().add_sparse_outer_product;
+    for (Index i = 0; i < rows.size(); ++i) add(by_row.col(i).data(), row(rows[i]), sums);
   }
 
   std::vector<Index> starts_;

@@ -223,3 +223,9 @@ test_that("penalties that are tiny for the scale of the data converge", {
   fit <- ridge(state.x77, state.division, "multinomial", standardize = FALSE, lambda = 1e-7)
   expect_lt(max(abs(crossprod(scale(state.x77), matrix(residuals(fit), 50)))), 1e-2)
 })
+
+test_that("the default grid does not take a strong signal in large counts for saturation", {
+  d <- simulate_data(200, 4)
+  y <- withr::with_seed(1, rpois(200, exp(9 + d$x %*% c(0.5, -0.5, 0.2, 0))))
+  expect_lt(min(deviance(ridge(d$x, y, "poisson"))), 2 * deviance(glm(y ~ d$x, poisson)))
+})
