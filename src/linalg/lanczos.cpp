@@ -79,7 +79,7 @@ Lanczos::Lanczos(Operator times, const VectorView& start, Index capacity, const 
   basis_.resize(start.size(), locked_ + capacity);
   if (locked_ > 0) basis_.leftCols(locked_) = locked;
   orthogonalize(basis_.leftCols(locked_), current_);
-  current_ /= current_.stableNorm();
+  current_ /= safe_norm(current_);
 }
 
 void Lanczos::step() {

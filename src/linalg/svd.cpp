@@ -55,7 +55,7 @@ Svd tall_svd(Matrix a, double negligible) {
     }
     const Index settled = (pairs.values.array() >= kLevelRatio * pairs.values[0]).count();
     for (const Index end = done + settled; done < end; ++done) {
-      svd.values[done] = svd.left.col(done).stableNorm();
+      svd.values[done] = safe_norm(svd.left.col(done));
       svd.left.col(done) /= svd.values[done];
     }
     if (done < size) decouple(svd, done);
@@ -78,7 +78,7 @@ Svd reduced_svd(const MatrixView& a, const VectorView& noise, Index most_rank) {
 
   std::vector<int> kept;
   for (int j = 0; j < svd.values.size() && svd.values[j] > 0; ++j) {
-    const double error = noise.cwiseProduct(svd.right.col(j)).stableNorm();
+    const double error = safe_norm(noise.cwiseProduct(svd.right.col(j)));
     if (svd.values[j] > floor + error) kept.push_back(j);
   }
   std::stable_sort(kept.begin(), kept.end(),

@@ -26,6 +26,12 @@ constexpr double volume(Sizes... sizes) {
   return (static_cast<double>(sizes) * ...);
 }
 
+// Neither overflows nor underflows. Eigen's stableNorm() misaligns its buffer at our alignment.
+inline double safe_norm(const VectorView& v) {
+  const double largest = v.size() > 0 ? v.cwiseAbs().maxCoeff() : 0;
+  return largest > 0 ? largest * (v / largest).norm() : 0;
+}
+
 inline Indices index_range(Index count) {
   Indices indices(count);
   for (Index i = 0; i < count; ++i) indices[i] = static_cast<int>(i);

@@ -86,7 +86,7 @@ void Likelihood::set_free_slopes(const IndexView& columns, const MatrixView& slo
   free_slopes_ = Matrix::Zero(p + 1, slopes.cols() + (scaling_.centred ? 1 : 0));
   auto others = free_slopes_.topRightCorner(p, slopes.cols());
   assign_rows(slopes, columns, others);
-  others.array().colwise() *= multiplier_.array();
+  for (Index c = 0; c < others.cols(); ++c) others.col(c).array() *= multiplier_.array();
   free_slopes_.bottomRightCorner(1, slopes.cols()) = -crossproduct(centre_, others);
   if (scaling_.centred) free_slopes_(p, 0) = 1 / std::sqrt(scaling_.weight);
 }

@@ -174,8 +174,8 @@ bool Newton::has_converged(const Search& search) const {
       std::min(kMostAllowance, 1 + preconditioner_.omitted_curvature() / search.shift);
   const double rounding =
       64 * kEpsilon * unit / (1 + search.shift / preconditioner_.curvatures()[0]);
-  return search.step.tail(m).stableNorm() <=
-         kTolerance * parameters.tail(m).stableNorm() / allowance + rounding;
+  return safe_norm(search.step.tail(m)) <=
+         kTolerance * safe_norm(parameters.tail(m)) / allowance + rounding;
 }
 
 // In passes over the data for one parameter vector.

@@ -90,7 +90,7 @@ std::optional<Matrix> RidgeSolver::solve_by_krylov(const VectorView& shifts) {
   const double least = shifts.minCoeff();
   Matrix solution = Matrix::Zero(problem_.size(), shifts.size() * q);
   for (Index r = 0; r < q; ++r) {
-    const double norm = problem_.response.col(r).stableNorm();
+    const double norm = safe_norm(problem_.response.col(r));
     if (norm == 0) continue;
     const Lanczos& run = krylov(r, least, krylov_limit(problem_));
     const Tridiagonal& t = run.tridiagonal();
