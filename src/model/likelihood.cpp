@@ -74,7 +74,7 @@ void Likelihood::use_components(const Preprocessing& steps, Index fold, bool whi
   const Matrix whitening = unpenalised_whitening(data_, sample_, scaling_);
   const Index freed = whiten ? rank : 0;
   Matrix slopes = Matrix::Zero(freed + u, freed + whitening.cols());
-  slopes.diagonal().head(freed) = components.values.head(freed).cwiseInverse();
+  for (Index a = 0; a < freed; ++a) slopes(a, a) = 1 / components.values[a];
   slopes.bottomRightCorner(u, whitening.cols()) = whitening;
   penalised_ = index_range(rank - freed);
   set_free_slopes(index_range(rank + u).tail(freed + u), slopes);
@@ -86,7 +86,7 @@ void Likelihood::set_free_slopes(const IndexView& columns, const MatrixView& slo
   free_slopes_ = Matrix::Zero(p + 1, slopes.cols() + (scaling_.centred ? 1 : 0));
   auto others = free_slopes_.topRightCorner(p, slopes.cols());
   assign_rows(slopes, columns, others);
-  for (Index c = 0; c < others.cols(); ++c) others.col(c).array() *= multiplier_.array();
+  others.array().colwise() *= multiplier_.array();
   free_slopes_.bottomRightCorner(1, slopes.cols()) = -crossproduct(centre_, others);
   if (scaling_.centred) free_slopes_(p, 0) = 1 / std::sqrt(scaling_.weight);
 }
