@@ -43,9 +43,12 @@ for check in ${*:-address thread emulated}; do
     ;;
   thread)
     install thread "-O1 -g1 -fsanitize=thread"
-    # The shells that R starts cannot run under this sanitizer, nor can it under address randomisation.
-    run thread "Sys.unsetenv('LD_PRELOAD'); options(pcridge.threads = 4); run_tests(root, '^(properties|pcr|ridge|families)\$')" \
-      setarch -R env R_DEFAULT_PACKAGES=NULL TSAN_OPTIONS=halt_on_error=1 LD_PRELOAD="$(preload libtsan.so)"
+    # This sanitizer needs fixed addresses, and breaks the shells that R starts as it loads utils.
+    # The timer thread of cli, which testthat loads, has races of its own.
+    run thread "Sys.unsetenv('LD_PRELOAD'); library(utils); library(stats); library(datasets)
+      options(pcridge.threads = 4); run_tests(root, '^(properties|pcr|ridge|families)\$')" \
+      setarch -R env R_DEFAULT_PACKAGES=NULL CLI_NO_THREAD=1 TSAN_OPTIONS=halt_on_error=1 \
+      LD_PRELOAD="$(preload libtsan.so)"
     ;;
   emulated)
     install emulated "-O2"

@@ -41,3 +41,16 @@ d <- sparse_data(20000L, 5000L, 0.01)
 input <- "sparse 20,000 x 5,000"
 race_ridge(d, input, lambda = NULL, check = check_gradient(d, d$y))
 race_family(d, input, "binomial")
+race(
+  "pca",
+  input,
+  function() pca(d$x, rank. = 20L),
+  list(svds = function() RSpectra::svds(d$x, 20L, opts = list(center = TRUE))),
+  function(fit) {
+    # Each loading vector is an eigenvector of the covariance.
+    relative_error(
+      as.matrix(Matrix::crossprod(d$x, fit$x)) / (nrow(d$x) - 1),
+      t(t(fit$rotation) * fit$sdev^2)
+    )
+  }
+)
