@@ -1,8 +1,13 @@
 `%||%` <- function(value, otherwise) if (is.null(value)) otherwise else value
 
-abort <- function(...) stop(..., call. = FALSE)
+abort <- function(template, ...) stop(fill_in(template, ...), call. = FALSE)
 
-warn <- function(...) warning(..., call. = FALSE)
+warn <- function(template, ...) warning(fill_in(template, ...), call. = FALSE)
+
+# `template` is a format for `sprintf()`, in pieces if it is long. A NULL value adds nothing.
+fill_in <- function(template, ...) {
+  do.call(sprintf, c(paste(template, collapse = " "), lapply(list(...), paste, collapse = "")))
+}
 
 ticked <- function(names) enumerate(paste0("`", names, "`"))
 
@@ -34,7 +39,7 @@ describe <- function(value) {
 
 check_flag <- function(value, name) {
   if (!(is.logical(value) || is.numeric(value)) || length(value) != 1L || !value %in% 0:1) {
-    abort("`", name, "` must be TRUE or FALSE, but it is ", describe(value), ".")
+    abort("`%s` must be TRUE or FALSE, but it is %s.", name, describe(value))
   }
   as.logical(value)
 }
@@ -43,15 +48,7 @@ is_whole <- function(values) is.numeric(values) && all(is.finite(values) & value
 
 check_count <- function(value, name, least = 1L) {
   if (length(value) != 1L || !is_whole(value) || value < least || value > .Machine$integer.max) {
-    abort(
-      "`",
-      name,
-      "` must be a whole number of at least ",
-      least,
-      ", but it is ",
-      describe(value),
-      "."
-    )
+    abort("`%s` must be a whole number of at least %s, but it is %s.", name, least, describe(value))
   }
   as.integer(value)
 }
@@ -65,13 +62,10 @@ check_choice <- function(value, choices, name, several = FALSE) {
   matched <- if (valid) choices[pmatch(value, choices, duplicates.ok = TRUE)] else NA
   if (anyNA(matched)) {
     abort(
-      "`",
+      "`%s` must be %s, but it is %s.",
       name,
-      "` must be ",
       enumerate(paste0("\"", choices, "\""), "or", Inf),
-      ", but it is ",
-      describe(if (valid) value[is.na(matched)][1L] else value),
-      "."
+      describe(if (valid) value[is.na(matched)][1L] else value)
     )
   }
   matched
@@ -79,20 +73,16 @@ check_choice <- function(value, choices, name, several = FALSE) {
 
 check_non_negative <- function(values, name, finite = TRUE) {
   if (!is.numeric(values) || length(values) == 0L) {
-    abort("`", name, "` must hold numbers, but it is ", describe(values), ".")
+    abort("`%s` must hold numbers, but it is %s.", name, describe(values))
   }
   if (anyNA(values) || min(values) < 0 || (finite && max(values) == Inf)) {
     at <- which(is.na(values) | values < 0 | (finite & values == Inf))[1L]
     abort(
-      "`",
+      "`%s` must be %snon-negative, but element %s is %s.",
       name,
-      "` must be ",
       if (finite) "finite and ",
-      "non-negative, but element ",
       at,
-      " is ",
-      values[at],
-      "."
+      values[at]
     )
   }
   as.double(values)
@@ -100,17 +90,7 @@ check_non_negative <- function(values, name, finite = TRUE) {
 
 check_length <- function(found, wanted, name, per) {
   if (found != wanted) {
-    abort(
-      "`",
-      name,
-      "` has ",
-      counted(found, "value"),
-      ", but needs ",
-      wanted,
-      ": one for each ",
-      per,
-      "."
-    )
+    abort("`%s` has %s, but needs %s: one for each %s.", name, counted(found, "value"), wanted, per)
   }
 }
 
@@ -125,12 +105,12 @@ refuse_unknown <- function(..., .accepted = character()) {
     abort("There is an unnamed argument too many. Name the arguments.")
   }
   if (length(unknown) > 0L) {
-    abort("Unknown argument ", ticked(unknown), ". Check its spelling against the help page.")
+    abort("Unknown argument %s. Check its spelling against the help page.", ticked(unknown))
   }
 }
 
 require_package <- function(package, purpose) {
   if (!requireNamespace(package, quietly = TRUE)) {
-    abort(purpose, " needs the ", package, " package. Install it first.")
+    abort("%s needs the %s package. Install it first.", purpose, package)
   }
 }

@@ -14,12 +14,12 @@ run_core <- function(entry, ..., trace = FALSE) {
   results <- withCallingHandlers(
     entry(..., core_settings(progress)),
     "std::bad_alloc" = function(error) {
-      abort(
-        "The system refused the memory for this fit. Use fewer components, penalties or ",
-        "threads, or summarise the rows with `moments()`."
-      )
+      abort(c(
+        "The system refused the memory for this fit. Use fewer components, penalties",
+        "or threads, or summarise the rows with `moments()`."
+      ))
     },
-    "std::runtime_error" = function(error) abort(conditionMessage(error))
+    "std::runtime_error" = function(error) abort("%s", conditionMessage(error))
   )
   if (!is.null(bar)) {
     utils::setTxtProgressBar(bar, 1)
@@ -84,7 +84,7 @@ warn_of_constants <- function(results, names) {
       paste0("`", names[constant], "`"),
       paste("column", constant)
     )
-    warn("Constant in `x`, and so given no weight: ", enumerate(labels), ".")
+    warn("Constant in `x`, and so given no weight: %s.", enumerate(labels))
   }
 }
 

@@ -45,7 +45,7 @@ crossval <- function(
 }
 
 warn_if_reduced <- function(ncomp, before) {
-  if (ncomp < before) warn("`ncomp` is reduced to ", ncomp, ", the most that these folds allow.")
+  if (ncomp < before) warn("`ncomp` is reduced to %s, the most that these folds allow.", ncomp)
 }
 
 validate_by_refits <- function(object, plan, caller) {

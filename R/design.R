@@ -54,6 +54,7 @@ as_design <- function(x, y = NULL, weights = NULL, offset = NULL) {
   if (inherits(y, "formula")) {
     abort("Put the formula first, or name it `formula`.")
   }
+  x <- own_copy(x)
   if (is.factor(x) || (is.character(x) && is.null(dim(x)))) {
     x <- data.frame(x = x)
   }
@@ -66,11 +67,19 @@ as_design <- function(x, y = NULL, weights = NULL, offset = NULL) {
   new_design(predictors, y, "y", weights, offset)
 }
 
+# Fits keep their data without copying it, but data.table changes and reorders columns in place.
+own_copy <- function(data) {
+  if (!inherits(data, "data.table")) {
+    return(data)
+  }
+  list2DF(lapply(data, function(column) column[seq_along(column)]))
+}
+
 new_design <- function(predictors, y, y_name, weights, offset, x_name = "x") {
   design <- predictors
   n <- design$n
   if (design$p == 0L) {
-    abort("There are no predictors in `", x_name, "`.")
+    abort("There are no predictors in `%s`.", x_name)
   }
   design$named <- design$named %||% !is.null(design$names)
   design$names <- design$names %||% paste0("V", seq_len(design$p))
@@ -87,7 +96,7 @@ new_design <- function(predictors, y, y_name, weights, offset, x_name = "x") {
     check_length(NROW(y), n, y_name, "row of the predictors")
   }
   if (!is.null(weights)) {
-    weights <- check_non_negative(unlist(weights, use.names = FALSE), "weights")
+    weights <- check_non_negative(unlist(weights, use.names = FALSE), "weights") + 0 # A copy.
     check_length(length(weights), n, "weights", "row of the predictors")
   }
   if (!is.null(offset)) {
@@ -103,14 +112,10 @@ weighted_rows <- function(design) {
 
 check_enough_rows <- function(design) {
   if (design$n < 2L) {
-    abort("A fit needs at least 2 complete rows, but `", design$x_name, "` has ", design$n, ".")
+    abort("A fit needs at least 2 complete rows, but `%s` has %s.", design$x_name, design$n)
   }
   if (weighted_rows(design) < 2L) {
-    abort(
-      "`weights` must be positive in at least 2 rows, but are so in ",
-      weighted_rows(design),
-      "."
-    )
+    abort("`weights` must be positive in at least 2 rows, but are so in %s.", weighted_rows(design))
   }
 }
 
@@ -122,7 +127,7 @@ as_numeric_matrix <- function(values, name, n, rows = NULL) {
     check_not_numbers(values, name)
   }
   if (!(is.numeric(values) || is.logical(values)) || length(dim(values)) > 2L) {
-    abort("`", name, "` must be numeric, but it is ", describe(values), ".")
+    abort("`%s` must be numeric, but it is %s.", name, describe(values))
   }
   check_length(NROW(values), n, name, "row of the predictors")
   labels <- if (is.matrix(values)) colnames(values)
@@ -157,7 +162,7 @@ common_fields <- function(design, results) {
 
 refuse_without_rows <- function(object, what) {
   if (isTRUE(object$blueprint$from_moments)) {
-    abort("Only the rows themselves can give ", what, ", and `moments()` does not keep them.")
+    abort("Only the rows themselves can give %s, and `moments()` does not keep them.", what)
   }
 }
 

@@ -29,7 +29,7 @@ cvsegments <- function(
   n <- check_count(N, "N")
   nrep <- check_count(nrep, "nrep")
   if (n %% nrep != 0L) {
-    abort("`nrep` is ", nrep, ", which does not divide the ", n, " rows.")
+    abort("`nrep` is %s, which does not divide the %s rows.", nrep, n)
   }
   sets <- n %/% nrep
   k <- if (is.null(length.seg)) {
@@ -38,13 +38,7 @@ cvsegments <- function(
     ceiling(n / check_count(length.seg, "length.seg"))
   }
   if (k > sets) {
-    abort(
-      "There cannot be ",
-      k,
-      " segments in ",
-      counted(sets, if (nrep > 1L) "set" else "row"),
-      "."
-    )
+    abort("There cannot be %s segments in %s.", k, counted(sets, if (nrep > 1L) "set" else "row"))
   }
   segments <- deal(as_strata(stratify, sets), k, type)
   if (nrep > 1L) {
@@ -68,7 +62,7 @@ as_strata <- function(stratify, n) {
   }
   check_length(length(stratify), n, "stratify", "row or set of replicates")
   if (anyNA(stratify)) {
-    abort("`stratify` is missing at position ", which(is.na(stratify))[1L], ".")
+    abort("`stratify` is missing at position %s.", which(is.na(stratify))[1L])
   }
   split(seq_len(n), stratify, drop = TRUE)
 }
@@ -91,19 +85,19 @@ deal <- function(strata, k, type) {
 check_partition <- function(parts, n, name) {
   rows <- unlist(parts, use.names = FALSE)
   if (!is_whole(rows) || any(rows < 1 | rows > n)) {
-    abort("`", name, "` must list row numbers from 1 to ", n, ".")
+    abort("`%s` must list row numbers from 1 to %s.", name, n)
   }
   times <- tabulate(rows, n)
   if (any(times > 1L)) {
-    abort("`", name, "` repeats row ", enumerate(which(times > 1L)), ".")
+    abort("`%s` repeats row %s.", name, enumerate(which(times > 1L)))
   }
-  if (any(times == 0L)) abort("`", name, "` omits row ", enumerate(which(times == 0L)), ".")
+  if (any(times == 0L)) abort("`%s` omits row %s.", name, enumerate(which(times == 0L)))
 }
 
 check_fold_count <- function(count, design, name) {
   count <- if (is.null(count)) min(10L, design$n) else check_count(count, name, least = 2L)
   if (count > design$n) {
-    abort("`", name, "` is ", count, ", but there are only ", design$n, " rows.")
+    abort("`%s` is %s, but there are only %s rows.", name, count, design$n)
   }
   count
 }
@@ -169,14 +163,14 @@ kept_labels <- function(design, foldid) {
     foldid <- foldid[[1L]]
   }
   if (!is.atomic(foldid)) {
-    abort("`foldid` must be a vector, but it is ", describe(foldid), ".")
+    abort("`foldid` must be a vector, but it is %s.", describe(foldid))
   }
   kept <- rows_among(design, length(foldid))
   if (is.null(kept)) {
     check_length(length(foldid), design$n_given %||% design$n, "foldid", "row")
   }
   if (anyNA(foldid[kept])) {
-    abort("`foldid` is missing in row ", kept[is.na(foldid[kept])][1L], ".")
+    abort("`foldid` is missing in row %s.", kept[is.na(foldid[kept])][1L])
   }
   foldid[kept]
 }
@@ -186,11 +180,9 @@ weigh_folds <- function(design, foldid, name) {
   weights <- if (is.null(design$weights)) tabulate(foldid) else c(rowsum(design$weights, foldid))
   if (sum(weights > 0) < 2L) {
     abort(
-      "Cross-validation needs at least 2 folds",
+      "Cross-validation needs at least 2 folds%s, but `%s` gives 1.",
       if (!is.null(design$weights)) " with weight",
-      ", but `",
-      name,
-      "` gives 1."
+      name
     )
   }
   weights
@@ -200,10 +192,11 @@ check_repeats <- function(repeats, random) {
   repeats <- check_count(repeats, "repeats")
   if (repeats > 1L && !random) {
     abort(
-      "`repeats` is ",
-      repeats,
-      ", but only random folds can be drawn again. Use ",
-      "`validation = \"CV\"` without fixed folds."
+      c(
+        "`repeats` is %s, but only random folds can be drawn again. Use",
+        "`validation = \"CV\"` without fixed folds."
+      ),
+      repeats
     )
   }
   repeats

@@ -14,9 +14,11 @@ lay_out_terms <- function(formula, data) {
   }
   if (length(data) > most_terms) {
     abort(
-      "`.` can stand for any number of numeric columns, but for at most ",
-      most_terms,
-      " factors or interacting ones. Build the predictors as a matrix instead."
+      c(
+        "`.` can stand for any number of numeric columns, but for at most %s factors or",
+        "interacting ones. Build the predictors as a matrix instead."
+      ),
+      most_terms
     )
   }
   list(terms = stats::terms(formula, data = data), runs = if (length(runs) > 0L) runs)
@@ -55,7 +57,7 @@ find_levels <- function(terms, frame, declared) {
   used <- unclass(frame)[used_variables(terms)]
   unknown <- setdiff(names(declared), names(used))
   if (length(unknown) > 0L) {
-    abort("`xlev` names ", ticked(unknown), ", but the variables are ", ticked(names(used)), ".")
+    abort("`xlev` names %s, but the variables are %s.", ticked(unknown), ticked(names(used)))
   }
   used <- used[!are_numeric(used) | names(used) %in% names(declared)]
   levels <- Map(
@@ -67,7 +69,7 @@ find_levels <- function(terms, frame, declared) {
         return(if (!is.matrix(values)) c("FALSE", "TRUE"))
       }
       if (!is.factor(values) && !is.character(values)) {
-        abort("`", name, "` must hold numbers or categories, but it is ", describe(values), ".")
+        abort("`%s` must hold numbers or categories, but it is %s.", name, describe(values))
       }
       check_not_numbers(values, name)
       levels(as.factor(values))
@@ -83,13 +85,10 @@ as_fitted_factor <- function(values, levels, contrasts, name) {
   unseen <- unique(as.character(values[is.na(codes) & !is.na(values)]))
   if (length(unseen) > 0L) {
     abort(
-      "`",
+      "`%s` has the level %s, but only %s are known to the fit.",
       name,
-      "` has the level ",
       quoted(unseen),
-      ", but only ",
-      quoted(levels),
-      " are known to the fit."
+      quoted(levels)
     )
   }
   if (is.null(contrasts) && identical(levels(values), levels)) {
@@ -141,11 +140,9 @@ check_numeric <- function(columns, factors = character()) {
       check_not_numbers(columns[[j]], names(columns)[j])
     }
     abort(
-      "`",
+      "`%s` must be numeric, as it was in the fit, but it is %s.",
       names(columns)[j],
-      "` must be numeric, as it was in the fit, but it is ",
-      describe(columns[[j]]),
-      "."
+      describe(columns[[j]])
     )
   }
 }

@@ -1,7 +1,7 @@
 # `extras` holds the method's `subset`, `weights` and `offset`, found by `row_arguments()`.
 formula_design <- function(formula, data, na_action, extras = list(), xlev = NULL) {
   if (!inherits(formula, "formula")) {
-    abort("`formula` must be a formula, but it is ", describe(formula), ".")
+    abort("`formula` must be a formula, but it is %s.", describe(formula))
   }
   data <- with_distinct_names(data)
   layout <- lay_out_terms(formula, data)
@@ -49,7 +49,7 @@ as_data <- function(data, name = "data") {
     return(data)
   }
   if (length(dim(data)) != 2L) {
-    abort("`", name, "` must be a data frame, but it is ", describe(data), ".")
+    abort("`%s` must be a data frame, but it is %s.", name, describe(data))
   }
   as.data.frame(as.matrix(data), optional = TRUE)
 }

@@ -58,9 +58,8 @@ check_stored_folds <- function(design, method, requested) {
       !identical(as.numeric(unlist(requested)), as.numeric(length(design$fold_sizes)))
   ) {
     abort(
-      "These moments have ",
-      counted(length(design$fold_sizes), "fold"),
-      ". Choose the folds in `moments()`."
+      "These moments have %s. Choose the folds in `moments()`.",
+      counted(length(design$fold_sizes), "fold")
     )
   }
 }

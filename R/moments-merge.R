@@ -28,21 +28,19 @@ align_columns <- function(part, blueprint) {
     if (!identical(own$xlevels[[name]], blueprint$xlevels[[name]])) {
       levels <- union(blueprint$xlevels[[name]], own$xlevels[[name]])
       abort(
-        "The levels of `",
+        "The levels of `%s` differ between parts. Declare them all: `xlev = %s`.",
         name,
-        "` differ between parts. Declare them all: `xlev = ",
-        deparse1(stats::setNames(list(levels), name)),
-        "`."
+        deparse1(stats::setNames(list(levels), name))
       )
     }
   }
   differing <- c(setdiff(own$names, blueprint$names), setdiff(blueprint$names, own$names))
   if (length(differing) > 0L) {
-    abort("The columns differ between parts: ", ticked(differing), ".")
+    abort("The columns differ between parts: %s.", ticked(differing))
   }
   same <- mapply(identical, describe_coding(own), describe_coding(blueprint))
   if (!all(same)) {
-    abort("The parts differ in their ", enumerate(names(which(!same))), ".")
+    abort("The parts differ in their %s.", enumerate(names(which(!same))))
   }
   columns <- c(
     match(make.unique(blueprint$names), make.unique(own$names)),

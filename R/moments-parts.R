@@ -8,7 +8,7 @@ summarise_part <- function(data, recipe) {
 }
 
 naming_part <- function(label, code) {
-  tryCatch(code, error = function(error) abort("In ", label, ": ", conditionMessage(error)))
+  tryCatch(code, error = function(error) abort("In %s: %s", label, conditionMessage(error)))
 }
 
 summarise_query <- function(result, batch_size, recipe) {

@@ -53,7 +53,7 @@ moments <- function(
   batch_size = 100000L
 ) {
   if (!inherits(formula, "formula")) {
-    abort("`formula` must be a formula, but it is ", describe(formula), ".")
+    abort("`formula` must be a formula, but it is %s.", describe(formula))
   }
   recipe <- list(
     formula = formula,
@@ -75,9 +75,10 @@ moments <- function(
       is.character(data) ||
         (is.list(data) && length(data) > 0L && all(vapply(data, is.data.frame, NA)))
     ) {
-      abort(
-        "`data` lists parts, so `read` must be the function that reads one, such as `read.csv` or `identity`."
-      )
+      abort(c(
+        "`data` lists parts, so `read` must be the function that reads",
+        "one, such as `read.csv` or `identity`."
+      ))
     }
     data <- as_data(data)
     summarise_rows(data, recipe, row_arguments(names(recipe$expressions), formula, data))
@@ -152,9 +153,11 @@ check_row_wise <- function(terms, data, recipe) {
   )
   if (length(refused) > 0L) {
     abort(
-      ticked(deparse1(refused[[1L]])),
-      " depends on all the rows, which `moments()` never sees together. ",
-      "Use fixed constants in it, or `poly(raw = TRUE)`; the models scale for themselves."
+      c(
+        "%s depends on all the rows, which `moments()` never sees together. Use fixed constants",
+        "in it, or `poly(raw = TRUE)`; the models scale for themselves."
+      ),
+      ticked(deparse1(refused[[1L]]))
     )
   }
 }

@@ -47,7 +47,7 @@ needed_variables <- function(blueprint) {
 
 require_variables <- function(variables, newdata, name) {
   absent <- setdiff(variables, names(newdata))
-  if (length(absent) > 0L) abort("`", name, "` lacks ", ticked(absent), ", which the fit uses.")
+  if (length(absent) > 0L) abort("`%s` lacks %s, which the fit uses.", name, ticked(absent))
 }
 
 replay_terms <- function(blueprint, newdata, variables, name, na_action) {
@@ -72,13 +72,10 @@ match_columns <- function(new, blueprint, name) {
   if (!blueprint$named || !new$named) {
     if (new$p != length(wanted)) {
       abort(
-        "`",
+        "`%s` has %s, but the fit has %s.",
         name,
-        "` has ",
         counted(new$p, "column"),
-        ", but the fit has ",
-        counted(length(wanted), "predictor"),
-        "."
+        counted(length(wanted), "predictor")
       )
     }
   } else if (!identical(new$names, wanted)) {

@@ -110,7 +110,7 @@ print.pcridge_scores <- function(x, ...) {
 
 check_mvr <- function(object) {
   if (!inherits(object, "mvr")) {
-    abort("`object` must be a fit from `pcr()`, but it is ", describe(object), ".")
+    abort("`object` must be a fit from `pcr()`, but it is %s.", describe(object))
   }
 }
 

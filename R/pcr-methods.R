@@ -52,15 +52,11 @@ check_components <- function(values, object, name, least = 1L) {
   if (length(values) == 0L || !is_whole(values) || any(values < least | values > most)) {
     found <- if (is.numeric(values) && length(values) > 0L) enumerate(values) else describe(values)
     abort(
-      "`",
+      "`%s` must be whole numbers from %s to the fit's %s, but it is %s.",
       name,
-      "` must be whole numbers from ",
       least,
-      " to the fit's ",
       counted(most, "component"),
-      ", but it is ",
-      found,
-      "."
+      found
     )
   }
   values

@@ -68,7 +68,7 @@ pcr.formula <- function(
   if (is.list(ncomp)) {
     abort("The second argument is `ncomp`. Name the data: `data = `.")
   }
-  data <- as_data(data)
+  data <- own_copy(as_data(data))
   extras <- row_arguments(c("subset", "weights", "offset"), formula, data)
   design <- formula_design(formula, data, na.action, extras)
   fit <- pcr.default(design, ncomp = ncomp, model = model, ...)
@@ -152,7 +152,7 @@ scaling_steps <- function(scale, center, design, name, divisor) {
   check_length(length(scale), design$p, name, "predictor")
   scale <- check_non_negative(scale, name)
   if (any(scale == 0)) {
-    abort("`", name, "` is 0 for ", ticked(design$names[scale == 0]), ".")
+    abort("`%s` is 0 for %s.", name, ticked(design$names[scale == 0]))
   }
   list(centre = center, divisor = "none", factor = 1 / scale, scaled = TRUE)
 }
@@ -181,28 +181,22 @@ check_ncomp <- function(ncomp, design, draws = list()) {
   limit <- min(n - 1L, design$p)
   if (!is.null(ncomp) && check_count(ncomp, "ncomp") > limit) {
     abort(
-      "`ncomp` is ",
+      "`ncomp` is %s, but %s and %s allow at most %s.",
       ncomp,
-      ", but ",
       counted(n, "row"),
-      " and ",
       counted(design$p, "predictor"),
-      " allow at most ",
-      counted(limit, "component"),
-      "."
+      counted(limit, "component")
     )
   }
   training <- n - max(0L, vapply(draws, function(draw) max(draw$sizes), 0))
   if (training < 2L) {
-    abort("A fold leaves only ", counted(training, "row"), " to fit. Use more folds.")
+    abort("A fold leaves only %s to fit. Use more folds.", counted(training, "row"))
   }
   if (!is.null(ncomp) && ncomp >= training) {
     warn(
-      "`ncomp` is reduced to ",
+      "`ncomp` is reduced to %s, the most that the %s rows of the smallest training set allow.",
       training - 1L,
-      ", the most that the ",
-      training,
-      " rows of the smallest training set allow."
+      training
     )
   }
   min(ncomp %||% limit, training - 1L)
@@ -214,15 +208,11 @@ check_rank <- function(rank, asked, name) {
   }
   if (isTRUE(rank < asked)) {
     warn(
-      "`",
+      "`%s` is %s, but the predictors have rank %s, so only %s exist.",
       name,
-      "` is ",
       asked,
-      ", but the predictors have rank ",
       rank,
-      ", so only ",
-      counted(rank, "component"),
-      " exist."
+      counted(rank, "component")
     )
   }
 }

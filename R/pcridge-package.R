@@ -43,9 +43,8 @@ process <- new.env(parent = emptyenv())
 check_format <- function(object) {
   if (isTRUE(object$format_version > format_version)) {
     abort(
-      "This object was saved by a newer pcridge, in format ",
-      object$format_version,
-      ". Upgrade pcridge to use it."
+      "This object was saved by a newer pcridge, in format %s. Upgrade pcridge to use it.",
+      object$format_version
     )
   }
 }

@@ -13,11 +13,9 @@ as_predictors <- function(x, name) {
       check_not_numbers(x, name)
     }
     abort(
-      "`",
+      "`%s` must be a numeric matrix, a data frame or a sparse matrix, but it is %s.",
       name,
-      "` must be a numeric matrix, a data frame or a sparse matrix, but it is ",
-      describe(x),
-      "."
+      describe(x)
     )
   } else {
     x <- as_double(if (is.matrix(x)) x else as.matrix(x))
@@ -119,16 +117,14 @@ refuse_column <- function(predictors, column, name, is_bad = Negate(is.finite)) 
 refuse_values <- function(values, subject, rows = NULL, is_bad = Negate(is.finite)) {
   at <- which(is_bad(values))[1L]
   if (is.na(at)) {
-    abort(subject, " is too large to compute with. Rescale it.")
+    abort("%s is too large to compute with. Rescale it.", subject)
   }
   row <- (at - 1L) %% NROW(values) + 1L
   abort(
+    "%s is %s in row %s. %s",
     subject,
-    " is ",
     format(values[at]),
-    " in row ",
     rows[row] %||% row,
-    ". ",
     if (is.na(values[at])) {
       "Remove or impute missing values, or use a formula with `na.action = na.omit`."
     } else {
@@ -148,11 +144,11 @@ check_not_numbers <- function(values, name) {
     return(invisible())
   }
   abort(
-    "`",
+    c(
+      "`%s` holds numbers stored as text, such as %s. Convert it to numbers (`dec` and",
+      "`na.strings` help when reading a file), or with `factor()` if these are categories."
+    ),
     name,
-    "` holds numbers stored as text, such as ",
-    quoted(c(distinct[!plain], distinct)[1L]),
-    ". Convert it to numbers (`dec` and ",
-    "`na.strings` help when reading a file), or with `factor()` if these are categories."
+    quoted(c(distinct[!plain], distinct)[1L])
   )
 }

@@ -20,11 +20,9 @@ name_response <- function(design, family) {
   design$y_names <- ifelse(nzchar(given), given, unnamed)
   if (!is.null(design$offset) && !ncol(design$offset) %in% c(1L, ncol(coded$y))) {
     abort(
-      "`offset` has ",
+      "`offset` has %s, but the response has %s.",
       counted(ncol(design$offset), "column"),
-      ", but the response has ",
-      ncol(coded$y),
-      "."
+      ncol(coded$y)
     )
   }
   design
@@ -37,22 +35,23 @@ code_response <- function(y, family, name, n, rows = NULL, classes = NULL) {
   if (is.factor(y)) {
     check_not_numbers(y, name)
     abort(
-      "`",
-      name,
-      "` is a factor, but this model needs numbers. For classes, use `ridge()` ",
-      "with `family = \"binomial\"` or \"multinomial\"."
+      c(
+        "`%s` is a factor, but this model needs numbers. For classes, use `ridge()`",
+        "with `family = \"binomial\"` or \"multinomial\"."
+      ),
+      name
     )
   }
   y <- as_numeric_matrix(y, name, n, rows)
   if (family != "mgaussian" && ncol(y) != 1L) {
     abort(
-      "`",
+      c(
+        "`%s` has %s, but `family = \"%s\"` takes one. For several",
+        "numeric responses, use \"mgaussian\"."
+      ),
       name,
-      "` has ",
       counted(ncol(y), "column"),
-      ", but `family = \"",
-      family,
-      "\"` takes one. For several numeric responses, use \"mgaussian\"."
+      family
     )
   }
   if (family == "poisson") {
@@ -62,12 +61,9 @@ code_response <- function(y, family, name, n, rows = NULL, classes = NULL) {
   size <- max(-min(y), y)
   if (size > 1e152 || (size > 0 && size < 1e-152)) {
     abort(
-      "`",
+      "`%s` reaches %s, but its size must lie between 1e-152 and 1e152. Rescale it.",
       name,
-      "` reaches ",
-      format(size, digits = 2L),
-      ", but its size must lie between ",
-      "1e-152 and 1e152. Rescale it."
+      format(size, digits = 2L)
     )
   }
   list(y = y)
@@ -77,7 +73,7 @@ check_counts <- function(y, name, rows) {
   if (min(y) < 0) {
     at <- which(y < 0)[1L]
     row <- (at - 1L) %% nrow(y) + 1L
-    abort("`", name, "` must hold counts, but it is ", y[at], " in row ", rows[row] %||% row, ".")
+    abort("`%s` must hold counts, but it is %s in row %s.", name, y[at], rows[row] %||% row)
   }
 }
 
@@ -90,18 +86,12 @@ code_classes <- function(y, family, name, n, rows, classes) {
   count <- length(coded$classes)
   if (count < 2L || (family == "binomial" && count > 2L)) {
     abort(
-      "`family = \"",
+      "`family = \"%s\"` needs %s2 classes, but `%s` has %s: %s.%s",
       family,
-      "\"` needs ",
       if (family != "binomial") "at least ",
-      "2 classes, ",
-      "but `",
       name,
-      "` has ",
       count,
-      ": ",
       quoted(coded$classes),
-      ".",
       if (count > 2L) " Use \"multinomial\" for more, or two columns for proportions."
     )
   }
@@ -130,11 +120,12 @@ code_labels <- function(y, name, rows, classes) {
   }
   if (is.numeric(y) && !is_whole(y)) {
     abort(
-      "`",
+      c(
+        "`%s` must hold classes, but it has values such as %s. Give",
+        "proportions as one column for each class."
+      ),
       name,
-      "` must hold classes, but it has values such as ",
-      y[!y %in% round(y)][1L],
-      ". Give proportions as one column for each class."
+      y[!y %in% round(y)][1L]
     )
   }
   labels <- if (is.null(classes)) factor(y) else as_fitted_factor(y, classes, NULL, name)
@@ -150,7 +141,7 @@ check_outcomes <- function(design, family, foldid = NULL) {
   labels <- if (family == "poisson") "positive count" else paste0("class \"", design$classes, "\"")
   absent <- colSums(present) == 0
   if (any(absent)) {
-    abort("`", design$y_name, "` has no ", labels[absent][1L], " to learn from.")
+    abort("`%s` has no %s to learn from.", design$y_name, labels[absent][1L])
   }
   if (is.null(foldid)) {
     return(invisible())
@@ -158,14 +149,13 @@ check_outcomes <- function(design, family, foldid = NULL) {
   rare <- which(colSums(rowsum(present, foldid) > 0) < 2L)[1L]
   if (!is.na(rare)) {
     abort(
-      "In `",
+      c(
+        "In `%s`, every %s (%s) is in one fold, so the fit without that fold has none.",
+        "Spread them with `foldid`, or merge rare classes."
+      ),
       design$y_name,
-      "`, every ",
       labels[rare],
-      " (",
-      counted(sum(present[, rare]), "row"),
-      ") is in one fold, so the fit without that fold has none. Spread them with `foldid`, ",
-      "or merge rare classes."
+      counted(sum(present[, rare]), "row")
     )
   }
 }

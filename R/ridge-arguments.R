@@ -1,10 +1,11 @@
 check_glmnet_arguments <- function(alpha, .columns, ...) {
   if (!is.numeric(alpha) || length(alpha) != 1L || !isTRUE(alpha == 0)) {
     abort(
-      "`alpha` is ",
-      describe(alpha),
-      ", but ridge regression is `alpha = 0`. Use glmnet for ",
-      "the lasso and the elastic net."
+      c(
+        "`alpha` is %s, but ridge regression is `alpha = 0`. Use glmnet",
+        "for the lasso and the elastic net."
+      ),
+      describe(alpha)
     )
   }
   if (...length() == 0L) {
@@ -36,7 +37,7 @@ check_glmnet_arguments <- function(alpha, .columns, ...) {
   for (name in names(given)[!is.na(names(given))]) {
     switches_off <- if (name %in% c("dfmax", "pmax")) `>=` else `==`
     if (!isTRUE(all(switches_off(given[[name]], unsupported[[name]])))) {
-      abort("`", name, "` is an argument of glmnet that pcridge does not implement.")
+      abort("`%s` is an argument of glmnet that pcridge does not implement.", name)
     }
   }
 }
@@ -52,12 +53,12 @@ ridge_model <- function(family, lambda_units, design) {
     links <- c(gaussian = "identity", binomial = "logit", poisson = "log")
     if (!identical(unname(links[family$family]), family$link)) {
       abort(
-        "`family` is ",
+        c(
+          "`family` is %s with the %s link, but only gaussian(), binomial() and",
+          "poisson() with their default links are implemented."
+        ),
         family$family,
-        " with the ",
-        family$link,
-        " link, but only gaussian(), ",
-        "binomial() and poisson() with their default links are implemented."
+        family$link
       )
     }
     family <- family$family
@@ -100,11 +101,9 @@ excluded_columns <- function(exclude, design) {
   unknown <- if (is.logical(exclude)) exclude else setdiff(exclude, known)
   if (length(unknown) > 0L) {
     abort(
-      "`exclude` has ",
+      "`exclude` has %s, which is not one of the %s predictors.",
       describe(unknown[1L]),
-      ", which is not one of the ",
-      design$p,
-      " predictors."
+      design$p
     )
   }
   which(known %in% exclude)
@@ -120,7 +119,7 @@ find_grid <- function(training, lambda, ratio, nlambda) {
     return(numeric())
   }
   if (!is.numeric(ratio) || length(ratio) != 1L || !isTRUE(ratio > 0 && ratio < 1)) {
-    abort("`lambda.min.ratio` must be between 0 and 1, but it is ", describe(ratio), ".")
+    abort("`lambda.min.ratio` must be between 0 and 1, but it is %s.", describe(ratio))
   }
   glmnet_top(training) * ratio^seq(0, 1, length.out = check_count(nlambda, "nlambda"))
 }

@@ -95,9 +95,11 @@ fold_auc <- function(links, y, weights, foldid) {
     negative <- weights[rows] - positive
     if (xor(sum(positive) == 0, sum(negative) == 0)) {
       abort(
-        "`type.measure = \"auc\"` needs both classes in every fold, but fold ",
-        foldid[rows[1L]],
-        " has one. Use fewer folds, a stratified `foldid`, or \"deviance\"."
+        c(
+          "`type.measure = \"auc\"` needs both classes in every fold, but fold %s has one.",
+          "Use fewer folds, a stratified `foldid`, or \"deviance\"."
+        ),
+        foldid[rows[1L]]
       )
     }
     apply(links[rows, , drop = FALSE], 2L, area_under_curve, positive, negative)

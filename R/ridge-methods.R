@@ -54,11 +54,7 @@ find_penalties <- function(object, s) {
     return(check_non_negative(s, "s"))
   }
   if (!inherits(object, "pcridge_cv")) {
-    abort(
-      "`s` is ",
-      quoted(s),
-      ", but the fit is not validated. Give a number, or use `cv.ridge()`."
-    )
+    abort("`s` is %s, but the fit is not validated. Give a number, or use `cv.ridge()`.", quoted(s))
   }
   unlist(object[check_choice(s, c("lambda.1se", "lambda.min"), "s", several = TRUE)])
 }
@@ -168,7 +164,7 @@ from_links <- function(links, path, type, row_names, labels) {
     return(shape_predictions(means, path, row_names, labels))
   }
   if (is.null(path$classnames)) {
-    abort("`type` is \"class\", but a ", path$family, " fit has no classes.")
+    abort("`type` is \"class\", but a %s fit has no classes.", path$family)
   }
   shaped(path$classnames[likeliest_class(means, length(path$responses))], row_names, labels)
 }

@@ -27,10 +27,10 @@ validation_plan <- function(
   check_spectrum_size(design, method)
   if (method == "GCV") {
     if (!is_gaussian(model$family) || plan$measure == "mae" || plan$keep) {
-      abort(
-        "`validation = \"GCV\"` estimates only the squared error of a numeric response, and has ",
-        "no predictions to `keep`. Use \"CV\" or \"LOO\"."
-      )
+      abort(c(
+        "`validation = \"GCV\"` estimates only the squared error of a numeric response,",
+        "and has no predictions to `keep`. Use \"CV\" or \"LOO\"."
+      ))
     }
     return(plan)
   }
@@ -64,16 +64,14 @@ with_grouping <- function(plan, design, family, grouped) {
 check_spectrum_size <- function(design, method) {
   if (method != "CV" && min(design$n, design$p) > largest_spectrum) {
     abort(
-      "`validation = \"",
+      c(
+        "`validation = \"%s\"` allows at most %s rows or predictors, whichever",
+        "are fewer, but there are %s and %s. Use \"CV\"."
+      ),
       method,
-      "\"` allows at most ",
       largest_spectrum,
-      " rows or ",
-      "predictors, whichever are fewer, but there are ",
       design$n,
-      " and ",
-      design$p,
-      ". Use \"CV\"."
+      design$p
     )
   }
 }

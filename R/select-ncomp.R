@@ -62,7 +62,7 @@ held_out_residuals <- function(object, ncomp) {
   predicted <- validation_of(object)$pred
   y <- observed(object)
   if (ncol(y) > 1L) {
-    abort("`selectNcomp()` needs a fit of one response, but `object` has ", ncol(y), ".")
+    abort("`selectNcomp()` needs a fit of one response, but `object` has %s.", ncol(y))
   }
   weights <- object$weights %||% rep(1, nrow(y))
   level <- c(y) - c(object$offset %||% 0)

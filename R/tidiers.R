@@ -224,7 +224,7 @@ add_columns <- function(data, values, names) {
   values <- matrix(values, ncol = length(names))
   data <- if (is.null(data)) data.frame(row.names = seq_len(nrow(values))) else as_data(data)
   if (nrow(data) != nrow(values)) {
-    abort("`data` has ", nrow(data), " rows, but the fit has ", nrow(values), ".")
+    abort("`data` has %s rows, but the fit has %s.", nrow(data), nrow(values))
   }
   attr(data, "terms") <- NULL
   for (j in seq_along(names)) {

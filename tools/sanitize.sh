@@ -6,6 +6,8 @@ set -eu
 root=$(cd "$(dirname "$0")/.." && pwd)
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
+# cli, which testthat loads, has a timer thread that races, and that crashes the emulator at exit.
+export CLI_NO_THREAD=1
 compiler=$(R CMD config CXX17)
 r_binary="$(R RHOME)/bin/exec/R"
 load_tools="root <- '$root'; source(file.path(root, 'tools', 'setup.R'))"
@@ -44,10 +46,9 @@ for check in ${*:-address thread emulated}; do
   thread)
     install thread "-O1 -g1 -fsanitize=thread"
     # This sanitizer needs fixed addresses, and breaks the shells that R starts as it loads utils.
-    # The timer thread of cli, which testthat loads, has races of its own.
     run thread "Sys.unsetenv('LD_PRELOAD'); library(utils); library(stats); library(datasets)
       options(pcridge.threads = 4); run_tests(root, '^(properties|pcr|ridge|families)\$')" \
-      setarch -R env R_DEFAULT_PACKAGES=NULL CLI_NO_THREAD=1 TSAN_OPTIONS=halt_on_error=1 \
+      setarch -R env R_DEFAULT_PACKAGES=NULL TSAN_OPTIONS=halt_on_error=1 \
       LD_PRELOAD="$(preload libtsan.so)"
     ;;
   emulated)

@@ -54,8 +54,10 @@ class GlmFitter {
   std::vector<Stretch> path(Vector& lambda, Index grid_size) const {
     const Index zeros = (lambda.array() == 0).count();
     std::vector<Stretch> stretches;
-    if (lambda.size() == 0 || zeros < lambda.size())
-      stretches.push_back(penalised(lambda, grid_size));
+    if (lambda.size() == 0 || zeros < lambda.size()) {
+      const Form form = components_are_cheaper(x_) ? Form::kComponents : Form::kDirect;
+      stretches.push_back(penalised(form, lambda, grid_size));
+    }
     if (zeros > 0) {
       std::unique_ptr<Likelihood> model = make_(Form::kUnpenalised);
       GlmPath::Fits fits = start(*model).solve(Vector::Zero(zeros), kWholePath);
@@ -71,30 +73,26 @@ class GlmFitter {
     return {model, model.with_intercepts(null_.parameters.col(0))};
   }
 
-  Stretch penalised(Vector& lambda, Index grid_size) const {
+  Stretch penalised(Form form, Vector& lambda, Index grid_size) const {
     constexpr double kLargestScores = 2.5e7;
     const bool by_default = lambda.size() == 0;
-    for (Form form = components_are_cheaper(x_) ? Form::kComponents : Form::kDirect;;
-         form = Form::kComponents) {
-      std::unique_ptr<Likelihood> model = make_(form);
-      GlmPath path = start(*model);
-      const double gain = model->scaling().gain;
-      const Vector shifts =
-          by_default ? path.default_shifts(grid_size)
-                     : shifts_for(lambda.head((lambda.array() > 0).count()), ratio_, gain);
-      // On orthogonal scores, rounding in strong directions cannot swamp the weak ones.
-      if (form == Form::kDirect && path.top_curvature() > kMostCondition * shifts.minCoeff() &&
-          volume(x_.rows(), x_.cols()) <= kLargestScores) {
-        continue;
-      }
-      const double least_loss =
-          saturated_loss_ + std::min(kSaturatedShare * null_deviance(),
-                                     kSaturatedPerRow * volume(model->scaling().count)) /
-                                2;
-      GlmPath::Fits fits = path.solve(shifts, by_default ? least_loss : kWholePath);
-      if (by_default) lambda = shifts.head(fits.losses.size()) / gain / gain / ratio_;
-      return {std::move(model), std::move(fits)};
+    std::unique_ptr<Likelihood> model = make_(form);
+    GlmPath path = start(*model);
+    const double gain = model->scaling().gain;
+    const Index positive = (lambda.array() > 0).count();
+    const Vector shifts = by_default ? path.default_shifts(grid_size)
+                                     : shifts_for(lambda.head(positive), ratio_, gain);
+    // On orthogonal scores, rounding in strong directions cannot swamp the weak ones.
+    if (form == Form::kDirect && path.top_curvature() > kMostCondition * shifts.minCoeff() &&
+        volume(x_.rows(), x_.cols()) <= kLargestScores) {
+      return penalised(Form::kComponents, lambda, grid_size);
     }
+    const double least_deviance = std::min(kSaturatedShare * null_deviance(),
+                                           kSaturatedPerRow * volume(model->scaling().count));
+    GlmPath::Fits fits =
+        path.solve(shifts, by_default ? saturated_loss_ + least_deviance / 2 : kWholePath);
+    if (by_default) lambda = shifts.head(fits.losses.size()) / gain / gain / ratio_;
+    return {std::move(model), std::move(fits)};
   }
 
   std::function<std::unique_ptr<Likelihood>(Form)> make_;

@@ -22,8 +22,9 @@ void apply_panel(const MatrixView& packed, const VectorView& tau, Direction dire
   const Matrix overlap = crossproduct(v, v);
   Matrix t = Matrix::Zero(width, width);
   for (Index j = 0; j < width; ++j) {
-    for (Index k = 0; k < j; ++k)
+    for (Index k = 0; k < j; ++k) {
       t.col(j).head(k + 1) -= tau[j] * overlap(k, j) * t.col(k).head(k + 1);
+    }
     t(j, j) = tau[j];
   }
   const Matrix inner = crossproduct(v, b);

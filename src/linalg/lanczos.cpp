@@ -158,8 +158,9 @@ std::optional<Eigenpairs> lanczos_eigenpairs(const Operator& times, Index size, 
       const Index above = (found.values.array() > least).count();
       if (above == 0 && run > 1) return found;
       const double bound = above > 0 ? found.values[above - 1] - kTie * scale / 2 : least;
-      if (spectrum_lies_below({times, start, 1, found.vectors}, size, bound, most_steps))
+      if (spectrum_lies_below({times, start, 1, found.vectors}, size, bound, most_steps)) {
         return found;
+      }
     }
     const std::optional<Eigenpairs> more =
         converge({times, start, most_steps, found.vectors}, count, most_steps, scale);

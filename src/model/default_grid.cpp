@@ -80,8 +80,9 @@ std::optional<Range> range_from_krylov(RidgeSolver& solver, double free_rows) {
                            ritz[ritz.size() - 1] * kUnpenalisedShift / 10);
   while (bottom < ritz[0] && !run.solves(bottom)) bottom *= 2;
   const bool falls_short = bottom > ritz[ritz.size() - 1] * kUnpenalisedShift;
-  if (falls_short && !is_last_resort(problem) && !is_nearly_square(problem, free_rows))
+  if (falls_short && !is_last_resort(problem) && !is_nearly_square(problem, free_rows)) {
     return std::nullopt;
+  }
   return Range{kNullShift * ritz[0], bottom};
 }
 

@@ -104,8 +104,9 @@ Vector Likelihood::rough_start() const {
 
 Vector Likelihood::with_intercepts(const VectorView& null_parameters) const {
   Vector start = Vector::Zero(size());
-  for (Index c = 0; scaling_.centred && c < dimension_; ++c)
+  for (Index c = 0; scaling_.centred && c < dimension_; ++c) {
     start[c * free_slopes_.cols()] = null_parameters[c];
+  }
   return start;
 }
 
@@ -125,8 +126,9 @@ LinearPath Likelihood::working_path(const MatrixView& parameters) const {
   path.slopes.array().colwise() *= multiplier_.array();
   path.levels =
       crossproduct(free, free_slopes_.row(p).transpose()) - crossproduct(path.slopes, centre_);
-  if (can_separate())
+  if (can_separate()) {
     add_product(Transpose::kNeither, 1, free_slopes_.topRows(p), free, path.slopes);
+  }
   return path;
 }
 

@@ -54,8 +54,9 @@ struct Newton::Search {
         step *= std::isfinite(secant_zero) ? std::clamp(secant_zero, 0.05, 0.5) : 0.05;
         return;
       }
-      if (trial_slope > slope)
+      if (trial_slope > slope) {
         secants.push_back({step, trial_gradient - gradient, trial_slope - slope});
+      }
       if (secants.size() > kMostSecants) secants.pop_front();
     }
     point = {std::move(trial), trial_loss};
@@ -167,8 +168,9 @@ bool Newton::has_converged(const Search& search) const {
   // Parameters of this size move the linear predictors by about one.
   const double unit = std::sqrt(likelihood_.scaling().weight);
   const Vector& parameters = search.point.parameters;
-  if (search.step.head(f).norm() > kTolerance * (unit + parameters.head(f).norm()) / 10)
+  if (search.step.head(f).norm() > kTolerance * (unit + parameters.head(f).norm()) / 10) {
     return false;
+  }
   if (m == 0) return true;
   const double allowance =
       std::min(kMostAllowance, 1 + preconditioner_.omitted_curvature() / search.shift);

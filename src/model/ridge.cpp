@@ -94,8 +94,9 @@ std::optional<Matrix> RidgeSolver::solve_by_krylov(const VectorView& shifts) {
     if (norm == 0) continue;
     const Lanczos& run = krylov(r, least, krylov_limit(problem_));
     const Tridiagonal& t = run.tridiagonal();
-    if (!run.solves(least) || !is_well_conditioned(t, least, is_last_resort(problem_)))
+    if (!run.solves(least) || !is_well_conditioned(t, least, is_last_resort(problem_))) {
       return std::nullopt;
+    }
     Matrix path = run.expand(t.solve(shifts, norm * Vector::Unit(t.size(), 0)));
     if (q == 1) return path;
     for (Index l = 0; l < shifts.size(); ++l) solution.col(l * q + r) = path.col(l);

@@ -41,8 +41,9 @@ class DensePredictors final : public Predictors {
       const double unit = frame().unit[j];
       double* const target = out.col(j - first_column).data();
       if (consecutive) {
-        for (Index i = 0; i < std::min(count, kBlockRows); i += 8)
+        for (Index i = 0; i < std::min(count, kBlockRows); i += 8) {
           __builtin_prefetch(upcoming + row[0] + i);
+        }
         shift_and_scale(column + row[0], count, origin, unit, target);
       } else {
         for (Index i = 0; i < count; ++i) {

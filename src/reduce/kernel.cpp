@@ -35,8 +35,9 @@ class KernelProblem final : public Problem {
     Matrix weighted(n, n);
     for (Index j = 0; j < n; ++j) {
       const double* const column = kernel_->col(sample_.rows[j]).data();
-      for (Index i = 0; i < n; ++i)
+      for (Index i = 0; i < n; ++i) {
         weighted(i, j) = roots_[i] * column[sample_.rows[i]] * roots_[j];
+      }
     }
     apply_reflectors(reflectors_, tau_, Direction::kInverse, weighted);
     weighted.transposeInPlace();
@@ -76,8 +77,9 @@ class KernelProblem final : public Problem {
     add_product(Transpose::kNeither, 1,
                 scaled_columns(data, index_range(fitted.rows()), scaling, scaling.unpenalised),
                 unpenalised_slopes(solution), fitted);
-    for (Index m = 0; m < fitted.cols(); ++m)
+    for (Index m = 0; m < fitted.cols(); ++m) {
       fitted.col(m).array() += scaling.y_centre[m % y_.cols()];
+    }
     return [fitted = std::move(fitted)](const IndexView& rows, const BlockConsumer& consume) {
       parallel_blocks(rows.size(), kBlockRows, 0, [&](Index first, Index size) {
         Matrix block = select_rows(fitted, rows.segment(first, size));

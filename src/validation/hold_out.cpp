@@ -69,8 +69,9 @@ void HoldOut::score(const Data& data, const Trained& trained, Index fold) {
   } else {
     const Vector errors =
         errors_from_rows(data, trained.predict, rows, width, [&](Index first, MatrixSpan block) {
-          for (Index m = 0; m < width; ++m)
+          for (Index m = 0; m < width; ++m) {
             block.col(m).array() += data.y_origin[m % data.y.cols()];
+          }
           assign_rows(block, rows.segment(first, block.rows()), predictions);
         });
     if (fold_errors.rows() > 0) fold_errors.row(fold) = errors;

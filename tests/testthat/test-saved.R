@@ -52,3 +52,21 @@ test_that("a fit saves what its formula needs of the caller's frame, and nothing
   restored <- unserialize(serialize(fit_inside(ridge), NULL))
   expect_close(predict(restored, crime, s = 0), fitted(lm(R ~ I(Ed^2) + Ex0, crime)))
 })
+
+test_that("changing a data.table in place does not change a fit that was made from it", {
+  skip_if_not_installed("data.table")
+  table <- data.table::as.data.table(lapply(crime, as.double))
+  columns <- data.table::as.data.table(as.list(table)[-1])
+  fits <- list(
+    ridge(R ~ ., table),
+    ridge(columns, table$R, weights = table$N),
+    pcr(R ~ ., 2, table)
+  )
+  answers <- function() {
+    list(fitted(fits[[1]], 1), coef(fits[[2]], 1), fitted(fits[[2]], 1), model.matrix(fits[[3]]))
+  }
+  before <- answers()
+  data.table::setorder(table, Ed)
+  data.table::setorder(columns, Age)
+  expect_identical(answers(), before)
+})
