@@ -2,6 +2,13 @@
 results <- file.path(settings$folder, "results")
 dir.create(results, showWarnings = FALSE)
 tables$machine <- data.frame(part = names(machine), value = unname(machine))
+# A partial run replaces only its own rows.
+saved <- file.path(results, "speed.csv")
+if (file.exists(saved)) {
+  rows <- rbind(tables$speed, read.csv(saved))
+  keys <- paste(rows$section, rows$task, rows$input)
+  tables$speed <- rows[match(unique(keys[order(seq_along(keys) <= NROW(tables$speed))]), keys), ]
+}
 for (name in names(tables)) {
   table <- tables[[name]]
   table[] <- lapply(table, function(column) if (is.double(column)) signif(column, 3L) else column)

@@ -38,7 +38,12 @@ MatrixSpan report_components(const Decomposition& decomposition, const Matrix& l
   results.put("singular_values", components.values / gain);
   results.put("x_norm", std::sqrt(problem.scaling.x_squares) / gain);
   MatrixSpan scores = results.allocate("scores", score_rows, components.count());
-  if (scores.size() > 0) problem.write_scores(components.directions / gain, scores);
+  if (scores.size() == 0) return scores;
+  if (problem.route == Route::kKernel) {
+    problem.write_scores(components.directions / gain, scores);  // Without reading the data.
+  } else {
+    problem.write_projection(loadings / gain, scores);
+  }
   return scores;
 }
 

@@ -26,7 +26,7 @@ struct SparseVector {
   std::ptrdiff_t size;
 };
 // The sparse kernels take dense columns whose length is a multiple of this.
-constexpr std::ptrdiff_t kSparseChunk = 8;
+constexpr std::ptrdiff_t kChunk = 8;
 
 enum class Transpose { kNeither, kLeft, kRight };
 
@@ -41,6 +41,9 @@ struct Kernels {
   // y = a x, and a += y x'.
   void (*sparse_product)(Input a, SparseVector x, double* y);
   void (*add_sparse_outer_product)(const double* y, SparseVector x, Output a);
+  // y += (x'v) x, for x = (column - shift) scale. Meanwhile fetches the `upcoming` column.
+  void (*add_projection)(const double* column, const double* upcoming, std::ptrdiff_t size,
+                         double shift, double scale, const double* v, double* y);
   // Householder reductions in LAPACK's packed form; the first reads the lower triangle.
   void (*tridiagonalize)(Output a, double* tau);
   void (*triangularize)(Output a, double* tau);

@@ -54,10 +54,10 @@ void add_left_product(double scale, const Left& a, Input b, Output c) {
       map(a).selfadjointView<Eigen::Lower>() * Eigen::Map<const Eigen::VectorXd>(x, a.rows);
 }
 
-using Chunk = Eigen::Array<double, kSparseChunk, 1>;
+using Chunk = Eigen::Array<double, kChunk, 1>;
 
 [[gnu::flatten]] void sparse_product_kernel(Input a, SparseVector x, double* y) {
-  for (std::ptrdiff_t i = 0; i < a.rows; i += kSparseChunk) {
+  for (std::ptrdiff_t i = 0; i < a.rows; i += kChunk) {
     Chunk sum = Chunk::Zero();
     for (std::ptrdiff_t k = 0; k < x.size; ++k) {
       sum += x.values[k] * Chunk::Map(a.data + x.indices[k] * a.stride + i);
@@ -70,9 +70,22 @@ using Chunk = Eigen::Array<double, kSparseChunk, 1>;
   for (std::ptrdiff_t k = 0; k < x.size; ++k) {
     double* const column = a.data + x.indices[k] * a.stride;
     const double value = x.values[k];
-    for (std::ptrdiff_t i = 0; i < a.rows; i += kSparseChunk)
+    for (std::ptrdiff_t i = 0; i < a.rows; i += kChunk)
       Chunk::Map(column + i) += value * Chunk::Map(y + i);
   }
+}
+
+[[gnu::flatten]] void add_projection_kernel(const double* column, const double* upcoming,
+                                            std::ptrdiff_t size, double shift, double scale,
+                                            const double* v, double* y) {
+  const auto x = Eigen::ArrayXd::Map(column, size) - shift;
+  const double factor = (x * Eigen::ArrayXd::Map(v, size)).sum() * scale * scale;
+  std::ptrdiff_t i = 0;
+  for (; i + kChunk <= size; i += kChunk) {
+    __builtin_prefetch(upcoming + i);
+    Chunk::Map(y + i) += factor * x.segment<kChunk>(i);
+  }
+  for (; i < size; ++i) y[i] += factor * x[i];
 }
 
 // H A H = A - v w' - w v', with w = tau A v - (tau^2 v'A v / 2) v.
@@ -126,6 +139,7 @@ constexpr Kernels kKernels{add_product_kernel,
                            symmetric_product_kernel,
                            sparse_product_kernel,
                            add_sparse_outer_product_kernel,
+                           add_projection_kernel,
                            tridiagonalize_kernel,
                            triangularize_kernel,
                            exponentiate_kernel,

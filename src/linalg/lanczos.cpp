@@ -24,7 +24,7 @@ void orthogonalize(const MatrixView& basis, Vector& v) {
 // The leading Ritz pairs of one run, or as many as its invariant subspace holds.
 std::optional<Eigenpairs> converge(Lanczos lanczos, Index count, Index most_steps, double scale) {
   const Tridiagonal& t = lanczos.tridiagonal();
-  for (Index check = std::min(2 * count + 4, most_steps);;
+  for (Index check = std::min(3 * count / 2 + 8, most_steps);;
        check = std::min(check + std::max<Index>(4, check / 6), most_steps)) {
     while (t.size() < check && !lanczos.exhausted()) lanczos.step();
     const Eigenpairs ritz = t.leading_eigenpairs(std::min(count, t.size()));

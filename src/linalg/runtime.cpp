@@ -1,15 +1,12 @@
 #include "linalg/runtime.h"
 
 #include <algorithm>
-#include <condition_variable>
 #include <exception>
 #include <iomanip>
 #include <limits>
-#include <mutex>
 #include <sstream>
 #include <stdexcept>
 #include <utility>
-#include <vector>
 
 #ifndef _WIN32
 #include <unistd.h>
@@ -19,7 +16,7 @@ namespace pcridge {
 namespace {
 
 constexpr std::chrono::milliseconds kPollInterval{50};
-// Starting and joining a thread costs about as much as this many operations.
+// Starting a thread costs about as much as this many operations.
 constexpr double kParallelFlops = 3e6;
 
 thread_local Runtime* current_runtime = nullptr;
@@ -66,28 +63,13 @@ void Runtime::run_in_parallel(std::ptrdiff_t count,
     }
   };
 
-  std::mutex mutex;
-  std::condition_variable worker_finished;
-  std::size_t finished = 0;
-  std::vector<std::thread> workers;
   guarded([&] {
-    for (std::ptrdiff_t i = 1; i < std::min<std::ptrdiff_t>(options_.threads, count); ++i) {
-      workers.emplace_back([&] {
-        guarded(take_tasks);
-        const std::lock_guard<std::mutex> lock(mutex);
-        ++finished;
-        worker_finished.notify_one();
-      });
-    }
+    crew_.start(std::min<std::ptrdiff_t>(options_.threads, count) - 1,
+                [&] { guarded(take_tasks); });
     take_tasks();
-    // Only this thread may ask about interrupts, so it keeps asking while the others finish.
-    std::unique_lock<std::mutex> lock(mutex);
-    while (!worker_finished.wait_for(lock, kPollInterval,
-                                     [&] { return finished == workers.size(); })) {
-      checkpoint();
-    }
   });
-  for (std::thread& worker : workers) worker.join();
+  // Only this thread may ask about interrupts, so it keeps asking while the others finish.
+  while (!crew_.finish()) guarded([&] { checkpoint(); });
   inside_parallel_loop = false;
   if (failure) std::rethrow_exception(failure);
 }

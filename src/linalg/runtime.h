@@ -7,6 +7,8 @@
 #include <string>
 #include <thread>
 
+#include "linalg/crew.h"
+
 namespace pcridge {
 
 struct RuntimeOptions {
@@ -43,6 +45,7 @@ class Runtime {
   std::atomic<bool> cancelled_{false};
   std::atomic<std::ptrdiff_t> finished_fits_{0};
   std::ptrdiff_t expected_fits_ = 1;
+  Crew crew_;
 };
 
 inline void checkpoint() { Runtime::current().checkpoint(); }

@@ -10,21 +10,25 @@
 namespace pcridge {
 namespace {
 
-std::optional<Eigenpairs> leading_eigenpairs(const Problem& problem, Index count) {
+// The steps after which Lanczos has cost as much as the alternative, or has filled its memory.
+Index step_limit(const Problem& problem, Index count) {
   constexpr double kMostBasisDoubles = 6e7;
   const Index size = problem.size();
-  const bool implicit = problem.route == Route::kImplicit;
-  // A third of the steps that would exhaust the space costs as much as tridiagonalising.
-  const Index most_steps =
-      implicit ? std::min(size / 2, std::max(5 * count + 200,
-                                             static_cast<Index>(kMostBasisDoubles / volume(size))))
-               : size / 3;
+  if (problem.route == Route::kImplicitKernel) return problem.most_rank() / kDenseStepFlops;
+  if (problem.route != Route::kImplicit) return size / 3;
+  return std::min(size / 2,
+                  std::max(5 * count + 200, static_cast<Index>(kMostBasisDoubles / volume(size))));
+}
+
+std::optional<Eigenpairs> leading_eigenpairs(const Problem& problem, Index count) {
+  const Index size = problem.size();
+  const Index most_steps = step_limit(problem, count);
   if (most_steps >= 2 * count + 10) {
     std::optional<Eigenpairs> pairs =
         lanczos_eigenpairs(gram_operator(problem), size, count, most_steps);
     if (pairs) return pairs;
   }
-  if (implicit) return std::nullopt;
+  if (problem.implicit) return std::nullopt;
   const Tridiagonalization reduced(problem.matrix);
   // Most of the work is still to come, and a hopeless condition number already shows.
   const Tridiagonal& t = reduced.tridiagonal();
@@ -50,7 +54,7 @@ bool is_accurate(const Vector& values, double error_scale) {
 }  // namespace
 
 Operator gram_operator(const Problem& problem) {
-  if (problem.route == Route::kImplicit) return problem.implicit;
+  if (problem.implicit) return problem.implicit;
   return [&matrix = problem.matrix](const VectorView& x) {
     Vector y(x.size());
     kernels().symmetric_product(as_input(matrix), x.data(), y.data());
@@ -95,7 +99,7 @@ std::optional<Components> principal_components(const Problem& problem, Index cou
   }
   const Matrix overlap = crossproduct(pairs->vectors, problem.response);
   Components found{pairs->values.cwiseSqrt(), std::move(pairs->vectors), overlap};
-  if (problem.route == Route::kKernel) {
+  if (problem.is_dual()) {
     found.directions.array().rowwise() /= found.values.array().transpose();  // V = Z'U / D
   } else {
     found.responses.array().colwise() /= found.values.array();  // U'y = V'Z'y / D
@@ -104,11 +108,12 @@ std::optional<Components> principal_components(const Problem& problem, Index cou
 }
 
 Decomposition::Decomposition(Reducer& reducer, Index fold, Index count) {
-  problem = reducer.solve(fold, [&](const Problem& reduced) {
+  const Attempt attempt = [&](const Problem& reduced) {
     std::optional<Components> found = principal_components(reduced, count);
     if (found) components = std::move(*found);
     return found.has_value();
-  });
+  };
+  problem = reducer.solve(fold, attempt, 3 * count + 20);
 }
 
 }  // namespace pcridge

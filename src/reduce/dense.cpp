@@ -109,6 +109,23 @@ class DensePredictors final : public Predictors {
                            });
   }
 
+  // One vector takes a single pass, since each column is still in cache for its second use.
+  Matrix kernel_times(const VectorView& multiplier, const MatrixView& values) const override {
+    if (values.cols() != 1) return Predictors::kernel_times(multiplier, values);
+    const double work = stored() * kFlopsPerRead;
+    const Index lanes = lane_count(work, volume(rows()));
+    const auto add_projection = kernels().add_projection;
+    Matrix partial = Matrix::Zero(rows(), lanes);
+    parallel_for(lanes, work, [&](Index lane) {
+      for (Index j = cols() * lane / lanes; j < cols() * (lane + 1) / lanes; ++j) {
+        add_projection(columns_[j], columns_[std::min(j + 1, cols() - 1)], rows(),
+                       frame().origin[j], frame().unit[j] * multiplier[j], values.data(),
+                       partial.col(lane).data());
+      }
+    });
+    return product(partial, Vector::Ones(lanes));
+  }
+
  private:
   double flops(const IndexView& rows, Index products) const {
     return volume(rows.size(), cols()) * (kFlopsPerRead + volume(2, products));

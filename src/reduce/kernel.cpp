@@ -1,6 +1,7 @@
 #include "reduce/kernel.h"
 
 #include <algorithm>
+#include <cmath>
 #include <utility>
 #include <vector>
 
@@ -19,7 +20,7 @@ class KernelProblem final : public Problem {
  public:
   KernelProblem(const Data& source, Scaling applied, Sample sample,
                 std::shared_ptr<const Matrix> kernel)
-      : Problem(source, Route::kKernel, std::move(applied)),
+      : Problem(source, kernel ? Route::kKernel : Route::kImplicitKernel, std::move(applied)),
         sample_(std::move(sample)),
         roots_(sample_.weights.cwiseSqrt()),
         kernel_(std::move(kernel)),
@@ -32,18 +33,16 @@ class KernelProblem final : public Problem {
     reflectors_.rightCols(unpenalised_rank) = span_.basis;
     tau_ = triangularize(reflectors_);
 
-    Matrix weighted(n, n);
-    for (Index j = 0; j < n; ++j) {
-      const double* const column = kernel_->col(sample_.rows[j]).data();
-      for (Index i = 0; i < n; ++i) {
-        weighted(i, j) = roots_[i] * column[sample_.rows[i]] * roots_[j];
-      }
+    if (kernel_) {
+      form_matrix();
+    } else {
+      implicit = [this](const VectorView& v) -> Vector {
+        return reflected(kernel_times(row_weights(v))).bottomRows(free_rows());
+      };
+      const Vector level = sample_.weights / std::sqrt(scaling.weight);
+      if (scaling.centred)
+        cancelled = level.dot(select_rows(kernel_times(level), sample_.rows).col(0));
     }
-    apply_reflectors(reflectors_, tau_, Direction::kInverse, weighted);
-    weighted.transposeInPlace();
-    apply_reflectors(reflectors_, tau_, Direction::kInverse, weighted);
-    matrix = weighted.bottomRightCorner(free_rows(), free_rows());
-    cancelled = weighted.diagonal().head(tau_.size()).sum();
 
     Matrix y = y_;
     apply_reflectors(reflectors_, tau_, Direction::kInverse, y);
@@ -89,6 +88,37 @@ class KernelProblem final : public Problem {
   }
 
  private:
+  void form_matrix() {
+    const Index n = roots_.size();
+    Matrix weighted(n, n);
+    for (Index j = 0; j < n; ++j) {
+      const double* const column = kernel_->col(sample_.rows[j]).data();
+      for (Index i = 0; i < n; ++i) {
+        weighted(i, j) = roots_[i] * column[sample_.rows[i]] * roots_[j];
+      }
+    }
+    apply_reflectors(reflectors_, tau_, Direction::kInverse, weighted);
+    weighted.transposeInPlace();
+    apply_reflectors(reflectors_, tau_, Direction::kInverse, weighted);
+    matrix = weighted.bottomRightCorner(free_rows(), free_rows());
+    cancelled = weighted.diagonal().head(tau_.size()).sum();
+  }
+
+  // From weights on the training rows to values on all rows.
+  Matrix kernel_times(const MatrixView& training) const {
+    Matrix weights = Matrix::Zero(data.x->rows(), training.cols());
+    assign_rows(training, sample_.rows, weights);
+    return kernel_ ? product(*kernel_, weights)
+                   : data.x->kernel_times(scaling.penalised_multiplier(), weights);
+  }
+
+  Matrix reflected(const MatrixView& values) const {
+    Matrix training = select_rows(values, sample_.rows);
+    training.array().colwise() *= roots_.array();
+    apply_reflectors(reflectors_, tau_, Direction::kInverse, training);
+    return training;
+  }
+
   Matrix row_weights(const MatrixView& solution) const {
     Matrix weights = Matrix::Zero(roots_.size(), solution.cols());
     weights.bottomRows(solution.rows()) = solution;
@@ -98,9 +128,7 @@ class KernelProblem final : public Problem {
   }
 
   Matrix scores(const MatrixView& solution) const {
-    Matrix weights = Matrix::Zero(kernel_->rows(), solution.cols());
-    assign_rows(row_weights(solution), sample_.rows, weights);
-    Matrix scores = product(*kernel_, weights);
+    Matrix scores = kernel_times(row_weights(solution));
     if (scaling.centred) {
       const Vector sums = crossproduct(select_rows(scores, sample_.rows), sample_.weights);
       scores.rowwise() -= sums.transpose() / scaling.weight;

@@ -11,6 +11,7 @@ namespace pcridge {
 std::shared_ptr<const Matrix> row_kernel(const Data& data, const Scaling& scaling);
 
 // The route for wide data, whose coordinates weight the training rows: slopes = Z' solution.
+// A null `kernel` is left implicit.
 std::unique_ptr<Problem> kernel_problem(const Data& data, Scaling scaling, Sample sample,
                                         std::shared_ptr<const Matrix> kernel);
 

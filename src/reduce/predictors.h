@@ -60,6 +60,9 @@ class Predictors {
   virtual RoundTrip round_trip(const IndexView& rows, const MatrixView& slopes,
                                const BlockTransform& transform) const = 0;
 
+  // X diag(multiplier)^2 X' values, over all rows.
+  virtual Matrix kernel_times(const VectorView& multiplier, const MatrixView& values) const;
+
   Matrix gather_columns(const IndexView& rows, const IndexView& columns) const;
 
  protected:

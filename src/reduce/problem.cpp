@@ -5,7 +5,11 @@
 namespace pcridge {
 
 void Problem::write_scores(const MatrixView& solution, MatrixSpan scores) const {
-  LinearPath path{scaled_slopes(solution), Vector()};
+  write_projection(scaled_slopes(solution), scores);
+}
+
+void Problem::write_projection(Matrix slopes, MatrixSpan scores) const {
+  LinearPath path{std::move(slopes), Vector()};
   path.slopes.array().colwise() *= scaling.multiplier.array();
   path.levels = -crossproduct(path.slopes, scaling.centre);
   path.predict(*data.x, index_range(scores.rows()), [&](Index first, const MatrixSpan& block) {

@@ -15,12 +15,16 @@ namespace pcridge {
 // smallest that matters, they no longer give eight digits.
 constexpr double kMostCondition = 1e7;
 
+// One Krylov step over dense data takes about as long as this many operations for each number.
+constexpr Index kDenseStepFlops = 10;
+
 // The ways to reduce a training set, in the order in which they are tried.
 enum class Route {
-  kImplicit,       // Z'Z, known only by its products.
-  kCrossProducts,  // Z'Z.
-  kKernel,         // Z Z'.
-  kOrthogonal,     // A factor F with F'F = Z'Z.
+  kImplicitKernel,  // Z Z', known only by its products: for a few components of dense data.
+  kImplicit,        // Z'Z, known only by its products.
+  kCrossProducts,   // Z'Z.
+  kKernel,          // Z Z'.
+  kOrthogonal,      // A factor F with F'F = Z'Z.
 };
 
 // Predicts any rows of the data, block by block.
@@ -35,6 +39,7 @@ class Problem {
       : data(source), route(taken), scaling(std::move(applied)) {}
   virtual ~Problem() = default;
 
+  bool is_dual() const { return route == Route::kKernel || route == Route::kImplicitKernel; }
   Index size() const { return route == Route::kOrthogonal ? matrix.cols() : response.rows(); }
   Index most_rank() const {
     return std::max<Index>(0, std::min(scaling.penalised.size(), free_rows()));
@@ -50,6 +55,8 @@ class Problem {
   virtual Matrix unpenalised_slopes(const MatrixView& solution) const = 0;
   // Z scaled_slopes, without the weights, for every row of the data.
   virtual void write_scores(const MatrixView& solution, MatrixSpan scores) const;
+  // The same from scaled slopes that are already at hand.
+  void write_projection(Matrix slopes, MatrixSpan scores) const;
   virtual Predict predictor(const MatrixView& solution) const;
   LinearPath linear_path(const MatrixView& solution) const;
 

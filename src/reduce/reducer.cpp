@@ -9,7 +9,7 @@
 
 namespace pcridge {
 
-std::vector<Route> Reducer::routes(Index count) const {
+std::vector<Route> Reducer::routes(Index count, std::optional<Index> krylov_steps) const {
   // A Krylov solve takes about as long, for each stored number, as this many dense operations.
   constexpr double kKrylovFlops = 5000;
   constexpr double kNegligibleFlops = 1e9;
@@ -27,6 +27,13 @@ std::vector<Route> Reducer::routes(Index count) const {
                              volume(fits, small_side, small_side, 1000);
 
   std::vector<Route> plan;
+  // This kernel squares the columns in their own units, which must leave room for it.
+  constexpr double kLargestUnit = 1e100;
+  const Vector& unit = x.frame().unit;
+  if (!x.is_sparse() && fits == 1 && krylov_steps && kDenseStepFlops * *krylov_steps < small_side &&
+      unit.maxCoeff() < kLargestUnit && unit.minCoeff() > 1 / kLargestUnit) {
+    plan.push_back(Route::kImplicitKernel);
+  }
   if (dense_flops > std::max(kNegligibleFlops, kKrylovFlops * volume(x.stored(), fits))) {
     plan.push_back(Route::kImplicit);
   }
@@ -40,8 +47,9 @@ std::vector<Route> Reducer::routes(Index count) const {
   return plan;
 }
 
-std::unique_ptr<Problem> Reducer::solve(Index fold, const Attempt& attempt) {
-  const std::vector<Route> plan = routes(data_.training_count(fold));
+std::unique_ptr<Problem> Reducer::solve(Index fold, const Attempt& attempt,
+                                        std::optional<Index> krylov_steps) {
+  const std::vector<Route> plan = routes(data_.training_count(fold), krylov_steps);
   for (const Route route : plan) {
     if (route < first_route_ && route != plan.back()) continue;
     std::unique_ptr<Problem> problem = reduce(route, fold);
@@ -69,6 +77,8 @@ std::unique_ptr<Problem> Reducer::reduce(Route route, Index fold) {
   Sample sample = data_.training_sample(fold);
   Scaling scaling = Scaling::of(data_, steps_, sample);
   if (route == Route::kOrthogonal) return orthogonal_problem(data_, std::move(scaling), sample);
+  if (route == Route::kImplicitKernel)
+    return kernel_problem(data_, std::move(scaling), std::move(sample), nullptr);
   return implicit_problem(data_, std::move(scaling), std::move(sample));
 }
 

@@ -25,7 +25,9 @@ class Reducer {
 
   // Offers the training set of `fold` by each route, cheapest first, and returns the problem that
   // was solved. Folds may run at the same time, once kNoFold has: they start at its route.
-  std::unique_ptr<Problem> solve(Index fold, const Attempt& attempt);
+  // `krylov_steps` is how many a solve would hope to need, if that is known.
+  std::unique_ptr<Problem> solve(Index fold, const Attempt& attempt,
+                                 std::optional<Index> krylov_steps = std::nullopt);
 
   // Spares the pass over the rows, for data without folds.
   void adopt(Summary total);
@@ -33,7 +35,7 @@ class Reducer {
   const FoldSummaries* summaries_for(const Problem& problem);
 
  private:
-  std::vector<Route> routes(Index count) const;
+  std::vector<Route> routes(Index count, std::optional<Index> krylov_steps) const;
   bool is_tall(Index count) const { return count > data_.x->cols(); }
   std::unique_ptr<Problem> reduce(Route route, Index fold);
   std::unique_ptr<Problem> reduce_to_kernel(Index fold);
@@ -41,7 +43,7 @@ class Reducer {
 
   const Data& data_;
   const Preprocessing steps_;
-  Route first_route_ = Route::kImplicit;
+  Route first_route_ = Route::kImplicitKernel;
   std::mutex mutex_;
   std::array<std::optional<FoldSummaries>, 2> summaries_;
   std::shared_ptr<const Matrix> shared_kernel_;

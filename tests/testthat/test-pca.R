@@ -53,3 +53,23 @@ test_that("the many tied eigenvalues of balanced factors give orthogonal compone
     expect_close(crossprod(fit$rotation), diag(30))
   }
 })
+
+test_that("a few components of nearly square data, found without cross-products, are exact", {
+  d <- simulate_data(420, 380)
+  for (x in list(
+    d$x + 1e4,
+    t(d$x),
+    d$x * 1e150,
+    withr::with_seed(1, matrix(rnorm(420 * 380), 420))
+  )) {
+    for (options in combinations(center = c(TRUE, FALSE), scale. = c(TRUE, FALSE))) {
+      arguments <- c(list(x, rank. = 3), options)
+      expect_close_up_to_sign(do.call(pca, arguments)$x, do.call(prcomp, arguments)$x)
+    }
+  }
+  weights <- replace(d$weights, 1:5, 0)
+  expect_close(
+    pcr_coefficients(pcr(d$x, d$y, 3, weights = weights)),
+    oracle_pcr(d$x, d$y, 3, weights = weights)
+  )
+})

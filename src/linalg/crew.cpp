@@ -1,0 +1,55 @@
+#include "linalg/crew.h"
+
+#include <chrono>
+#include <utility>
+
+namespace pcridge {
+
+Crew::~Crew() {
+  job_ = nullptr;
+  ++jobs_;
+  announce();
+  for (std::thread& worker : workers_) worker.join();
+}
+
+void Crew::start(std::size_t size, std::function<void()> job) {
+  while (workers_.size() < size) workers_.emplace_back(&Crew::serve, this, jobs_.load());
+  job_ = std::move(job);
+  busy_ = workers_.size();
+  ++jobs_;
+  announce();
+}
+
+bool Crew::finish() {
+  return wait_until([&] { return busy_ == 0; });
+}
+
+void Crew::serve(std::size_t served) {
+  for (;; ++served) {
+    while (!wait_until([&] { return jobs_ != served; })) continue;
+    if (!job_) return;
+    job_();
+    if (--busy_ == 0) announce();
+  }
+}
+
+// Waking a sleeping thread takes as long as a whole Krylov step, so it first stays awake a little.
+bool Crew::wait_until(const std::function<bool()>& ready) {
+  constexpr std::chrono::microseconds kAwake{200};
+  constexpr std::chrono::milliseconds kAsleep{50};
+  const auto until = std::chrono::steady_clock::now() + kAwake;
+  while (std::chrono::steady_clock::now() < until) {
+    if (ready()) return true;
+    std::this_thread::yield();
+  }
+  std::unique_lock<std::mutex> lock(mutex_);
+  return changed_.wait_for(lock, kAsleep, ready);
+}
+
+// Taking the lock orders the change before any sleeper's last look at it.
+void Crew::announce() {
+  const std::lock_guard<std::mutex> lock(mutex_);
+  changed_.notify_all();
+}
+
+}  // namespace pcridge
