@@ -12,6 +12,12 @@ namespace pcridge {
 // Column-major storage. No Eigen object may cross between instruction sets.
 template <typename Scalar>
 struct Strided {
+  Scalar* at(std::ptrdiff_t i, std::ptrdiff_t j) const { return data + i + j * stride; }
+  Strided block(std::ptrdiff_t i, std::ptrdiff_t j, std::ptrdiff_t height,
+                std::ptrdiff_t width) const {
+    return {at(i, j), height, width, stride};
+  }
+
   Scalar* data;
   std::ptrdiff_t rows;
   std::ptrdiff_t cols;
@@ -25,8 +31,14 @@ struct SparseVector {
   const double* values;
   std::ptrdiff_t size;
 };
-// The sparse kernels take dense columns whose length is a multiple of this.
+// A cache line. The sparse kernels need dense columns of whole chunks, and all are faster for them.
 constexpr std::ptrdiff_t kChunk = 8;
+constexpr std::ptrdiff_t whole_chunks(std::ptrdiff_t size) {
+  return (size + kChunk - 1) / kChunk * kChunk;
+}
+
+// Thin products are fastest for a multiple of this many columns.
+constexpr int kTileWidth = 6;
 
 enum class Transpose { kNeither, kLeft, kRight };
 
@@ -34,10 +46,8 @@ enum class Transpose { kNeither, kLeft, kRight };
 struct Kernels {
   // c += scale a b, with at most one factor transposed.
   void (*add_product)(Transpose which, double scale, Input a, Input b, Output c);
-  // The lower triangle of c += scale a'a (kLeft) or scale a a' (kRight).
-  void (*add_gram)(Transpose which, double scale, Input a, Output c);
-  // y = a x, from the lower triangle of a.
-  void (*symmetric_product)(Input a, const double* x, double* y);
+  // y += S x, for the part of a symmetric S held in a, the first columns of its lower triangle.
+  void (*add_symmetric_product)(Input a, const double* x, double* y);
   // y = a x, and a += y x'.
   void (*sparse_product)(Input a, SparseVector x, double* y);
   void (*add_sparse_outer_product)(const double* y, SparseVector x, Output a);

@@ -5,6 +5,7 @@
 
 #include "linalg/eigen.h"
 #include "linalg/kernels.h"
+#include "linalg/kernels_tiles.h"
 
 namespace pcridge {
 namespace {
@@ -27,31 +28,23 @@ void add_left_product(double scale, const Left& a, Input b, Output c) {
 
 [[gnu::flatten]] void add_product_kernel(Transpose which, double scale, Input a, Input b,
                                          Output c) {
-  switch (which) {
-    case Transpose::kNeither:
-      add_left_product(scale, map(a), b, c);
-      break;
-    case Transpose::kLeft:
-      add_left_product(scale, map(a).transpose(), b, c);
-      break;
-    case Transpose::kRight:
-      map(c).noalias() += scale * map(a) * map(b).transpose();
-      break;
-  }
-}
-
-[[gnu::flatten]] void add_gram_kernel(Transpose which, double scale, Input a, Output c) {
-  OutputMap gram = map(c);
-  if (which == Transpose::kLeft) {
-    gram.selfadjointView<Eigen::Lower>().rankUpdate(map(a).transpose(), scale);
+  constexpr std::ptrdiff_t kThin = 128;
+  if (c.cols > 1 && c.cols <= kThin && a.rows >= kLanes) {
+    add_tiled_product(which, scale, a, b, c);
+  } else if (which == Transpose::kRight) {
+    map(c).noalias() += scale * map(a) * map(b).transpose();
+  } else if (which == Transpose::kLeft) {
+    add_left_product(scale, map(a).transpose(), b, c);
   } else {
-    gram.selfadjointView<Eigen::Lower>().rankUpdate(map(a), scale);
+    add_left_product(scale, map(a), b, c);
   }
 }
 
-[[gnu::flatten]] void symmetric_product_kernel(Input a, const double* x, double* y) {
-  VectorMap(y, a.rows).noalias() =
-      map(a).selfadjointView<Eigen::Lower>() * Eigen::Map<const Eigen::VectorXd>(x, a.rows);
+[[gnu::flatten]] void add_symmetric_product_kernel(Input a, const double* x, double* y) {
+  constexpr int kWidth = 4;
+  std::ptrdiff_t j = 0;
+  for (; j + kWidth <= a.cols; j += kWidth) add_symmetric_tile<kWidth>(a, x, y, j);
+  for (; j < a.cols; ++j) add_symmetric_tile<1>(a, x, y, j);
 }
 
 using Chunk = Eigen::Array<double, kChunk, 1>;
@@ -99,7 +92,8 @@ using Chunk = Eigen::Array<double, kChunk, 1>;
     double pivot = 0;
     v.makeHouseholderInPlace(tau[j], pivot);
     v[0] = 1;
-    symmetric_product_kernel({&matrix(j + 1, j + 1), rest, rest, a.stride}, v.data(), w.data());
+    w.setZero();
+    add_symmetric_product_kernel({&matrix(j + 1, j + 1), rest, rest, a.stride}, v.data(), w.data());
     w = tau[j] * w - (0.5 * tau[j] * tau[j] * w.dot(v)) * v;
     matrix.bottomRightCorner(rest, rest).selfadjointView<Eigen::Lower>().rankUpdate(v, w, -1.0);
     v[0] = pivot;
@@ -134,17 +128,11 @@ using Chunk = Eigen::Array<double, kChunk, 1>;
   VectorMap(y, size) = (Eigen::Map<const Eigen::ArrayXd>(x, size) - shift) * scale;
 }
 
-constexpr Kernels kKernels{add_product_kernel,
-                           add_gram_kernel,
-                           symmetric_product_kernel,
-                           sparse_product_kernel,
-                           add_sparse_outer_product_kernel,
-                           add_projection_kernel,
-                           tridiagonalize_kernel,
-                           triangularize_kernel,
-                           exponentiate_kernel,
-                           logarithm_kernel,
-                           absolute_sum_kernel,
+constexpr Kernels kKernels{add_product_kernel,    add_symmetric_product_kernel,
+                           sparse_product_kernel, add_sparse_outer_product_kernel,
+                           add_projection_kernel, tridiagonalize_kernel,
+                           triangularize_kernel,  exponentiate_kernel,
+                           logarithm_kernel,      absolute_sum_kernel,
                            shift_and_scale_kernel};
 
 }  // namespace

@@ -8,35 +8,22 @@
 #include <R_ext/Lapack.h>
 
 namespace pcridge::lapack {
-namespace {
 
-void require_success(int info) {
-  if (info != 0) throw std::runtime_error("LAPACK could not find the eigenvalues of the data.");
+void require_success(bool converged) {
+  if (!converged) throw std::runtime_error("LAPACK could not find the eigenvalues of the data.");
 }
-
-}  // namespace
 
 void tridiagonal_eigenvalues(int size, double* diagonal, double* off_diagonal) {
   int info = 0;
   F77_CALL(dsterf)(&size, diagonal, off_diagonal, &info);
-  require_success(info);
+  require_success(info == 0);
 }
 
-void tridiagonal_eigenpairs(int size, double* diagonal, double* off_diagonal, double* values,
-                            double* vectors) {
-  int work_size = 20 * size;
-  int integer_work_size = 10 * size;
-  std::vector<double> work(work_size);
-  std::vector<int> integer_work(integer_work_size);
-  std::vector<int> support(2 * static_cast<std::size_t>(size));
-  double no_bound = 0;
-  int found = 0;
+void tridiagonal_eigenpairs(int size, double* diagonal, double* off_diagonal, double* vectors) {
+  std::vector<double> work(2 * static_cast<std::size_t>(size));
   int info = 0;
-  F77_CALL(dstevr)
-  ("V", "A", &size, diagonal, off_diagonal, &no_bound, &no_bound, &size, &size, &no_bound, &found,
-   values, vectors, &size, support.data(), work.data(), &work_size, integer_work.data(),
-   &integer_work_size, &info FCONE FCONE);
-  require_success(info);
+  F77_CALL(dsteqr)("I", &size, diagonal, off_diagonal, vectors, &size, work.data(), &info FCONE);
+  require_success(info == 0);
 }
 
 bool tridiagonal_eigenvectors(int size, const double* diagonal, const double* off_diagonal,
@@ -58,6 +45,8 @@ bool secular_root(int size, int index, const double* poles, const double* z, dou
   int position = index + 1;
   int info = 0;
   F77_CALL(dlaed4)(&size, &position, poles, z, gaps, &rho, &root, &info);
+  // For one or two poles LAPACK leaves the eigenvector in `gaps`.
+  for (int i = 0; size < 3 && i < size; ++i) gaps[i] = z[i] / gaps[i];
   return info == 0;
 }
 

@@ -4,12 +4,13 @@
 
 namespace pcridge::lapack {
 
+void require_success(bool converged);
+
 // Overwrites `diagonal` with the ascending eigenvalues of a symmetric tridiagonal matrix.
 void tridiagonal_eigenvalues(int size, double* diagonal, double* off_diagonal);
 
-// All eigenpairs, ascending, by relatively robust representations.
-void tridiagonal_eigenpairs(int size, double* diagonal, double* off_diagonal, double* values,
-                            double* vectors);
+// The same with their eigenvectors, by QR steps, which suit only small matrices.
+void tridiagonal_eigenpairs(int size, double* diagonal, double* off_diagonal, double* vectors);
 
 // The eigenvectors of `count` known, ascending eigenvalues, by inverse iteration. Returns whether
 // it converged.
@@ -17,7 +18,8 @@ bool tridiagonal_eigenvectors(int size, const double* diagonal, const double* of
                               int count, const double* values, double* vectors);
 
 // Root `index` (from 0) of diag(poles) + rho z z', for ascending poles, unit z and rho > 0.
-// `gaps` receives poles - root; it takes at least three poles. Returns whether it converged.
+// `gaps` receives poles - root, up to a factor if the poles are under three. Returns whether it
+// converged.
 bool secular_root(int size, int index, const double* poles, const double* z, double rho,
                   double* gaps, double& root);
 

@@ -1,6 +1,7 @@
 #include "linalg/products.h"
 
 #include <algorithm>
+#include <cmath>
 
 #include "linalg/runtime.h"
 
@@ -39,18 +40,27 @@ void add_product(Transpose which, double scale, const MatrixView& a, const Matri
 
 void add_gram(Transpose which, double scale, const MatrixView& a, MatrixSpan c) {
   if (a.size() == 0) return;
-  const auto slice = [&](Index first, Index size) {
-    return as_input(which == Transpose::kLeft ? MatrixView(a.middleCols(first, size))
-                                              : MatrixView(a.middleRows(first, size)));
+  const Input factor = as_input(a);
+  const Output gram = as_output(c);
+  const auto multiply = kernels().add_product;
+  const auto add_block = [&](Index row, Index column, Index rows, Index columns) {
+    const auto slice = [&](Index first, Index size) {
+      return which == Transpose::kLeft ? factor.block(0, first, factor.rows, size)
+                                       : factor.block(first, 0, size, factor.cols);
+    };
+    multiply(which, scale, slice(row, rows), slice(column, columns),
+             gram.block(row, column, rows, columns));
   };
-  parallel_blocks(c.cols(), kTile, volume(a.size(), c.cols()), [&](Index first, Index size) {
-    const Index below = c.rows() - first - size;
-    kernels().add_gram(which, scale, slice(first, size),
-                       as_output(c.block(first, first, size, size)));
-    if (below == 0) return;
-    kernels().add_product(which, scale, slice(first + size, below), slice(first, size),
-                          as_output(c.block(first + size, first, below, size)));
-  });
+  constexpr Index kColumnsPerTask = 16 * kTileWidth;
+  parallel_blocks(
+      c.cols(), kColumnsPerTask, volume(a.size(), c.cols()), [&](Index first, Index size) {
+        const Index end = first + size;
+        for (Index j = first; j < end; j += kTileWidth) {
+          const Index top = std::max<Index>(0, std::min(j, end - kChunk) / kChunk * kChunk);
+          add_block(top, j, end - top, std::min<Index>(kTileWidth, end - j));
+        }
+        if (end < c.rows()) add_block(end, first, c.rows() - end, size);
+      });
 }
 
 Matrix product(const MatrixView& a, const MatrixView& b) {
@@ -63,6 +73,25 @@ Matrix crossproduct(const MatrixView& a, const MatrixView& b) {
   Matrix c = Matrix::Zero(a.cols(), b.cols());
   add_product(Transpose::kLeft, 1, a, b, c);
   return c;
+}
+
+Vector symmetric_product(const MatrixView& lower, const VectorView& x) {
+  const Index size = x.size();
+  const double flops = volume(size, size, 2 * kFlopsPerRead);
+  const Index lanes = lane_count(flops, volume(size));
+  // Each lane takes an equal area of the triangle.
+  const auto rest_at = [&](Index lane) {
+    return static_cast<Index>(volume(size) * std::sqrt(volume(lanes - lane) / volume(lanes)));
+  };
+  Matrix partial = Matrix::Zero(size, lanes);
+  parallel_for(lanes, flops, [&](Index lane) {
+    const Index rest = rest_at(lane);
+    const Index first = size - rest;
+    kernels().add_symmetric_product(
+        as_input(lower.block(first, first, rest, rest - rest_at(lane + 1))), x.data() + first,
+        partial.col(lane).data() + first);
+  });
+  return product(partial, Vector::Ones(lanes));
 }
 
 void mirror_lower_triangle(MatrixSpan a) {

@@ -10,15 +10,20 @@ inline Input as_input(const MatrixView& a) {
 }
 inline Output as_output(MatrixSpan a) { return {a.data(), a.rows(), a.cols(), a.outerStride()}; }
 
+// Reading a number from memory takes about as long as this many operations on one in cache.
+constexpr double kFlopsPerRead = 16;
+
 // c += scale a b, with at most one factor transposed.
 void add_product(Transpose which, double scale, const MatrixView& a, const MatrixView& b,
                  MatrixSpan c);
 
-// The lower triangle of c += scale a'a (kLeft) or scale a a' (kRight).
+// The lower triangle of c += scale a'a (kLeft) or scale a a' (kRight). Entries just above
+// the diagonal are overwritten.
 void add_gram(Transpose which, double scale, const MatrixView& a, MatrixSpan c);
 
 Matrix product(const MatrixView& a, const MatrixView& b);       // a b
 Matrix crossproduct(const MatrixView& a, const MatrixView& b);  // a'b
+Vector symmetric_product(const MatrixView& lower, const VectorView& x);
 
 void mirror_lower_triangle(MatrixSpan a);
 

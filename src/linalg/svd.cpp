@@ -7,7 +7,7 @@
 
 #include "linalg/products.h"
 #include "linalg/runtime.h"
-#include "linalg/tridiagonal.h"
+#include "linalg/tridiagonalization.h"
 
 namespace pcridge {
 namespace {

@@ -1,14 +1,69 @@
 #include "linalg/tridiagonal.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <utility>
 
 #include "linalg/lapack.h"
 #include "linalg/products.h"
+#include "linalg/rank_one.h"
 #include "linalg/runtime.h"
 
 namespace pcridge {
+namespace {
+
+// The `count` leading eigenpairs of a T whose norm is near one, by Cuppen's method. T is two
+// uncoupled halves minus a term of rank one, so its eigenvectors are products of theirs and of a
+// secular equation's. LAPACK's own version would leave those products to R's BLAS.
+Eigenpairs divide_and_conquer(Vector diagonal, Vector off_diagonal, Index count) {
+  constexpr Index kUndivided = 24;
+  const Index size = diagonal.size();
+  if (size <= kUndivided) {
+    Matrix vectors(size, size);
+    lapack::tridiagonal_eigenpairs(static_cast<int>(size), diagonal.data(), off_diagonal.data(),
+                                   vectors.data());
+    return {diagonal.tail(count).reverse(), vectors.rightCols(count).rowwise().reverse()};
+  }
+  const std::array<Index, 3> bounds{0, size / 2, size};
+  const double coupling = off_diagonal[bounds[1] - 1];
+  diagonal.segment(bounds[1] - 1, 2).array() += std::abs(coupling);
+  std::array<Eigenpairs, 2> halves;
+  parallel_for(2, volume(size, size, size + 500), [&](Index h) {
+    const Index rows = bounds[h + 1] - bounds[h];
+    halves[h] = divide_and_conquer(diagonal.segment(bounds[h], rows),
+                                   off_diagonal.segment(bounds[h], rows), rows);
+  });
+
+  Vector values(size);
+  Vector z(size);
+  values.head(bounds[1]) = halves[0].values;
+  values.tail(size - bounds[1]) = halves[1].values;
+  z.head(bounds[1]) = halves[0].vectors.row(bounds[1] - 1);
+  z.tail(size - bounds[1]) = -std::copysign(1.0, coupling) * halves[1].vectors.row(0);
+  Indices order = index_range(size);
+  std::inplace_merge(order.data(), order.data() + bounds[1], order.data() + size,
+                     [&](int i, int j) { return values[i] > values[j]; });
+  Eigenpairs pairs = all_downdated_pairs(select_rows(values, order).col(0),
+                                         std::sqrt(std::abs(coupling)) * select_rows(z, order));
+
+  parallel_blocks(count, 128, volume(size, size, count), [&](Index first, Index width) {
+    auto vectors = pairs.vectors.middleCols(first, width);
+    Matrix by_half(size, width);
+    assign_rows(vectors, order, by_half);
+    vectors.setZero();
+    for (int h = 0; h < 2; ++h) {
+      const Index rows = halves[h].values.size();
+      add_product(Transpose::kNeither, 1, halves[h].vectors, by_half.middleRows(bounds[h], rows),
+                  vectors.middleRows(bounds[h], rows));
+    }
+  });
+  pairs.values.conservativeResize(count);
+  pairs.vectors.conservativeResize(Eigen::NoChange, count);
+  return pairs;
+}
+
+}  // namespace
 
 double Tridiagonal::norm() const {
   double largest = 0;
@@ -80,31 +135,10 @@ Eigenpairs Tridiagonal::leading_eigenpairs(Index count) const {
       return {values, vectors.rowwise().reverse()};
     }
   }
-  Tridiagonal work = *this;
-  Vector values(size());
-  Matrix vectors(size(), size());
-  lapack::tridiagonal_eigenpairs(rows, work.diagonal.data(), work.off_diagonal.data(),
-                                 values.data(), vectors.data());
-  return {values.tail(count).reverse(), vectors.rightCols(count).rowwise().reverse()};
-}
-
-Tridiagonalization::Tridiagonalization(Matrix symmetric)
-    : packed_(std::move(symmetric)), tau_(std::max<Index>(packed_.rows() - 1, 0)) {
-  checkpoint();
-  kernels().tridiagonalize(as_output(packed_), tau_.data());
-  tridiagonal_ = {packed_.diagonal(), Vector::Zero(packed_.rows())};
-  for (Index i = 0; i < tau_.size(); ++i) tridiagonal_.off_diagonal[i] = packed_(i + 1, i);
-  checkpoint();
-}
-
-void Tridiagonalization::rotate(Direction direction, MatrixSpan b) const {
-  const Index count = tau_.size();
-  apply_reflectors(packed_.bottomLeftCorner(count, count), tau_, direction, b.bottomRows(count));
-}
-
-Eigenpairs Tridiagonalization::leading_eigenpairs(Index count) const {
-  Eigenpairs pairs = tridiagonal_.leading_eigenpairs(count);
-  rotate(Direction::kForward, pairs.vectors);
+  const double largest = norm();
+  const double unit = largest > 0 ? std::ldexp(1.0, std::ilogb(largest) + 1) : 1;
+  Eigenpairs pairs = divide_and_conquer(diagonal / unit, off_diagonal / unit, count);
+  pairs.values *= unit;
   return pairs;
 }
 

@@ -18,6 +18,12 @@ using IndexView = Eigen::Ref<const Indices>;
 using MatrixSpan = Eigen::Ref<Matrix>;
 using VectorSpan = Eigen::Ref<Vector>;
 
+// Eigenvalues descend.
+struct Eigenpairs {
+  Vector values;
+  Matrix vectors;
+};
+
 constexpr double kEpsilon = std::numeric_limits<double>::epsilon();
 
 // A product of sizes as a real number, for estimates of work and memory.

@@ -6,6 +6,7 @@
 #include "linalg/products.h"
 #include "linalg/runtime.h"
 #include "linalg/svd.h"
+#include "linalg/tridiagonalization.h"
 
 namespace pcridge {
 namespace {
@@ -55,11 +56,7 @@ bool is_accurate(const Vector& values, double error_scale) {
 
 Operator gram_operator(const Problem& problem) {
   if (problem.implicit) return problem.implicit;
-  return [&matrix = problem.matrix](const VectorView& x) {
-    Vector y(x.size());
-    kernels().symmetric_product(as_input(matrix), x.data(), y.data());
-    return y;
-  };
+  return [&matrix = problem.matrix](const VectorView& x) { return symmetric_product(matrix, x); };
 }
 
 Matrix Components::regression_path(Index fits) const {

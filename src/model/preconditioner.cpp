@@ -6,6 +6,7 @@
 #include "linalg/lanczos.h"
 #include "linalg/products.h"
 #include "linalg/runtime.h"
+#include "linalg/tridiagonalization.h"
 
 namespace pcridge {
 namespace {

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "linalg/lanczos.h"
-#include "linalg/tridiagonal.h"
+#include "linalg/tridiagonalization.h"
 #include "model/components.h"
 #include "reduce/problem.h"
 

@@ -9,8 +9,6 @@ namespace pcridge {
 namespace {
 
 constexpr Index kBlockColumns = 256;
-// Reading a number from memory takes about as long as this many operations on one in cache.
-constexpr double kFlopsPerRead = 16;
 
 using Column = Eigen::Map<const Vector>;
 
@@ -73,19 +71,19 @@ class DensePredictors final : public Predictors {
 
   void times(const IndexView& rows, const MatrixView& slopes,
              const BlockConsumer& consume) const override {
-    parallel_blocks(rows.size(), kBlockRows, flops(rows, slopes.cols()),
-                    [&](Index first, Index size) {
-                      Matrix block(size, std::min(kBlockColumns, cols()));
-                      Matrix products = block_times(rows.segment(first, size), slopes, block);
-                      consume(first, products);
-                    });
+    parallel_blocks(
+        rows.size(), kBlockRows, flops(rows, slopes.cols()), [&](Index first, Index size) {
+          Matrix block(whole_chunks(size), std::min(kBlockColumns, cols()));
+          Matrix products = block_times(rows.segment(first, size), slopes, block.topRows(size));
+          consume(first, products);
+        });
   }
 
   void transpose_times(const IndexView& rows, const MatrixView& values,
                        MatrixSpan out) const override {
     const double work = flops(rows, values.cols());
     parallel_blocks(cols(), kBlockColumns, work, [&](Index column, Index width) {
-      Matrix block(std::min(kBlockRows, rows.size()), width);
+      Matrix block(whole_chunks(std::min(kBlockRows, rows.size())), width);
       Matrix sum = Matrix::Zero(width, values.cols());
       for (Index first = 0; first < rows.size(); first += kBlockRows) {
         const Index size = std::min(kBlockRows, rows.size() - first);
@@ -101,7 +99,8 @@ class DensePredictors final : public Predictors {
     const Index width = slopes.cols();
     return sum_over_blocks(rows.size(), flops(rows, 2 * width), cols(), width, width,
                            [&](Index first, Index size, RoundTrip& sum) {
-                             Matrix block(size, cols());
+                             Matrix storage(whole_chunks(size), cols());
+                             const MatrixSpan block = storage.topRows(size);
                              Matrix values = block_times(rows.segment(first, size), slopes, block);
                              transform(first, values, sum.tally);
                              sum.sums += values.colwise().sum().transpose();
@@ -132,7 +131,7 @@ class DensePredictors final : public Predictors {
   }
 
   // Goes through the columns block.cols() at a time, and leaves the last of them in `block`.
-  Matrix block_times(const IndexView& rows, const MatrixView& slopes, Matrix& block) const {
+  Matrix block_times(const IndexView& rows, const MatrixView& slopes, MatrixSpan block) const {
     Matrix products = Matrix::Zero(rows.size(), slopes.cols());
     for (Index column = 0; column < cols(); column += block.cols()) {
       const Index width = std::min(block.cols(), cols() - column);

@@ -159,11 +159,11 @@ std::shared_ptr<const Matrix> row_kernel(const Data& data, const Scaling& scalin
   std::vector<Matrix> partial(lanes);
   parallel_for(lanes, flops, [&](Index lane) {
     partial[lane] = Matrix::Zero(n, n);
-    Matrix block(n, std::min(kBlockColumns, p));
+    Matrix block(whole_chunks(n), std::min(kBlockColumns, p));
     const Index end = p * (lane + 1) / lanes;
     for (Index first = p * lane / lanes; first < end; first += kBlockColumns) {
       checkpoint();
-      auto columns = block.leftCols(std::min(kBlockColumns, end - first));
+      auto columns = block.topLeftCorner(n, std::min(kBlockColumns, end - first));
       data.x->gather(rows, first, columns);
       for (Index j = 0; j < columns.cols(); ++j) columns.col(j) *= multiplier[first + j];
       add_gram(Transpose::kRight, 1, columns, partial[lane]);

@@ -38,8 +38,8 @@ RoundTrip Predictors::sum_over_blocks(Index rows, double flops, Index product_ro
   parallel_for(lanes, flops, [&](Index lane) {
     partial[lane] = {Matrix::Zero(product_rows, product_cols), Vector::Zero(width),
                      Vector::Zero(width)};
-    const Index end = rows * (lane + 1) / lanes;
-    for (Index first = rows * lane / lanes; first < end; first += kBlockRows) {
+    const Index end = std::min(rows, whole_chunks(rows * (lane + 1) / lanes));
+    for (Index first = whole_chunks(rows * lane / lanes); first < end; first += kBlockRows) {
       pass(first, std::min(kBlockRows, end - first), partial[lane]);
     }
   });

@@ -6,7 +6,7 @@
 
 #include "linalg/products.h"
 #include "linalg/runtime.h"
-#include "linalg/tridiagonal.h"
+#include "linalg/tridiagonalization.h"
 #include "reduce/rows.h"
 
 namespace pcridge {

@@ -26,7 +26,7 @@ Frame without_sparse_origins(const SparseColumns& x, Frame frame) {
 
 // The products take transposed operands, so that each entry touches adjacent numbers. Several
 // columns are padded to the kernels' chunks.
-Index padded(Index width) { return width == 1 ? 1 : (width + kChunk - 1) / kChunk * kChunk; }
+Index padded(Index width) { return width == 1 ? 1 : whole_chunks(width); }
 
 Matrix padded_transpose(const MatrixView& a) {
   Matrix transposed(padded(a.cols()), a.rows());

@@ -45,7 +45,7 @@ void update(const Data& data, const IndexView& rows, double sign, Summary& summa
       std::max<Index>((2 * rows.size() / rows_per_block(summary.form, columns) + 1) / 2, 1);
   const Index height = (rows.size() + blocks - 1) / blocks;
   require_memory(volume(2, height, columns), "a block of rows");
-  Matrix block(height + 1, columns);
+  Matrix block(whole_chunks(height + 1), columns);
   for (Index first = 0; first < rows.size(); first += height) {
     checkpoint();
     const Index size = std::min(height, rows.size() - first);

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "linalg/downdate.h"
 #include "linalg/products.h"
+#include "linalg/rank_one.h"
 #include "linalg/runtime.h"
 
 namespace pcridge {
@@ -68,7 +68,7 @@ bool LeaveOneOut::score_pcr(Index fold, HoldOut& out) const {
   if (std::isnan(rho)) return false;
   const auto t = scores_.col(row);
   const std::optional<Eigenpairs> pairs =
-      downdated_eigenpairs(eigenvalues_, std::sqrt(rho) * t, count);
+      leading_downdated_pairs(eigenvalues_, std::sqrt(rho) * t, count);
   if (!pairs || pairs->values[0] < kLeastShare * eigenvalues_[0] ||
       (pairs->values.array() < kLeastShare * kLeastShare * eigenvalues_.head(count).array())
           .any() ||
