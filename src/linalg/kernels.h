@@ -57,8 +57,8 @@ struct Kernels {
   // Householder reductions in LAPACK's packed form; the first reads the lower triangle.
   void (*tridiagonalize)(Output a, double* tau);
   void (*triangularize)(Output a, double* tau);
-  void (*exponentiate)(Output a);
-  void (*logarithm)(Output a);
+  void (*exponentiate)(double* x, std::ptrdiff_t size);
+  void (*logarithm)(double* x, std::ptrdiff_t size);
   double (*absolute_sum)(const double* x, std::ptrdiff_t size);
   // y = (x - shift) scale
   void (*shift_and_scale)(const double* x, std::ptrdiff_t size, double shift, double scale,

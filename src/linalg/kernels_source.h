@@ -115,9 +115,25 @@ using Chunk = Eigen::Array<double, kChunk, 1>;
   }
 }
 
-[[gnu::flatten]] void exponentiate_kernel(Output a) { map(a).array() = map(a).array().exp(); }
+// Eigen would leave a ragged end to the scalar functions, which are several times slower.
+template <typename Function>
+void transform_chunks(double* x, std::ptrdiff_t size, const Function& function) {
+  const std::ptrdiff_t whole = size / kChunk * kChunk;
+  for (std::ptrdiff_t i = 0; i < whole; i += kChunk) Chunk::Map(x + i) = function(Chunk::Map(x + i));
+  if (whole == size) return;
+  Chunk end = Chunk::Ones();
+  std::copy(x + whole, x + size, end.data());
+  end = function(end);
+  std::copy_n(end.data(), size - whole, x + whole);
+}
 
-[[gnu::flatten]] void logarithm_kernel(Output a) { map(a).array() = map(a).array().log(); }
+[[gnu::flatten]] void exponentiate_kernel(double* x, std::ptrdiff_t size) {
+  transform_chunks(x, size, [](const Chunk& values) -> Chunk { return values.exp(); });
+}
+
+[[gnu::flatten]] void logarithm_kernel(double* x, std::ptrdiff_t size) {
+  transform_chunks(x, size, [](const Chunk& values) -> Chunk { return values.log(); });
+}
 
 [[gnu::flatten]] double absolute_sum_kernel(const double* x, std::ptrdiff_t size) {
   return Eigen::Map<const Eigen::ArrayXd>(x, size).abs().sum();

@@ -3,19 +3,22 @@
 #include <cmath>
 
 #include "linalg/products.h"
+#include "reduce/predictors.h"
 
 namespace pcridge {
 namespace {
 
-using Array = Eigen::ArrayXd;
+// One value for each row of a block, held on the stack.
+using Array = Eigen::Array<double, Eigen::Dynamic, 1, Eigen::ColMajor, kBlockRows, 1>;
 
-Matrix exponential(Matrix values) {
-  kernels().exponentiate(as_output(values));
+template <typename Values>
+Values exponential(Values values) {
+  kernels().exponentiate(values.data(), values.size());
   return values;
 }
 
-Matrix logarithm(Matrix values) {
-  kernels().logarithm(as_output(values));
+Array logarithm(Array values) {
+  kernels().logarithm(values.data(), values.size());
   return values;
 }
 
@@ -29,18 +32,18 @@ class Binomial final : public Family {
   // Written in e = exp(-|eta|), so that a nearly certain row keeps the digits of its residual.
   double differentiate(const MatrixView& y, const VectorView& weights,
                        MatrixSpan eta) const override {
-    const Array e = exponential(-eta.cwiseAbs());
+    const Array e = exponential<Array>(-eta.col(0).cwiseAbs());
     const Array side = eta.col(0).unaryExpr([](double value) { return std::copysign(1.0, value); });
     const auto miss = (1 + side) / 2 - y.col(0).array();
     const double loss =
-        (weights.array() * (miss * eta.col(0).array() + logarithm(1 + e).col(0).array())).sum();
+        (weights.array() * (miss * eta.col(0).array() + logarithm(1 + e))).sum();
     eta.col(0) = weights.array() * (miss - side * e / (1 + e));
     return loss;
   }
 
   void curve(const VectorView& weights, const MatrixView& eta, MatrixSpan changes) const override {
-    const Array e = exponential(-eta.cwiseAbs());
-    changes.array().colwise() *= (weights.array() * e / (1 + e).square()).eval();
+    const Array e = exponential<Array>(-eta.col(0).cwiseAbs());
+    changes.array().colwise() *= Array(weights.array() * e / (1 + e).square());
   }
 
   double saturated_loss(const MatrixView& y, const VectorView& weights) const override {
@@ -52,14 +55,14 @@ class Poisson final : public Family {
  public:
   double differentiate(const MatrixView& y, const VectorView& weights,
                        MatrixSpan eta) const override {
-    const Vector mean = exponential(eta);
-    const double loss = weights.dot(mean - y.col(0).cwiseProduct(eta.col(0)));
-    eta = weights.cwiseProduct(mean - y.col(0));
+    const Array mean = exponential<Array>(eta.col(0));
+    const double loss = weights.dot(mean.matrix() - y.col(0).cwiseProduct(eta.col(0)));
+    eta.col(0) = weights.cwiseProduct(mean.matrix() - y.col(0));
     return loss;
   }
 
   void curve(const VectorView& weights, const MatrixView& eta, MatrixSpan changes) const override {
-    changes.array().colwise() *= (weights.array() * exponential(eta).col(0).array()).eval();
+    changes.array().colwise() *= Array(weights.array() * exponential<Array>(eta.col(0)));
   }
 
   double saturated_loss(const MatrixView& y, const VectorView& weights) const override {
@@ -69,7 +72,7 @@ class Poisson final : public Family {
   Vector starting_levels(const MatrixView& y, const VectorView& weights,
                          const MatrixView& offset) const override {
     const double largest = offset.maxCoeff();
-    const Vector exposure = exponential(offset.array() - largest);
+    const Vector exposure = exponential<Vector>(offset.col(0).array() - largest);
     return Vector::Constant(1, std::log(weights.dot(y.col(0)) / weights.dot(exposure)) - largest);
   }
 };
@@ -96,7 +99,7 @@ class Multinomial final : public Family {
     const Matrix tied = (links.array() == 0).cast<double>();
     const Array others = row_sums(shares - tied) + (row_sums(tied) - 1);
     const double loss =
-        (weights.array() * (logarithm(1 + others).col(0).array() - row_sums(y.cwiseProduct(links))))
+        (weights.array() * (logarithm(1 + others) - row_sums(y.cwiseProduct(links))))
             .sum();
     shares = ((shares - y).array() - y.array().colwise() * others).colwise() *
              (weights.array() / (1 + others)).eval();

@@ -8,7 +8,7 @@
 namespace pcridge {
 
 // A loss, half the deviance plus a constant, as a function of each row's linear predictors. Every
-// argument holds one block of rows; `eta` has dimension() columns.
+// argument holds one block of at most kBlockRows rows; `eta` has dimension() columns.
 class Family {
  public:
   virtual ~Family() = default;

@@ -13,7 +13,7 @@ namespace {
 // Anchors are solved first, at least this far apart in log(shift). The fits between them are then
 // interpolated, and need only a step or two.
 constexpr double kAnchorSpacing = 0.3;
-constexpr double kInterpolationReach = 2.3;
+constexpr double kInterpolationReach = 10;  // As a ratio of shifts.
 
 // Reading the data dominates a narrow batch, but each fit in a batch keeps its own secants.
 Index batch_size(const Likelihood& likelihood, Index most) {
@@ -49,26 +49,27 @@ Vector GlmPath::default_shifts(Index count) const {
 // parameter behaves like 1 / shift when that is large, so (top + shift) times it is interpolated.
 Vector GlmPath::guess(double shift) const {
   if (anchors_.empty()) return start_;
-  if (shift == 0) return solved_.at(anchors_.back()).parameters;
+  const Vector& last = solved_.at(anchors_.back()).parameters;
+  if (shift == 0 || std::log(anchors_.back() / shift) > kAnchorSpacing) return last;
   std::vector<double> nodes;
-  if (std::log(anchors_.back() / shift) <= kAnchorSpacing) {
-    std::copy_if(anchors_.begin(), anchors_.end(), std::back_inserter(nodes), [&](double anchor) {
-      return std::abs(std::log(anchor / shift)) < kInterpolationReach;
-    });
-  }
-  if (nodes.empty()) return solved_.at(anchors_.back()).parameters;
+  std::copy_if(anchors_.begin(), anchors_.end(), std::back_inserter(nodes), [&](double anchor) {
+    return anchor < kInterpolationReach * shift && shift < kInterpolationReach * anchor;
+  });
+  if (nodes.empty()) return last;
 
+  const auto count = static_cast<Index>(nodes.size());
+  const Eigen::ArrayXd places = (Eigen::ArrayXd::Map(nodes.data(), count) / shift).log();
   const Index f = likelihood_.free_size();
   const Index m = likelihood_.size() - f;
   Vector start = Vector::Zero(f + m);
-  for (const double node : nodes) {
+  for (Index k = 0; k < count; ++k) {
     double weight = 1;
-    for (const double other : nodes) {
-      if (other != node) weight *= std::log(shift / other) / std::log(node / other);
+    for (Index other = 0; other < count; ++other) {
+      if (other != k) weight *= places[other] / (places[other] - places[k]);
     }
-    const Vector& known = solved_.at(node).parameters;
+    const Vector& known = solved_.at(nodes[k]).parameters;
     start.head(f) += weight * known.head(f);
-    start.tail(m) += weight * (top_curvature_ + node) / (top_curvature_ + shift) * known.tail(m);
+    start.tail(m) += weight * (top_curvature_ + nodes[k]) / (top_curvature_ + shift) * known.tail(m);
   }
   return start;
 }

@@ -120,10 +120,11 @@ LinearPath Likelihood::working_path(const MatrixView& parameters) const {
   for (Index c = 0; c < width; ++c) {
     const auto source = parameters.col(c / dimension_);
     free.col(c) = source.segment(c % dimension_ * f, f);
-    assign_rows(source.segment(free_size() + c % dimension_ * m, m), penalised_,
-                path.slopes.col(c));
+    const double* const penalised = source.data() + free_size() + c % dimension_ * m;
+    for (Index k = 0; k < m; ++k) {
+      path.slopes(penalised_[k], c) = penalised[k] * multiplier_[penalised_[k]];
+    }
   }
-  path.slopes.array().colwise() *= multiplier_.array();
   path.levels =
       crossproduct(free, free_slopes_.row(p).transpose()) - crossproduct(path.slopes, centre_);
   if (can_separate()) {
@@ -143,8 +144,11 @@ Matrix Likelihood::to_parameters(const RoundTrip& trip) const {
   for (Index c = 0; c < trip.sums.size(); ++c) {
     auto target = result.col(c / dimension_);
     target.segment(c % dimension_ * f, f) = free.col(c);
-    const Vector scaled = (trip.product.col(c) - trip.sums[c] * centre_).cwiseProduct(multiplier_);
-    target.segment(free_size() + c % dimension_ * m, m) = select_rows(scaled, penalised_);
+    double* const penalised = target.data() + free_size() + c % dimension_ * m;
+    for (Index k = 0; k < m; ++k) {
+      const Index j = penalised_[k];
+      penalised[k] = (trip.product(j, c) - trip.sums[c] * centre_[j]) * multiplier_[j];
+    }
   }
   return result;
 }

@@ -2,25 +2,17 @@
 
 #include <algorithm>
 #include <cmath>
-#include <deque>
 #include <stdexcept>
 #include <utility>
 
 #include "linalg/runtime.h"
+#include "model/secants.h"
 
 namespace pcridge {
 namespace {
 
 constexpr Index kFirstRank = 40;
 constexpr Index kMostIterations = 3000;
-constexpr std::size_t kMostSecants = 12;
-
-struct Secant {
-  Vector step;
-  Vector change;  // In the gradient.
-  double curvature;
-  double coefficient = 0;
-};
 
 Index penalised_size(const Likelihood& likelihood) {
   return likelihood.size() - likelihood.free_size();
@@ -39,29 +31,37 @@ Index affordable_rank(const Likelihood& likelihood, Index wanted) {
 
 struct Newton::Search {
   // Moves to the trial point if it is an improvement, and otherwise shortens the step.
-  void try_point(Vector trial, double trial_loss, Vector trial_gradient, Index penalised) {
+  void try_point(const VectorView& trial, double trial_loss, VectorSpan trial_gradient,
+                 Index penalised) {
     const double trial_value = trial_loss + shift * trial.tail(penalised).squaredNorm() / 2;
     trial_gradient.tail(penalised) += shift * trial.tail(penalised);
     if (gradient.size() > 0) {
       const double slope = gradient.dot(step);
       const double trial_slope = trial_gradient.dot(step);
+      // The multiple of the step at which the slope would vanish.
+      const double best_length = slope / (slope - trial_slope);
       // Near the optimum the decrease is below rounding, but slopes still show it.
       const bool level = trial_value <= value + 1e-11 * (std::abs(value) + rounding_scale);
       moved = std::isfinite(trial_slope) &&
               (trial_value < value + 1e-4 * slope || (level && trial_slope <= -0.8 * slope));
       if (!moved) {
-        const double secant_zero = slope / (slope - trial_slope);
-        step *= std::isfinite(secant_zero) ? std::clamp(secant_zero, 0.05, 0.5) : 0.05;
+        step *= std::isfinite(best_length) ? std::clamp(best_length, 0.05, 0.5) : 0.05;
         return;
       }
       if (trial_slope > slope) {
-        secants.push_back({step, trial_gradient - gradient, trial_slope - slope});
+        secants.add(step, gradient, trial_gradient, trial_slope - slope);
+        flatness = std::clamp(flatness * std::clamp(best_length, 0.5, 2.0), 0.25, 100.0);
       }
-      if (secants.size() > kMostSecants) secants.pop_front();
     }
-    point = {std::move(trial), trial_loss};
+    point.parameters = trial;
+    point.loss = trial_loss;
     value = trial_value;
-    gradient = std::move(trial_gradient);
+    gradient = trial_gradient;
+  }
+
+  void forget_curvature() {
+    secants.clear();
+    flatness = 1;
   }
 
   double shift = 0;
@@ -71,7 +71,9 @@ struct Newton::Search {
   Vector gradient;
   Vector step;
   bool moved = true;
-  std::deque<Secant> secants;
+  Secants secants;
+  // The loss is about this many times flatter here than where the shared Hessian was taken.
+  double flatness = 1;
 };
 
 Newton::Newton(const Likelihood& likelihood, const VectorView& start)
@@ -98,7 +100,7 @@ std::vector<Optimum> Newton::minimize(const MatrixView& starts, const VectorView
     evaluate(open);
     if (iteration - fresh >= kLeastStepsPerHessian && refresh_if_due(*open[open.size() / 2])) {
       fresh = iteration;
-      for (Search* search : open) search->secants.clear();
+      for (Search* search : open) search->forget_curvature();
     }
     choose_steps(open);
     const auto finished = [&](const Search* search) { return has_converged(*search); };
@@ -122,7 +124,7 @@ void Newton::evaluate(const std::vector<Search*>& searches) {
   for (Index b = 0; b < count; ++b) {
     trials.col(b) = searches[b]->point.parameters + searches[b]->step;
   }
-  const Likelihood::Evaluation found = likelihood_.evaluate(trials);
+  Likelihood::Evaluation found = likelihood_.evaluate(trials);
   for (Index b = 0; b < count; ++b) {
     searches[b]->try_point(trials.col(b), found.losses[b], found.gradients.col(b),
                            penalised_size(likelihood_));
@@ -132,27 +134,21 @@ void Newton::evaluate(const std::vector<Search*>& searches) {
   passes_since_refresh_ += volume(count) + kReading;
 }
 
-// The two loops of L-BFGS, around one product with the preconditioner for all searches.
+// One product with the preconditioner serves all searches: (H / f + k)^-1 = f (H + f k)^-1.
 void Newton::choose_steps(const std::vector<Search*>& searches) const {
   const auto count = static_cast<Index>(searches.size());
   Matrix gradients(likelihood_.size(), count);
   Vector shifts(count);
   for (Index b = 0; b < count; ++b) {
-    std::deque<Secant>& secants = searches[b]->secants;
-    shifts[b] = searches[b]->shift;
+    shifts[b] = searches[b]->flatness * searches[b]->shift;
     gradients.col(b) = searches[b]->gradient;
-    for (auto secant = secants.rbegin(); secant != secants.rend(); ++secant) {
-      secant->coefficient = secant->step.dot(gradients.col(b)) / secant->curvature;
-      gradients.col(b) -= secant->coefficient * secant->change;
-    }
+    searches[b]->secants.before_solving(gradients.col(b));
   }
   Matrix steps = preconditioner_.solve(gradients, shifts);
   for (Index b = 0; b < count; ++b) {
     if (!searches[b]->moved) continue;
-    for (const Secant& secant : searches[b]->secants) {
-      steps.col(b) +=
-          (secant.coefficient - secant.change.dot(steps.col(b)) / secant.curvature) * secant.step;
-    }
+    steps.col(b) *= searches[b]->flatness;
+    searches[b]->secants.after_solving(steps.col(b));
     searches[b]->step = -steps.col(b);
   }
 }
@@ -173,7 +169,8 @@ bool Newton::has_converged(const Search& search) const {
   }
   if (m == 0) return true;
   const double allowance =
-      std::min(kMostAllowance, 1 + preconditioner_.omitted_curvature() / search.shift);
+      std::min(kMostAllowance, 1 + preconditioner_.omitted_curvature() / search.shift) /
+      std::min(search.flatness, 1.0);
   const double rounding =
       64 * kEpsilon * unit / (1 + search.shift / preconditioner_.curvatures()[0]);
   return safe_norm(search.step.tail(m)) <=
