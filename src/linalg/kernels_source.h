@@ -119,7 +119,8 @@ using Chunk = Eigen::Array<double, kChunk, 1>;
 template <typename Function>
 void transform_chunks(double* x, std::ptrdiff_t size, const Function& function) {
   const std::ptrdiff_t whole = size / kChunk * kChunk;
-  for (std::ptrdiff_t i = 0; i < whole; i += kChunk) Chunk::Map(x + i) = function(Chunk::Map(x + i));
+  for (std::ptrdiff_t i = 0; i < whole; i += kChunk)
+    Chunk::Map(x + i) = function(Chunk::Map(x + i));
   if (whole == size) return;
   Chunk end = Chunk::Ones();
   std::copy(x + whole, x + size, end.data());

@@ -35,8 +35,7 @@ class Binomial final : public Family {
     const Array e = exponential<Array>(-eta.col(0).cwiseAbs());
     const Array side = eta.col(0).unaryExpr([](double value) { return std::copysign(1.0, value); });
     const auto miss = (1 + side) / 2 - y.col(0).array();
-    const double loss =
-        (weights.array() * (miss * eta.col(0).array() + logarithm(1 + e))).sum();
+    const double loss = (weights.array() * (miss * eta.col(0).array() + logarithm(1 + e))).sum();
     eta.col(0) = weights.array() * (miss - side * e / (1 + e));
     return loss;
   }
@@ -99,8 +98,7 @@ class Multinomial final : public Family {
     const Matrix tied = (links.array() == 0).cast<double>();
     const Array others = row_sums(shares - tied) + (row_sums(tied) - 1);
     const double loss =
-        (weights.array() * (logarithm(1 + others) - row_sums(y.cwiseProduct(links))))
-            .sum();
+        (weights.array() * (logarithm(1 + others) - row_sums(y.cwiseProduct(links)))).sum();
     shares = ((shares - y).array() - y.array().colwise() * others).colwise() *
              (weights.array() / (1 + others)).eval();
     to_contrasts(shares, eta);

@@ -69,7 +69,8 @@ Vector GlmPath::guess(double shift) const {
     }
     const Vector& known = solved_.at(nodes[k]).parameters;
     start.head(f) += weight * known.head(f);
-    start.tail(m) += weight * (top_curvature_ + nodes[k]) / (top_curvature_ + shift) * known.tail(m);
+    start.tail(m) +=
+        weight * (top_curvature_ + nodes[k]) / (top_curvature_ + shift) * known.tail(m);
   }
   return start;
 }

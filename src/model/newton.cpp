@@ -153,10 +153,12 @@ void Newton::choose_steps(const std::vector<Search*>& searches) const {
   }
 }
 
-// The next step estimates the error. It is too small by at most the ratio of the curvature that
-// the preconditioner assumes for omitted directions to the least that they can have.
+// The next step estimates the error, but falls short where the preconditioner overstates the
+// curvature. So the error must also be within |gradient| / shift, or the step far within tolerance,
+// unless the Hessian was taken right here and only the directions that it omits are in doubt.
 bool Newton::has_converged(const Search& search) const {
   constexpr double kTolerance = 5e-10;
+  constexpr double kBoundTolerance = 5e-9;
   constexpr double kMostAllowance = 1e3;
   if (!search.moved) return false;
   const Index f = likelihood_.free_size();
@@ -168,13 +170,17 @@ bool Newton::has_converged(const Search& search) const {
     return false;
   }
   if (m == 0) return true;
-  const double allowance =
-      std::min(kMostAllowance, 1 + preconditioner_.omitted_curvature() / search.shift) /
-      std::min(search.flatness, 1.0);
+  const double size = safe_norm(parameters.tail(m));
+  const double step = safe_norm(search.step.tail(m));
   const double rounding =
       64 * kEpsilon * unit / (1 + search.shift / preconditioner_.curvatures()[0]);
-  return safe_norm(search.step.tail(m)) <=
-         kTolerance * safe_norm(parameters.tail(m)) / allowance + rounding;
+  if (step > kTolerance * size + rounding) return false;
+  if (safe_norm(search.gradient.tail(m)) <= kBoundTolerance * size * search.shift) return true;
+  const double allowance =
+      preconditioner_.was_taken_near(parameters)
+          ? std::min(kMostAllowance, 1 + preconditioner_.omitted_curvature() / search.shift)
+          : kMostAllowance;
+  return step <= kTolerance * size / allowance + rounding;
 }
 
 // In passes over the data for one parameter vector.

@@ -36,7 +36,8 @@ Eigenpairs nystrom(const Matrix& probes, const Matrix& images) {
 }  // namespace
 
 Preconditioner::Preconditioner(const Likelihood& likelihood, const VectorView& parameters,
-                               Index rank) {
+                               Index rank)
+    : point_(parameters) {
   const Index f = likelihood.free_size();
   const Index m = likelihood.size() - f;
   require_memory(volume(8, f + m, f + rank), "the curvature of the likelihood");
@@ -58,6 +59,11 @@ Preconditioner::Preconditioner(const Likelihood& likelihood, const VectorView& p
 
 double Preconditioner::omitted_curvature() const {
   return rank() > 0 && rank() < coupling_.rows() ? curvatures()[rank() - 1] : 0;
+}
+
+// No working column has a norm much above one, so the linear predictors differ by under a tenth.
+bool Preconditioner::was_taken_near(const VectorView& parameters) const {
+  return (parameters - point_).lpNorm<1>() < 0.05;
 }
 
 Matrix Preconditioner::solve(const MatrixView& gradients, const VectorView& shifts) const {

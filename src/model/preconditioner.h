@@ -19,8 +19,11 @@ class Preconditioner {
   // Stands for the curvature of the directions that the approximation omits.
   double omitted_curvature() const;
   double least_free_curvature() const { return least_free_curvature_; }
+  // Is the Hessian at `parameters` nearly the same?
+  bool was_taken_near(const VectorView& parameters) const;
 
  private:
+  Vector point_;
   Matrix free_inverse_;
   Matrix coupling_;  // H_pf H_ff^-1
   Eigenpairs penalised_;

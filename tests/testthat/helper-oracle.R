@@ -122,6 +122,9 @@ oracle_glm_error <- function(
   eta <- x %*% b + offset
   mu <- switch(family, binomial = plogis(eta), poisson = exp(eta), exp(eta) / rowSums(exp(eta)))
   classes <- seq_len(ncol(b))
+  # 1 - mu, and so mu - y, without the cancellation that nearly certain rows would suffer.
+  rest <- switch(family, binomial = plogis(-eta), multinomial = mu %*% (1 - diag(ncol(b))))
+  residuals <- if (family == "poisson") mu - y else mu * (1 - y) - y * rest
   hessian <- do.call(
     rbind,
     lapply(classes, function(i) {
@@ -136,6 +139,6 @@ oracle_glm_error <- function(
       )
     })
   )
-  step <- solve(hessian, c(crossprod(x, weights * (mu - y)) + k * b), tol = 0)
+  step <- solve(hessian, c(crossprod(x, weights * residuals) + k * b), tol = 0)
   sqrt(sum(step^2) / sum(b^2))
 }

@@ -229,3 +229,18 @@ test_that("the default grid does not take a strong signal in large counts for sa
   y <- withr::with_seed(1, rpois(200, exp(9 + d$x %*% c(0.5, -0.5, 0.2, 0))))
   expect_lt(min(deviance(ridge(d$x, y, "poisson"))), 2 * deviance(glm(y ~ d$x, poisson)))
 })
+
+test_that("a Hessian from a distant penalty cannot make a fit look converged", {
+  lambda <- 10^seq(3, -6, length.out = 30)
+  for (seed in 1:4) {
+    d <- simulate_data(20, 60, seed = seed)
+    wide <- t(t(d$x) * 10^seq(-2, 3, length.out = 60))
+    x <- wide %*% svd(scale(wide, scale = FALSE), nv = 19)$v
+    outcomes <- simulate_outcomes(d)
+    for (family in names(outcomes)) {
+      fit <- ridge(x, outcomes[[family]], family, lambda = lambda, standardize = FALSE)
+      error <- remaining_error(fit, x, outcomes[[family]], standardize = FALSE)
+      expect_lt(error, 1e-8)
+    }
+  }
+})

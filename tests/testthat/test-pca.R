@@ -73,3 +73,22 @@ test_that("a few components of nearly square data, found without cross-products,
     oracle_pcr(d$x, d$y, 3, weights = weights)
   )
 })
+
+test_that("all components are orthogonal eigenvectors, however the eigenvalues cluster", {
+  for (p in c(25, 26, 49, 129, 145, 301)) {
+    spectra <- list(
+      even = seq(2, 1, length.out = p),
+      tied = rep_len(c(3, 2, 1), p),
+      nearly_tied = rep_len(c(2, 1), p) + 1e-14 * seq_len(p),
+      falling = 10^-seq(0, 9, length.out = p),
+      one_large = c(100, rep(1, p - 1))
+    )
+    for (d in spectra) {
+      x <- with_spectrum(p + 9, p, d)$x
+      fit <- pca(x)
+      expect_close(fit$sdev * sqrt(p + 8), sort(d, decreasing = TRUE), 1e-12)
+      expect_close(crossprod(fit$rotation), diag(p), 1e-11)
+      expect_close(c(crossprod(fit$x)), c(diag(fit$sdev^2 * (p + 8))), 1e-12)
+    }
+  }
+})
