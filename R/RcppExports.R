@@ -5,6 +5,14 @@ are_bare_doubles <- function(columns) {
     .Call(`_pcridge_are_bare_doubles`, columns)
 }
 
+numbered <- function(prefix, count, first = 1L) {
+    .Call(`_pcridge_numbered`, prefix, count, first)
+}
+
+core_threads <- function(settings) {
+    .Call(`_pcridge_core_threads`, settings)
+}
+
 core_survey <- function(x, shift, settings) {
     .Call(`_pcridge_core_survey`, x, shift, settings)
 }
@@ -31,6 +39,10 @@ core_gradient <- function(data, steps, settings) {
 
 core_predict <- function(x, origin, slopes, levels, settings) {
     .Call(`_pcridge_core_predict`, x, origin, slopes, levels, settings)
+}
+
+core_average <- function(losses, weights, settings) {
+    .Call(`_pcridge_core_average`, losses, weights, settings)
 }
 
 core_summarise <- function(data, settings) {

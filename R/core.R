@@ -33,30 +33,17 @@ new_progress_bar <- function() utils::txtProgressBar(style = 3L, file = stderr()
 core_settings <- function(progress) {
   threads <- getOption("pcridge.threads")
   memory <- getOption("pcridge.memory")
+  bits <- getOption("pcridge.vector_bits")
   list(
     threads = if (is.null(threads)) 0L else check_count(threads, "options(pcridge.threads)"),
-    thread_limit = thread_limit(),
     memory = if (is.null(memory)) {
       0
     } else {
       check_non_negative(memory, "options(pcridge.memory)", FALSE)
     },
-    vector_bits = check_count(
-      getOption("pcridge.vector_bits", 512L),
-      "options(pcridge.vector_bits)"
-    ),
+    vector_bits = if (is.null(bits)) 512L else check_count(bits, "options(pcridge.vector_bits)"),
     progress = progress
   )
-}
-
-thread_limit <- function() {
-  if (Sys.getpid() != process$id) {
-    return(1L)
-  }
-  limits <- Sys.getenv(c("OMP_THREAD_LIMIT", "_R_CHECK_LIMIT_CORES_"), names = FALSE)
-  openmp <- strtoi(limits[1L], 10L)
-  checking <- nzchar(limits[2L]) && tolower(limits[2L]) != "false"
-  min(1024L, if (isTRUE(openmp > 0L)) openmp, if (checking) 2L)
 }
 
 # What the core reads of a design. This is also where the values of `x` are checked, since the

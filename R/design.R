@@ -76,16 +76,12 @@ own_copy <- function(data) {
 }
 
 new_design <- function(predictors, y, y_name, weights, offset, x_name = "x") {
-  design <- predictors
-  n <- design$n
-  if (design$p == 0L) {
+  n <- predictors$n
+  if (predictors$p == 0L) {
     abort("There are no predictors in `%s`.", x_name)
   }
-  design$named <- design$named %||% !is.null(design$names)
-  design$names <- design$names %||% paste0("V", seq_len(design$p))
-  design$blueprint <- c(design[c("names", "named")], design$blueprint)
-  design$x_name <- x_name
-  design$y_name <- y_name
+  names <- predictors$names %||% numbered("V", predictors$p)
+  named <- predictors$named %||% !is.null(predictors$names)
   if (is.data.frame(y)) {
     y <- if (length(y) == 1L) y[[1L]] else as.matrix(y)
   }
@@ -100,10 +96,20 @@ new_design <- function(predictors, y, y_name, weights, offset, x_name = "x") {
     check_length(length(weights), n, "weights", "row of the predictors")
   }
   if (!is.null(offset)) {
-    offset <- as_numeric_matrix(offset, "offset", n, design$rows)
+    offset <- as_numeric_matrix(offset, "offset", n, predictors$rows)
   }
-  design[c("y", "weights", "offset")] <- list(y, weights, offset)
-  design
+  fields <- list(
+    names = names,
+    named = named,
+    blueprint = c(list(names = names, named = named), predictors$blueprint),
+    x_name = x_name,
+    y = y,
+    y_name = y_name,
+    weights = weights,
+    offset = offset
+  )
+  predictors[names(fields)] <- fields
+  predictors
 }
 
 weighted_rows <- function(design) {

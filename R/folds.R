@@ -78,7 +78,7 @@ deal <- function(strata, k, type) {
     segment[rows] <- segment[order(rep(seq_along(strata), lengths(strata)), segment)]
     rows <- seq_along(rows)
   }
-  attributes(segment) <- list(levels = paste0("V", seq_len(k)), class = "factor")
+  attributes(segment) <- list(levels = numbered("V", k), class = "factor")
   split.default(rows, segment)
 }
 

@@ -88,13 +88,13 @@ with_fixed_centre <- function(design, center) {
 }
 
 new_pca <- function(results, design, steps, with_scores, centred) {
-  labels <- paste0("PC", seq_along(results$singular_values))
+  labels <- numbered("PC", length(results$singular_values))
   names <- if (design$named) design$names
   common <- common_fields(design, results)
   weight <- sum(design$weights %||% design$n)
   root <- sqrt(weight - if (weight > 1) 1 else weight / common$nobs)
   scores <- if (with_scores) shaped(results$scores, design$row_names, labels)
-  structure(
+  `class<-`(
     c(
       list(
         sdev = c(results$singular_values) / root,
@@ -110,7 +110,7 @@ new_pca <- function(results, design, steps, with_scores, centred) {
       ),
       common
     ),
-    class = c("pcridge_pca", "prcomp")
+    c("pcridge_pca", "prcomp")
   )
 }
 

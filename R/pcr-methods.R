@@ -64,10 +64,17 @@ check_components <- function(values, object, name, least = 1L) {
 
 model_slopes <- function(object, ncomp) {
   check_components(ncomp, object, "ncomp", least = 0L)
-  slopes <- object$coefficients[,, pmax(ncomp, 1L), drop = FALSE]
-  slopes[,, ncomp == 0L] <- 0
-  dimnames(slopes)[[3L]] <- model_labels(ncomp)
-  slopes
+  take_models(object$coefficients, ncomp, 0)
+}
+
+# The layers of `values` for each `ncomp`, with `null` for the model of no components.
+take_models <- function(values, ncomp, null) {
+  values <- values[,, ncomp + (ncomp == 0L), drop = FALSE]
+  if (any(ncomp == 0L)) {
+    values[,, ncomp == 0L] <- null
+    dimnames(values)[[3L]] <- model_labels(ncomp)
+  }
+  values
 }
 
 component_slopes <- function(object, comps) {
@@ -90,6 +97,7 @@ predict.pcridge_pcr <- function(
 ) {
   refuse_unknown(...)
   type <- check_choice(type, c("response", "scores"), "type")
+  object <- unclass(object) # Spares a search for methods at each `$`.
   if (is.null(newdata)) {
     return(restore_rows(predict_fitted(object, ncomp, comps, type), object$na.action))
   }
@@ -105,24 +113,24 @@ predict.pcridge_pcr <- function(
     predicted <- plus_offset(project(object, new, slopes, object$Ymeans), offset)
     return(shaped(predicted, new$row_names, respnames(object)))
   }
-  predicted <- plus_offset(project(object, new, model_slopes(object, ncomp), object$Ymeans), offset)
-  shaped(predicted, new$row_names, respnames(object), model_labels(ncomp))
+  slopes <- model_slopes(object, ncomp)
+  predicted <- plus_offset(project(object, new, slopes, object$Ymeans), offset)
+  shaped(predicted, new$row_names, dimnames(slopes)[[2L]], dimnames(slopes)[[3L]])
 }
 
 # The centred, scaled new rows times `slopes`, plus `means`.
 project <- function(object, new, slopes, means, scale = object$scale) {
-  slopes <- matrix(slopes, length(object$origin)) / (scale %||% 1)
-  predict_linear(new, object$origin, slopes, unname(means) - colSums(slopes * object$centre))
+  slopes <- c(slopes) / (scale %||% 1)
+  dim(slopes) <- c(length(object$origin), length(slopes) / length(object$origin))
+  predict_linear(new, object$origin, slopes, means - c(object$centre %*% slopes))
 }
 
 predict_fitted <- function(object, ncomp, comps, type) {
   refuse_without_rows(object, "scores and fitted values")
   if (type == "response" && is.null(comps)) {
     check_components(ncomp, object, "ncomp", least = 0L)
-    fitted <- object$fitted.values[,, pmax(ncomp, 1L), drop = FALSE]
-    fitted[,, ncomp == 0L] <- plus_offset(rep(object$Ymeans, each = nrow(fitted)), object$offset)
-    dimnames(fitted)[[3L]] <- model_labels(ncomp)
-    return(fitted)
+    means <- rep(object$Ymeans, each = nrow(object$fitted.values))
+    return(take_models(object$fitted.values, ncomp, plus_offset(means, object$offset)))
   }
   comps <- check_components(comps %||% ncomp, object, "comps")
   scores <- object$scores[, comps, drop = FALSE]

@@ -223,7 +223,7 @@ model_labels <- function(ncomp) paste(ncomp, "comps")
 
 new_pcr <- function(results, design, steps, y_squares) {
   ncomp <- length(results$singular_values)
-  components <- component_labels(seq_len(ncomp))
+  components <- numbered("Comp ", ncomp)
   models <- model_labels(seq_len(ncomp))
   names <- design$names
   responses <- design$y_names

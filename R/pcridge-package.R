@@ -32,10 +32,7 @@
 
 format_version <- 1L
 
-process <- new.env(parent = emptyenv())
-
 .onLoad <- function(libname, pkgname) {
-  process$id <- Sys.getpid()
   setHook(packageEvent("parsnip", "onLoad"), function(...) register_engines())
   if (isNamespaceLoaded("parsnip")) register_engines()
 }

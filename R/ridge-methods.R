@@ -61,9 +61,9 @@ find_penalties <- function(object, s) {
 
 penalty_labels <- function(object, s) {
   if (is.null(s)) {
-    paste0("s", seq_along(object$lambda) - 1L)
+    numbered("s", length(object$lambda), 0L)
   } else {
-    names(s) %||% paste0("s", seq_along(s))
+    names(s) %||% numbered("s", length(s))
   }
 }
 

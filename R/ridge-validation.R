@@ -94,15 +94,7 @@ draw_folds <- function(design, family, method, nfolds, foldid) {
 
 # The weighted mean of each column of `losses`, and its standard error.
 mean_and_error <- function(losses, weights) {
-  if (any(weights == 0)) {
-    return(mean_and_error(losses[weights > 0, , drop = FALSE], weights[weights > 0]))
-  }
-  shares <- weights / sum(weights)
-  mean <- colSums(shares * losses)
-  # Relative to the mean, so that squared errors can be squared again.
-  size <- pmax(abs(mean), .Machine$double.xmin)
-  gaps <- (losses - rep(mean, each = nrow(losses))) / rep(size, each = nrow(losses))
-  list(mean = mean, se = size * sqrt(colSums(shares * gaps^2) / (length(shares) - 1L)))
+  lapply(run_core(core_average, losses, as.double(weights)), c)
 }
 
 # One repeat's `mean` loss and `se`, its losses `by_fold`, and each response's squared `errors`.
@@ -164,7 +156,7 @@ new_cv <- function(path, plan, scores) {
   loss <- if (plan$measure == "auc") -cvm else cvm
   best <- which.min(loss)
   index <- c(best, which(loss <= loss[best] + cvsd[best])[1L])
-  labels <- paste0("s", seq_along(cvm) - 1L)
+  labels <- penalty_labels(path, NULL)
   by_fold <- do.call(rbind, lapply(scores, `[[`, "by_fold"))
   structure(
     list(

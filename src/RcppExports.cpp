@@ -21,6 +21,28 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// numbered
+Rcpp::CharacterVector numbered(const std::string& prefix, int count, int first);
+RcppExport SEXP _pcridge_numbered(SEXP prefixSEXP, SEXP countSEXP, SEXP firstSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const std::string& >::type prefix(prefixSEXP);
+    Rcpp::traits::input_parameter< int >::type count(countSEXP);
+    Rcpp::traits::input_parameter< int >::type first(firstSEXP);
+    rcpp_result_gen = Rcpp::wrap(numbered(prefix, count, first));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_threads
+int core_threads(const Rcpp::List& settings);
+RcppExport SEXP _pcridge_core_threads(SEXP settingsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_threads(settings));
+    return rcpp_result_gen;
+END_RCPP
+}
 // core_survey
 SEXP core_survey(SEXP x, bool shift, const Rcpp::List& settings);
 RcppExport SEXP _pcridge_core_survey(SEXP xSEXP, SEXP shiftSEXP, SEXP settingsSEXP) {
@@ -114,6 +136,18 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// core_average
+SEXP core_average(SEXP losses, SEXP weights, const Rcpp::List& settings);
+RcppExport SEXP _pcridge_core_average(SEXP lossesSEXP, SEXP weightsSEXP, SEXP settingsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type losses(lossesSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type weights(weightsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_average(losses, weights, settings));
+    return rcpp_result_gen;
+END_RCPP
+}
 // core_summarise
 SEXP core_summarise(const Rcpp::List& data, const Rcpp::List& settings);
 RcppExport SEXP _pcridge_core_summarise(SEXP dataSEXP, SEXP settingsSEXP) {
@@ -140,6 +174,8 @@ END_RCPP
 
 static const R_CallMethodDef CallEntries[] = {
     {"_pcridge_are_bare_doubles", (DL_FUNC) &_pcridge_are_bare_doubles, 1},
+    {"_pcridge_numbered", (DL_FUNC) &_pcridge_numbered, 3},
+    {"_pcridge_core_threads", (DL_FUNC) &_pcridge_core_threads, 1},
     {"_pcridge_core_survey", (DL_FUNC) &_pcridge_core_survey, 3},
     {"_pcridge_core_pca", (DL_FUNC) &_pcridge_core_pca, 5},
     {"_pcridge_core_pcr", (DL_FUNC) &_pcridge_core_pcr, 4},
@@ -147,6 +183,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_pcridge_core_glm", (DL_FUNC) &_pcridge_core_glm, 5},
     {"_pcridge_core_gradient", (DL_FUNC) &_pcridge_core_gradient, 3},
     {"_pcridge_core_predict", (DL_FUNC) &_pcridge_core_predict, 5},
+    {"_pcridge_core_average", (DL_FUNC) &_pcridge_core_average, 3},
     {"_pcridge_core_summarise", (DL_FUNC) &_pcridge_core_summarise, 2},
     {"_pcridge_core_merge", (DL_FUNC) &_pcridge_core_merge, 3},
     {NULL, NULL, 0}

@@ -35,6 +35,20 @@ Rcpp::LogicalVector are_bare_doubles(const Rcpp::List& columns) {
   return bare;
 }
 
+// As paste0(prefix, first + 0:(count - 1)), which on very wide data takes as long as a fit.
+// [[Rcpp::export(rng = false)]]
+Rcpp::CharacterVector numbered(const std::string& prefix, int count, int first = 1) {
+  Rcpp::CharacterVector names(count);
+  for (int j = 0; j < count; ++j) names[j] = prefix + std::to_string(first + j);
+  return names;
+}
+
+// [[Rcpp::export(rng = false)]]
+int core_threads(const Rcpp::List& settings) {
+  const Call call(settings);
+  return pcridge::Runtime::current().options().threads;
+}
+
 // [[Rcpp::export(rng = false)]]
 SEXP core_survey(SEXP x, bool shift, const Rcpp::List& settings) {
   Call call(settings);
@@ -101,6 +115,13 @@ SEXP core_predict(SEXP x, SEXP origin, SEXP slopes, SEXP levels, const Rcpp::Lis
   const pcridge::VectorView at = pcridge::as_vector(origin);
   pcridge::predict_rows(*pcridge::view_predictors(x, {at, pcridge::Vector::Ones(at.size())}), at,
                         pcridge::as_matrix(slopes), pcridge::as_vector(levels), call);
+  return call.finish();
+}
+
+// [[Rcpp::export(rng = false)]]
+SEXP core_average(SEXP losses, SEXP weights, const Rcpp::List& settings) {
+  Call call(settings);
+  pcridge::average_rows(pcridge::as_matrix(losses), pcridge::as_vector(weights), call);
   return call.finish();
 }
 

@@ -1,8 +1,9 @@
 #include "convert.h"
 
-#include <algorithm>
 #include <climits>
 #include <utility>
+
+#include "machine.h"
 
 namespace pcridge {
 namespace {
@@ -25,17 +26,15 @@ SparseColumns as_sparse(SEXP x) {
           INTEGER_RO(slot("i")), REAL_RO(slot("x"))};
 }
 
+// The settings outlive the call, and so protect the function.
 RuntimeOptions as_options(const Rcpp::List& settings) {
-  const int threads = settings["threads"];
   const double memory = settings["memory"];
-  const Rcpp::Function progress = settings["progress"];
-  return {
-      std::min(threads > 0 ? threads : available_cores(), Rcpp::as<int>(settings["thread_limit"])),
-      memory > 0 ? memory : physical_memory_bytes(), Rcpp::as<int>(settings["vector_bits"]),
-      [progress](double done) {
-        Rcpp::checkUserInterrupt();
-        progress(done);
-      }};
+  return {allowed_threads(settings["threads"]), memory > 0 ? memory : physical_memory_bytes(),
+          settings["vector_bits"], [progress = SEXP{settings["progress"]}](double done) {
+            Rcpp::checkUserInterrupt();
+            const Rcpp::Function report(progress);
+            report(done);
+          }};
 }
 
 }  // namespace

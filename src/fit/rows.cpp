@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "linalg/products.h"
+#include "linalg/runtime.h"
 #include "reduce/fold_summaries.h"
 
 namespace pcridge {
@@ -15,6 +16,18 @@ void predict_rows(const Predictors& x, const VectorView& origin, const MatrixVie
   MatrixSpan out = results.allocate("predictions", x.rows(), slopes.cols());
   path.predict(x, index_range(x.rows()), [&](Index first, const MatrixSpan& block) {
     out.middleRows(first, block.rows()) = block;
+  });
+}
+
+void average_rows(const MatrixView& values, const VectorView& weights, Results& results) {
+  const Eigen::ArrayXd shares = weights / weights.sum();
+  const Eigen::ArrayXd roots = (shares / volume((shares > 0).count() - 1)).sqrt();
+  MatrixSpan means = results.allocate("mean", values.cols(), 1);
+  MatrixSpan errors = results.allocate("se", values.cols(), 1);
+  parallel_for(values.cols(), volume(100, values.size()), [&](Index m) {
+    const Eigen::ArrayXd column = (shares > 0).select(values.col(m), 0);
+    means(m, 0) = (shares * column).sum();
+    errors(m, 0) = safe_norm((roots * (column - means(m, 0))).matrix());
   });
 }
 

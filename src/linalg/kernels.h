@@ -17,6 +17,8 @@ struct Strided {
                 std::ptrdiff_t width) const {
     return {at(i, j), height, width, stride};
   }
+  Strided band(std::ptrdiff_t i, std::ptrdiff_t height) const { return block(i, 0, height, cols); }
+  Strided columns(std::ptrdiff_t j, std::ptrdiff_t width) const { return block(0, j, rows, width); }
 
   Scalar* data;
   std::ptrdiff_t rows;
@@ -25,6 +27,13 @@ struct Strided {
 };
 using Input = Strided<const double>;
 using Output = Strided<double>;
+
+// Stands for (data - shift) scale.
+struct ShiftedColumn {
+  const double* data;
+  double shift;
+  double scale;
+};
 
 struct SparseVector {
   const int* indices;
@@ -51,14 +60,16 @@ struct Kernels {
   // y = a x, and a += y x'.
   void (*sparse_product)(Input a, SparseVector x, double* y);
   void (*add_sparse_outer_product)(const double* y, SparseVector x, Output a);
-  // y += (x'v) x, for x = (column - shift) scale. Meanwhile fetches the `upcoming` column.
-  void (*add_projection)(const double* column, const double* upcoming, std::ptrdiff_t size,
-                         double shift, double scale, const double* v, double* y);
+  // y += sum (x'v) x, over `count` columns x of the given size.
+  void (*add_projections)(const ShiftedColumn* columns, std::ptrdiff_t count, std::ptrdiff_t size,
+                          const double* v, double* y);
   // Householder reductions in LAPACK's packed form; the first reads the lower triangle.
   void (*tridiagonalize)(Output a, double* tau);
   void (*triangularize)(Output a, double* tau);
   void (*exponentiate)(double* x, std::ptrdiff_t size);
   void (*logarithm)(double* x, std::ptrdiff_t size);
+  // a(i, j) = shifts[i] / (values[j] + shifts[i])
+  void (*removed_shares)(const double* shifts, const double* values, Output a);
   double (*absolute_sum)(const double* x, std::ptrdiff_t size);
   // y = (x - shift) scale
   void (*shift_and_scale)(const double* x, std::ptrdiff_t size, double shift, double scale,

@@ -68,17 +68,14 @@ using Chunk = Eigen::Array<double, kChunk, 1>;
   }
 }
 
-[[gnu::flatten]] void add_projection_kernel(const double* column, const double* upcoming,
-                                            std::ptrdiff_t size, double shift, double scale,
-                                            const double* v, double* y) {
-  const auto x = Eigen::ArrayXd::Map(column, size) - shift;
-  const double factor = (x * Eigen::ArrayXd::Map(v, size)).sum() * scale * scale;
-  std::ptrdiff_t i = 0;
-  for (; i + kChunk <= size; i += kChunk) {
-    __builtin_prefetch(upcoming + i);
-    Chunk::Map(y + i) += factor * x.segment<kChunk>(i);
+[[gnu::flatten]] void add_projections_kernel(const ShiftedColumn* columns, std::ptrdiff_t count,
+                                             std::ptrdiff_t size, const double* v, double* y) {
+  constexpr int kWidth = 4;
+  std::ptrdiff_t j = 0;
+  for (; j + kWidth <= count; j += kWidth) {
+    add_projection_tile<kWidth>(columns + j, j + 2 * kWidth <= count ? kWidth : 0, size, v, y);
   }
-  for (; i < size; ++i) y[i] += factor * x[i];
+  for (; j < count; ++j) add_projection_tile<1>(columns + j, 0, size, v, y);
 }
 
 // H A H = A - v w' - w v', with w = tau A v - (tau^2 v'A v / 2) v.
@@ -136,6 +133,13 @@ void transform_chunks(double* x, std::ptrdiff_t size, const Function& function) 
   transform_chunks(x, size, [](const Chunk& values) -> Chunk { return values.log(); });
 }
 
+[[gnu::flatten]] void removed_shares_kernel(const double* shifts, const double* values, Output a) {
+  const auto shift = Eigen::ArrayXd::Map(shifts, a.rows);
+  for (std::ptrdiff_t j = 0; j < a.cols; ++j) {
+    Eigen::ArrayXd::Map(a.at(0, j), a.rows) = shift / (shift + values[j]);
+  }
+}
+
 [[gnu::flatten]] double absolute_sum_kernel(const double* x, std::ptrdiff_t size) {
   return Eigen::Map<const Eigen::ArrayXd>(x, size).abs().sum();
 }
@@ -145,12 +149,12 @@ void transform_chunks(double* x, std::ptrdiff_t size, const Function& function) 
   VectorMap(y, size) = (Eigen::Map<const Eigen::ArrayXd>(x, size) - shift) * scale;
 }
 
-constexpr Kernels kKernels{add_product_kernel,    add_symmetric_product_kernel,
-                           sparse_product_kernel, add_sparse_outer_product_kernel,
-                           add_projection_kernel, tridiagonalize_kernel,
-                           triangularize_kernel,  exponentiate_kernel,
-                           logarithm_kernel,      absolute_sum_kernel,
-                           shift_and_scale_kernel};
+constexpr Kernels kKernels{add_product_kernel,     add_symmetric_product_kernel,
+                           sparse_product_kernel,  add_sparse_outer_product_kernel,
+                           add_projections_kernel, tridiagonalize_kernel,
+                           triangularize_kernel,   exponentiate_kernel,
+                           logarithm_kernel,       removed_shares_kernel,
+                           absolute_sum_kernel,    shift_and_scale_kernel};
 
 }  // namespace
 }  // namespace pcridge

@@ -126,12 +126,44 @@ void add_tile_columns(Transpose which, double scale, Input a, Input b, Output c,
     rows = a.rows - i > 2 * kPartRows ? kPartRows : a.rows - i;
     for (std::ptrdiff_t j = 0; j < a.cols; j += kPartColumns) {
       const std::ptrdiff_t cols = std::min(kPartColumns, a.cols - j);
-      const Input factor = left                         ? b.block(i, 0, rows, b.cols)
-                           : which == Transpose::kRight ? b.block(0, j, b.rows, cols)
-                                                        : b.block(j, 0, cols, b.cols);
+      const Input factor = left                         ? b.band(i, rows)
+                           : which == Transpose::kRight ? b.columns(j, cols)
+                                                        : b.band(j, cols);
       add_tile_columns(which, scale, a.block(i, j, rows, cols), factor,
-                       left ? c.block(j, 0, cols, c.cols) : c.block(i, 0, rows, c.cols));
+                       left ? c.band(j, cols) : c.band(i, rows));
     }
+  }
+}
+
+// y += sum (x'v) x, over `kWidth` columns x = (column - shift) scale. Meanwhile fetches the columns
+// that lie `ahead`.
+template <int kWidth>
+void add_projection_tile(const ShiftedColumn* columns, std::ptrdiff_t ahead, std::ptrdiff_t size,
+                         const double* v, double* y) {
+  const std::ptrdiff_t whole = size / kLanes * kLanes;
+  ShiftedColumn x[kWidth];
+  std::copy_n(columns, kWidth, x);
+  Lanes sums[kWidth] = {};
+  for (std::ptrdiff_t i = 0; i < whole; i += kLanes) {
+#pragma GCC unroll 8
+    for (int t = 0; t < kWidth; ++t) sums[t] += (load(x[t].data + i) - x[t].shift) * load(v + i);
+  }
+  double factors[kWidth];
+#pragma GCC unroll 8
+  for (int t = 0; t < kWidth; ++t) {
+    double sum = lane_sum(sums[t]);
+    for (std::ptrdiff_t i = whole; i < size; ++i) sum += (x[t].data[i] - x[t].shift) * v[i];
+    factors[t] = sum * x[t].scale * x[t].scale;
+    for (std::ptrdiff_t i = whole; i < size; ++i) y[i] += factors[t] * (x[t].data[i] - x[t].shift);
+  }
+  for (std::ptrdiff_t i = 0; i < whole; i += kLanes) {
+    Lanes total = load(y + i);
+#pragma GCC unroll 8
+    for (int t = 0; t < kWidth; ++t) {
+      __builtin_prefetch(columns[t + ahead].data + i, 0, 2);
+      total += factors[t] * (load(x[t].data + i) - x[t].shift);
+    }
+    store(total, y + i);
   }
 }
 
@@ -141,12 +173,14 @@ void add_symmetric_tile(Input a, const double* x, double* y, std::ptrdiff_t j) {
   double factors[kWidth];
   std::memcpy(factors, x + j, sizeof(factors));
   Lanes sums[kWidth] = {};
+  const std::ptrdiff_t ahead = j + 2 * kWidth <= a.cols ? kWidth : 0;
   std::ptrdiff_t i = a.rows;
   for (; i - kLanes >= j + kWidth; i -= kLanes) {
     Lanes row_sums = load(y + i - kLanes);
 #pragma GCC unroll 8
     for (int t = 0; t < kWidth; ++t) {
       const Lanes column = load(a.at(i - kLanes, j + t));
+      __builtin_prefetch(a.at(i - kLanes, j + t + ahead));
       sums[t] += column * load(x + i - kLanes);
       row_sums += column * factors[t];
     }

@@ -26,20 +26,6 @@ void tridiagonal_eigenpairs(int size, double* diagonal, double* off_diagonal, do
   require_success(info == 0);
 }
 
-bool tridiagonal_eigenvectors(int size, const double* diagonal, const double* off_diagonal,
-                              int count, const double* values, double* vectors) {
-  std::vector<int> one_block(size, 1);
-  std::vector<int> block_end(size, size);
-  std::vector<double> work(5 * static_cast<std::size_t>(size));
-  std::vector<int> integer_work(size);
-  std::vector<int> failed(count);
-  int info = 0;
-  F77_CALL(dstein)
-  (&size, diagonal, off_diagonal, &count, values, one_block.data(), block_end.data(), vectors,
-   &size, work.data(), integer_work.data(), failed.data(), &info);
-  return info == 0;
-}
-
 bool secular_root(int size, int index, const double* poles, const double* z, double rho,
                   double* gaps, double& root) {
   int position = index + 1;

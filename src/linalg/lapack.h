@@ -12,11 +12,6 @@ void tridiagonal_eigenvalues(int size, double* diagonal, double* off_diagonal);
 // The same with their eigenvectors, by QR steps, which suit only small matrices.
 void tridiagonal_eigenpairs(int size, double* diagonal, double* off_diagonal, double* vectors);
 
-// The eigenvectors of `count` known, ascending eigenvalues, by inverse iteration. Returns whether
-// it converged.
-bool tridiagonal_eigenvectors(int size, const double* diagonal, const double* off_diagonal,
-                              int count, const double* values, double* vectors);
-
 // Root `index` (from 0) of diag(poles) + rho z z', for ascending poles, unit z and rho > 0.
 // `gaps` receives poles - root, up to a factor if the poles are under three. Returns whether it
 // converged.

@@ -18,22 +18,24 @@ void add_product(Transpose which, double scale, const MatrixView& a, const Matri
   if (a.size() == 0 || b.size() == 0) return;
   const bool left = which == Transpose::kLeft;
   const bool right = which == Transpose::kRight;
-  const double flops = volume(2, c.size(), left ? a.rows() : a.cols());
-  const auto multiply = [&](const MatrixView& x, const MatrixView& y, const MatrixSpan& z) {
-    kernels().add_product(which, scale, as_input(x), as_input(y), as_output(z));
-  };
-  if (c.cols() == 1) {
-    multiply(a, b, c);
-  } else if (c.rows() >= c.cols()) {
-    parallel_blocks(c.rows(), kTile, flops, [&](Index first, Index size) {
-      multiply(left ? MatrixView(a.middleCols(first, size)) : MatrixView(a.middleRows(first, size)),
-               b, c.middleRows(first, size));
+  const double flops = volume(a.size()) * (kFlopsPerRead + volume(2, c.cols()));
+  const Input x = as_input(a);
+  const Input y = as_input(b);
+  const Output z = as_output(c);
+  const auto multiply = kernels().add_product;
+  if (flops <= kParallelFlops) {
+    multiply(which, scale, x, y, z);
+  } else if (z.rows >= z.cols) {
+    // Inner products with a few columns pack nothing, and may be cut finer.
+    const Index tile = left && z.cols <= kTileWidth ? kTile / 8 : kTile;
+    parallel_blocks(z.rows, tile, flops, [&](Index first, Index size) {
+      multiply(which, scale, left ? x.columns(first, size) : x.band(first, size), y,
+               z.band(first, size));
     });
   } else {
-    parallel_blocks(c.cols(), kTile, flops, [&](Index first, Index size) {
-      multiply(
-          a, right ? MatrixView(b.middleRows(first, size)) : MatrixView(b.middleCols(first, size)),
-          c.middleCols(first, size));
+    parallel_blocks(z.cols, kTile, flops, [&](Index first, Index size) {
+      multiply(which, scale, x, right ? y.band(first, size) : y.columns(first, size),
+               z.columns(first, size));
     });
   }
 }
@@ -45,8 +47,7 @@ void add_gram(Transpose which, double scale, const MatrixView& a, MatrixSpan c) 
   const auto multiply = kernels().add_product;
   const auto add_block = [&](Index row, Index column, Index rows, Index columns) {
     const auto slice = [&](Index first, Index size) {
-      return which == Transpose::kLeft ? factor.block(0, first, factor.rows, size)
-                                       : factor.block(first, 0, size, factor.cols);
+      return which == Transpose::kLeft ? factor.columns(first, size) : factor.band(first, size);
     };
     multiply(which, scale, slice(row, rows), slice(column, columns),
              gram.block(row, column, rows, columns));

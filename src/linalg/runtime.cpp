@@ -3,21 +3,14 @@
 #include <algorithm>
 #include <exception>
 #include <iomanip>
-#include <limits>
 #include <sstream>
 #include <stdexcept>
 #include <utility>
-
-#ifndef _WIN32
-#include <unistd.h>
-#endif
 
 namespace pcridge {
 namespace {
 
 constexpr std::chrono::milliseconds kPollInterval{50};
-// Starting a thread costs about as much as this many operations.
-constexpr double kParallelFlops = 3e6;
 
 thread_local Runtime* current_runtime = nullptr;
 thread_local bool inside_parallel_loop = false;
@@ -103,18 +96,6 @@ void require_memory(double doubles, const std::string& purpose) {
           << " GB. Use fewer components, penalties or predictors, or summarise the rows with "
              "`moments()`.";
   throw std::runtime_error(message.str());
-}
-
-int available_cores() {
-  return static_cast<int>(std::max(1U, std::thread::hardware_concurrency()));
-}
-
-double physical_memory_bytes() {
-#ifdef _WIN32
-  return std::numeric_limits<double>::infinity();  // Windows refuses what it cannot commit.
-#else
-  return static_cast<double>(sysconf(_SC_PHYS_PAGES)) * static_cast<double>(sysconf(_SC_PAGESIZE));
-#endif
 }
 
 }  // namespace pcridge

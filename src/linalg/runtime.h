@@ -50,6 +50,9 @@ class Runtime {
 
 inline void checkpoint() { Runtime::current().checkpoint(); }
 
+// Starting a thread costs about as much as this many operations.
+constexpr double kParallelFlops = 3e6;
+
 // Runs task(0), ..., task(count - 1), on several threads if `flops` repays starting them and no
 // enclosing loop has done so. Callers cut work by size alone, so results never depend on threads.
 void parallel_for(std::ptrdiff_t count, double flops,
@@ -62,8 +65,5 @@ void parallel_blocks(std::ptrdiff_t length, std::ptrdiff_t block, double flops,
 // Refuses `doubles` numbers that exceed the memory limit: the system would grant them, and then
 // end the process when they were touched.
 void require_memory(double doubles, const std::string& purpose);
-
-int available_cores();
-double physical_memory_bytes();
 
 }  // namespace pcridge

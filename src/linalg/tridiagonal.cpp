@@ -17,7 +17,7 @@ namespace {
 // uncoupled halves minus a term of rank one, so its eigenvectors are products of theirs and of a
 // secular equation's. LAPACK's own version would leave those products to R's BLAS.
 Eigenpairs divide_and_conquer(Vector diagonal, Vector off_diagonal, Index count) {
-  constexpr Index kUndivided = 24;
+  constexpr Index kUndivided = 14;
   const Index size = diagonal.size();
   if (size <= kUndivided) {
     Matrix vectors(size, size);
@@ -118,23 +118,6 @@ Vector Tridiagonal::eigenvalues() const {
 
 Eigenpairs Tridiagonal::leading_eigenpairs(Index count) const {
   if (count == 0) return {Vector(), Matrix(size(), 0)};
-  const int rows = static_cast<int>(size());
-  // Inverse iteration is the faster for a few vectors, unless eigenvalues tie, where it can fail.
-  constexpr Index kFewVectors = 32;
-  constexpr double kTie = 1e-10;
-  if (count <= kFewVectors || 3 * count <= size()) {
-    const Vector values = eigenvalues().head(count);
-    const Vector ascending = values.reverse();
-    const bool distinct =
-        values[0] > 0 &&
-        ((values.head(count - 1) - values.tail(count - 1)).array() > kTie * values[0]).all();
-    Matrix vectors(size(), count);
-    if (distinct && lapack::tridiagonal_eigenvectors(rows, diagonal.data(), off_diagonal.data(),
-                                                     static_cast<int>(count), ascending.data(),
-                                                     vectors.data())) {
-      return {values, vectors.rowwise().reverse()};
-    }
-  }
   const double largest = norm();
   const double unit = largest > 0 ? std::ldexp(1.0, std::ilogb(largest) + 1) : 1;
   Eigenpairs pairs = divide_and_conquer(diagonal / unit, off_diagonal / unit, count);

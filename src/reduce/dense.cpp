@@ -113,14 +113,16 @@ class DensePredictors final : public Predictors {
     if (values.cols() != 1) return Predictors::kernel_times(multiplier, values);
     const double work = stored() * kFlopsPerRead;
     const Index lanes = lane_count(work, volume(rows()));
-    const auto add_projection = kernels().add_projection;
     Matrix partial = Matrix::Zero(rows(), lanes);
     parallel_for(lanes, work, [&](Index lane) {
-      for (Index j = cols() * lane / lanes; j < cols() * (lane + 1) / lanes; ++j) {
-        add_projection(columns_[j], columns_[std::min(j + 1, cols() - 1)], rows(),
-                       frame().origin[j], frame().unit[j] * multiplier[j], values.data(),
-                       partial.col(lane).data());
+      const Index first = cols() * lane / lanes;
+      const Index count = cols() * (lane + 1) / lanes - first;
+      std::vector<ShiftedColumn> columns(count);
+      for (Index j = first; j < first + count; ++j) {
+        columns[j - first] = {columns_[j], frame().origin[j], frame().unit[j] * multiplier[j]};
       }
+      kernels().add_projections(columns.data(), count, rows(), values.data(),
+                                partial.col(lane).data());
     });
     return product(partial, Vector::Ones(lanes));
   }

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <array>
 #include <numeric>
 #include <utility>
 
@@ -29,10 +30,30 @@ Frame without_sparse_origins(const SparseColumns& x, Frame frame) {
 Index padded(Index width) { return width == 1 ? 1 : whole_chunks(width); }
 
 Matrix padded_transpose(const MatrixView& a) {
+  if (a.cols() == 1) return Matrix::Map(a.data(), 1, a.rows());
   Matrix transposed(padded(a.cols()), a.rows());
   transposed.topRows(a.cols()) = a.transpose();
   transposed.bottomRows(transposed.rows() - a.cols()).setZero();
   return transposed;
+}
+
+// Four sums, so that no addition waits for the one before.
+double dot(SparseVector x, const double* dense) {
+  const auto term = [&](Index k) { return x.values[k] * dense[x.indices[k]]; };
+  std::array<double, 4> sums{};
+  Index k = 0;
+  for (; k + 4 <= x.size; k += 4) {
+#pragma GCC unroll 4
+    for (int t = 0; t < 4; ++t) sums[t] += term(k + t);
+  }
+  double sum = (sums[0] + sums[1]) + (sums[2] + sums[3]);
+  for (; k < x.size; ++k) sum += term(k);
+  return sum;
+}
+
+void add_multiple(double factor, SparseVector x, double* dense) {
+#pragma GCC unroll 4
+  for (Index k = 0; k < x.size; ++k) dense[x.indices[k]] += factor * x.values[k];
 }
 
 // Stored by rows, so that a fold reads only its own.
@@ -158,21 +179,18 @@ class SparsePredictors final : public Predictors {
         multiply(slopes, x, products.col(i).data());
         continue;
       }
-      double sum = 0;
-      for (Index k = 0; k < x.size; ++k) sum += x.values[k] * slopes.data[x.indices[k]];
-      products(i) = sum;
+      products(i) = dot(x, slopes.data);
     }
     return products.topRows(width).transpose();
   }
 
   void add_block(const IndexView& rows, const MatrixView& values, Matrix& by_predictor) const {
-    const Matrix by_row = padded_transpose(values);
     const Output sums = as_output(by_predictor);
     if (values.cols() == 1) {
-      const double* const value = by_row.data();
-      for_each_stored(rows, [&](Index i, Index j, double x) { sums.data[j] += x * value[i]; });
+      for (Index i = 0; i < rows.size(); ++i) add_multiple(values(i, 0), row(rows[i]), sums.data);
       return;
     }
+    const Matrix by_row = padded_transpose(values);
     const auto add = kernels().add_sparse_outer_product;
     for (Index i = 0; i < rows.size(); ++i) add(by_row.col(i).data(), row(rows[i]), sums);
   }

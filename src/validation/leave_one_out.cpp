@@ -122,20 +122,25 @@ bool LeaveOneOut::score_ridge(Index fold, const VectorView& lambda, PenaltyUnits
   // An interpolating fit has a limit at zero, which a negligible shift reaches.
   if (interpolates_) shifts = shifts.cwiseMax(kEpsilon * eigenvalues_.minCoeff());
 
-  const Matrix fitted = all.responses.array().colwise() * u.array();
-  Vector errors(lambda.size() * q);
-  Vector removed(all.count());
-  for (Index l = 0; l < lambda.size(); ++l) {
-    removed = shifts[l] / (eigenvalues_.array() + shifts[l]);
-    const double complement = unexplained + removed.dot(leverages);
-    // With nothing to cancel, a row may still have so small a share in what the penalty removes
-    // that the singular vectors' rounding errors would show.
-    const double typical = interpolates_ ? kLeastShare * removed.mean() : 1;
-    if (complement < kLeastShare * typical) return false;
-    for (Index r = 0; r < q; ++r) {
-      errors[l * q + r] = (residuals_(row, r) + removed.dot(fitted.col(r))) / complement;
-    }
+  // Column 0 sums to what the penalty adds to 1 - leverage, and the others to the residuals.
+  Matrix terms(all.count(), 1 + q);
+  terms.col(0) = leverages;
+  terms.rightCols(q) = all.responses.array().colwise() * u.array();
+  Matrix removed(lambda.size(), all.count());
+  kernels().removed_shares(shifts.data(), eigenvalues_.data(), as_output(removed));
+  const Matrix added = product(removed, terms);
+  const Eigen::ArrayXd complement = unexplained + added.col(0).array();
+  // With nothing to cancel, a row may still have so small a share in what the penalty removes
+  // that the singular vectors' rounding errors would show.
+  if (interpolates_
+          ? (complement < kLeastShare * kLeastShare * removed.rowwise().mean().array()).any()
+          : complement.minCoeff() < kLeastShare) {
+    return false;
   }
+  Vector errors(lambda.size() * q);
+  Matrix::Map(errors.data(), q, lambda.size()) =
+      ((added.rightCols(q).rowwise() + residuals_.row(row)).array().colwise() / complement)
+          .transpose();
   record(fold, errors, out);
   return true;
 }

@@ -26,8 +26,21 @@ test_that("fits work in a forked child after a threaded fit in the parent", {
   fit <- function(...) cv.ridge(d$x, d$y, foldid = d$foldid)$cvm
   expected <- fit()
   expect_identical(parallel::mclapply(1:2, fit, mc.cores = 2), list(expected, expected))
-  expect_identical(parallel::mclapply(1:2, function(i) thread_limit(), mc.cores = 2), list(1L, 1L))
-  expect_identical(withr::with_envvar(c(OMP_THREAD_LIMIT = "1"), thread_limit()), 1L)
+  expect_identical(
+    parallel::mclapply(1:2, function(i) run_core(core_threads), mc.cores = 2),
+    list(1L, 1L)
+  )
+})
+
+test_that("the environment caps the threads", {
+  withr::local_options(pcridge.threads = 5)
+  threads <- function(openmp, check) {
+    withr::local_envvar(OMP_THREAD_LIMIT = openmp, `_R_CHECK_LIMIT_CORES_` = check)
+    run_core(core_threads)
+  }
+  expect_identical(threads(NA, NA), 5L)
+  expect_identical(threads("3", "FALSE"), 3L)
+  expect_identical(threads("many", "TRUE"), 2L)
 })
 
 test_that("what cannot fit in memory is refused with its size", {

@@ -1,0 +1,40 @@
+#include "machine.h"
+
+#include <strings.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <limits>
+#include <thread>
+
+namespace pcridge {
+namespace {
+
+const auto loading_process = getpid();
+
+}  // namespace
+
+int allowed_threads(int wanted) {
+  constexpr long kMostThreads = 1024;
+  static const long cores = std::max(1U, std::thread::hardware_concurrency());
+  if (getpid() != loading_process) return 1;
+  const char* const openmp = std::getenv("OMP_THREAD_LIMIT");
+  const char* const check = std::getenv("_R_CHECK_LIMIT_CORES_");
+  const long limit = openmp != nullptr ? std::strtol(openmp, nullptr, 10) : 0;
+  const bool checking = check != nullptr && *check != '\0' && strcasecmp(check, "false") != 0;
+  return static_cast<int>(std::min({wanted > 0 ? wanted : cores, limit > 0 ? limit : kMostThreads,
+                                    checking ? 2 : kMostThreads}));
+}
+
+double physical_memory_bytes() {
+#ifdef _WIN32
+  return std::numeric_limits<double>::infinity();  // Windows refuses what it cannot commit.
+#else
+  static const double bytes =
+      static_cast<double>(sysconf(_SC_PHYS_PAGES)) * static_cast<double>(sysconf(_SC_PAGESIZE));
+  return bytes;
+#endif
+}
+
+}  // namespace pcridge
