@@ -38,7 +38,9 @@ describe <- function(value) {
 }
 
 check_flag <- function(value, name) {
-  if (!(is.logical(value) || is.numeric(value)) || length(value) != 1L || !value %in% 0:1) {
+  if (
+    !(is.logical(value) || is.numeric(value)) || length(value) != 1L || is.na(match(value, 0:1))
+  ) {
     abort("`%s` must be TRUE or FALSE, but it is %s.", name, describe(value))
   }
   as.logical(value)

@@ -35,11 +35,8 @@ collinearity.formula <- function(
   na.action = getOption("na.action"),
   ...
 ) {
-  data <- as_data(data)
-  collinearity.default(
-    formula_design(formula, data, na.action, row_arguments("subset", formula, data)),
-    ...
-  )
+  design <- method_design(formula, data, na.action, "subset")
+  collinearity.default(design, ...)
 }
 
 #' @rdname collinearity

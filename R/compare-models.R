@@ -35,13 +35,8 @@ compare_models.formula <- function(
   foldid = NULL,
   ...
 ) {
-  data <- as_data(data)
-  extras <- row_arguments(c("subset", "weights", "foldid"), formula, data)
-  compare_models.default(
-    formula_design(formula, data, na.action, extras),
-    foldid = extras$foldid,
-    ...
-  )
+  design <- method_design(formula, data, na.action, c("subset", "weights", "foldid"))
+  compare_models.default(design, foldid = design$given_foldid, ...)
 }
 
 #' @rdname compare_models

@@ -11,16 +11,7 @@ run_core <- function(entry, ..., trace = FALSE) {
     }
     if (!is.null(bar)) utils::setTxtProgressBar(bar, done)
   }
-  results <- withCallingHandlers(
-    entry(..., core_settings(progress)),
-    "std::bad_alloc" = function(error) {
-      abort(c(
-        "The system refused the memory for this fit. Use fewer components, penalties",
-        "or threads, or summarise the rows with `moments()`."
-      ))
-    },
-    "std::runtime_error" = function(error) abort("%s", conditionMessage(error))
-  )
+  results <- entry(..., core_settings(progress))
   if (!is.null(bar)) {
     utils::setTxtProgressBar(bar, 1)
   }
@@ -64,6 +55,9 @@ core_data <- function(design, centre, y = design$y) {
 }
 
 warn_of_constants <- function(results, names) {
+  if (length(results$constant) == 0L) {
+    return(invisible())
+  }
   constant <- results$constant[!names[results$constant] %in% "(Intercept)"]
   if (length(constant) > 0L) {
     labels <- ifelse(
@@ -78,7 +72,7 @@ warn_of_constants <- function(results, names) {
 # (x - origin) slopes + levels, with NA for each row that holds one.
 predict_linear <- function(new, origin, slopes, levels) {
   predictions <- run_core(core_predict, new$x, origin, slopes, levels)$predictions
-  if (ncol(predictions) > 0L && !is.finite(sum(predictions[, 1L]))) {
+  if (length(slopes) > 0L && !is.finite(sum(predictions[, 1L]))) {
     incomplete <- which(!is.finite(predictions[, 1L]))
     suspect <- as_dense_matrix(take_rows(new$x, incomplete))
     infinite <- which(is.infinite(suspect), arr.ind = TRUE)

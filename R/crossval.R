@@ -37,15 +37,10 @@ crossval <- function(
     return(validate_by_refits(object, plan, parent.frame()))
   }
   design <- design_of(object, parent.frame())
-  fit <- suppressWarnings(fit_pcr(design, object$ncomp, object$steps, plan, isTRUE(trace)))
-  warn_if_reduced(fit$ncomp, object$ncomp)
+  fit <- fit_pcr(design, object$ncomp, object$steps, plan, isTRUE(trace), again = TRUE)
   kept <- setdiff(names(fit), c("na.action", "dropped", "blueprint"))
   object[kept] <- unclass(fit)[kept]
   object
-}
-
-warn_if_reduced <- function(ncomp, before) {
-  if (ncomp < before) warn("`ncomp` is reduced to %s, the most that these folds allow.", ncomp)
 }
 
 validate_by_refits <- function(object, plan, caller) {
@@ -54,8 +49,7 @@ validate_by_refits <- function(object, plan, caller) {
   refit <- refitter(object, data, offset, caller)
   design <- list(n = nrow(data), p = nrow(object$loadings), weights = object$weights)
   draws <- draw_segments(design, plan)
-  ncomp <- suppressWarnings(check_ncomp(object$ncomp, design, draws))
-  warn_if_reduced(ncomp, object$ncomp)
+  ncomp <- check_ncomp(object$ncomp, design, draws)
   whole <- refit(seq_len(nrow(data)), ncomp)
   check_unchanged(c(whole$fitted.values), c(object$fitted.values[,, seq_len(ncomp)]))
   if (ncomp < object$ncomp) {

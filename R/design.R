@@ -2,6 +2,7 @@
 #   x, names, named, n, p, row_names   the predictors (see predictors.R)
 #   y, y_name, weights, offset         the response, as given, and the rows' weights and offsets
 #   rows, n_given, na_action           which of the user's rows remain, if not all
+#   given_foldid                       a formula method's `foldid`, for the user's rows
 #   blueprint                          what `predict()` needs to code new data in the same way
 
 # The argument that decides the interface. Others stay unevaluated, as they may name columns.
@@ -9,11 +10,11 @@ first_input <- function(...) {
   if (...length() == 0L) {
     abort("Give a formula and `data`, or a matrix `x`.")
   }
-  names <- names(substitute(list(...)))[-1L] %||% character(...length())
-  unnamed <- which(!nzchar(names))[1L]
-  if ("formula" %in% names) {
+  names <- names(substitute(list(...)))[-1L]
+  if (any(names == "formula")) {
     return(structure(list(), class = "formula"))
   }
+  unnamed <- if (is.null(names)) 1L else match("", names)
   x <- match("x", names)
   # In a formula call, `x` is a flag.
   if (is.na(x) || (!is.na(unnamed) && length(...elt(x)) == 1L)) {

@@ -1,3 +1,12 @@
+# The design of a formula method, whose `by_row` arguments may mention columns of `data`.
+method_design <- function(formula, data, na_action, by_row, method = parent.frame()) {
+  data <- own_copy(as_data(data))
+  extras <- row_arguments(by_row, formula, data, method)
+  design <- formula_design(formula, data, na_action, extras)
+  design$given_foldid <- extras$foldid
+  design
+}
+
 # `extras` holds the method's `subset`, `weights` and `offset`, found by `row_arguments()`.
 formula_design <- function(formula, data, na_action, extras = list(), xlev = NULL) {
   if (!inherits(formula, "formula")) {

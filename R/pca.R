@@ -36,8 +36,7 @@ pca.formula <- function(
   if (length(formula) > 2L) {
     abort("`formula` must have no response, as in `~ a + b`.")
   }
-  data <- as_data(data)
-  design <- formula_design(formula, data, na.action, row_arguments("subset", formula, data))
+  design <- method_design(formula, data, na.action, "subset")
   fit <- pca.default(design, ...)
   fit$call <- user_call(match.call(), sys.call(-1L), "pca")
   fit

@@ -68,9 +68,7 @@ pcr.formula <- function(
   if (is.list(ncomp)) {
     abort("The second argument is `ncomp`. Name the data: `data = `.")
   }
-  data <- own_copy(as_data(data))
-  extras <- row_arguments(c("subset", "weights", "offset"), formula, data)
-  design <- formula_design(formula, data, na.action, extras)
+  design <- method_design(formula, data, na.action, c("subset", "weights", "offset"))
   fit <- pcr.default(design, ncomp = ncomp, model = model, ...)
   fit$call <- user_call(match.call(), sys.call(-1L), "pcr")
   if (check_flag(x, "x")) {
@@ -157,7 +155,8 @@ scaling_steps <- function(scale, center, design, name, divisor) {
   list(centre = center, divisor = "none", factor = 1 / scale, scaled = TRUE)
 }
 
-fit_pcr <- function(design, ncomp, steps, plan, trace) {
+# Data that are fitted `again` have already had their warning of constant columns.
+fit_pcr <- function(design, ncomp, steps, plan, trace, again = FALSE) {
   draws <- draw_segments(design, plan)
   request <- list(count = check_ncomp(ncomp, design, draws), jackknife = plan$jackknife)
   data <- core_data(design, steps$centre, minus_offset(design))
@@ -166,7 +165,9 @@ fit_pcr <- function(design, ncomp, steps, plan, trace) {
     run_core(core_pcr, data, steps, request, trace = trace)
   }
   results <- run(if (length(draws) > 0L) draws[[1L]])
-  warn_of_constants(results, design$names)
+  if (!again) {
+    warn_of_constants(results, design$names)
+  }
   check_rank(length(results$singular_values), if (!is.null(ncomp)) request$count, "ncomp")
   fit <- new_pcr(results, design, steps, total_squares(data$y, design$weights))
   if (length(draws) > 0L) {

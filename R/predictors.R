@@ -20,7 +20,8 @@ as_predictors <- function(x, name) {
   } else {
     x <- as_double(if (is.matrix(x)) x else as.matrix(x))
   }
-  list(x = x, names = dimnames(x)[[2L]], n = nrow(x), p = ncol(x), row_names = dimnames(x)[[1L]])
+  labels <- dimnames(x)
+  list(x = x, names = labels[[2L]], n = dim(x)[1L], p = dim(x)[2L], row_names = labels[[1L]])
 }
 
 given_rows <- function(frame) if (.row_names_info(frame) > 0L) row.names(frame)

@@ -93,10 +93,8 @@ ridge.formula <- function(
   foldid = NULL,
   ...
 ) {
-  data <- own_copy(as_data(data))
-  extras <- row_arguments(c("subset", "weights", "offset", "foldid"), formula, data)
-  design <- formula_design(formula, data, na.action, extras)
-  fit <- ridge.default(design, intercept = intercept, foldid = extras$foldid, ...)
+  design <- method_design(formula, data, na.action, c("subset", "weights", "offset", "foldid"))
+  fit <- ridge.default(design, intercept = intercept, foldid = design$given_foldid, ...)
   with_call(fit, user_call(match.call(), sys.call(-1L), "ridge"))
 }
 

@@ -34,7 +34,7 @@ BEGIN_RCPP
 END_RCPP
 }
 // core_threads
-int core_threads(const Rcpp::List& settings);
+SEXP core_threads(const Rcpp::List& settings);
 RcppExport SEXP _pcridge_core_threads(SEXP settingsSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;

@@ -44,100 +44,100 @@ Rcpp::CharacterVector numbered(const std::string& prefix, int count, int first =
 }
 
 // [[Rcpp::export(rng = false)]]
-int core_threads(const Rcpp::List& settings) {
-  const Call call(settings);
-  return pcridge::Runtime::current().options().threads;
+SEXP core_threads(const Rcpp::List& settings) {
+  return Call::run(settings, [](Call& call) {
+    call.put("threads", pcridge::Runtime::current().options().threads);
+  });
 }
 
 // [[Rcpp::export(rng = false)]]
 SEXP core_survey(SEXP x, bool shift, const Rcpp::List& settings) {
-  Call call(settings);
-  const pcridge::Frame frame = pcridge::survey_predictors(x, shift);
-  call.put("origin", frame.origin);
-  call.put("unit", frame.unit);
-  return call.finish();
+  return Call::run(settings, [&](Call& call) {
+    const pcridge::Frame frame = pcridge::survey_predictors(x, shift);
+    call.put("origin", frame.origin);
+    call.put("unit", frame.unit);
+  });
 }
 
 // [[Rcpp::export(rng = false)]]
 SEXP core_pca(const Rcpp::List& data, const Rcpp::List& steps, int count, bool with_scores,
               const Rcpp::List& settings) {
-  Call call(settings);
-  const pcridge::Data mapped = pcridge::as_data(data, false);
-  pcridge::Reducer reducer(mapped, pcridge::as_preprocessing(steps));
-  pcridge::fit_pca(reducer, count, with_scores, call);
-  return call.finish();
+  return Call::run(settings, [&](Call& call) {
+    const pcridge::Data mapped = pcridge::as_data(data, false);
+    pcridge::Reducer reducer(mapped, pcridge::as_preprocessing(steps));
+    pcridge::fit_pca(reducer, count, with_scores, call);
+  });
 }
 
 // [[Rcpp::export(rng = false)]]
 SEXP core_pcr(const Rcpp::List& data, const Rcpp::List& steps, const Rcpp::List& request,
               const Rcpp::List& settings) {
-  Call call(settings);
-  const pcridge::Data mapped = pcridge::as_data(data, Rcpp::as<bool>(steps["centre"]));
-  pcridge::Reducer reducer(mapped, pcridge::as_preprocessing(steps));
-  pcridge::fit_pcr(reducer, {Rcpp::as<int>(request["count"]), Rcpp::as<bool>(request["jackknife"])},
-                   call);
-  return call.finish();
+  return Call::run(settings, [&](Call& call) {
+    const pcridge::Data mapped = pcridge::as_data(data, Rcpp::as<bool>(steps["centre"]));
+    pcridge::Reducer reducer(mapped, pcridge::as_preprocessing(steps));
+    pcridge::fit_pcr(reducer,
+                     {Rcpp::as<int>(request["count"]), Rcpp::as<bool>(request["jackknife"])}, call);
+  });
 }
 
 // [[Rcpp::export(rng = false)]]
 SEXP core_ridge(const Rcpp::List& data, const Rcpp::List& steps, const Rcpp::List& request,
                 SEXP summary, const Rcpp::List& settings) {
-  Call call(settings);
-  const pcridge::Data mapped = pcridge::as_data(data, Rcpp::as<bool>(steps["centre"]));
-  pcridge::Reducer reducer(mapped, pcridge::as_preprocessing(steps));
-  if (!Rf_isNull(summary)) {
-    reducer.adopt(pcridge::as_summary(summary, pcridge::SummaryForm::kCrossProducts));
-  }
-  pcridge::fit_ridge(reducer, as_ridge_request(request), call);
-  return call.finish();
+  return Call::run(settings, [&](Call& call) {
+    const pcridge::Data mapped = pcridge::as_data(data, Rcpp::as<bool>(steps["centre"]));
+    pcridge::Reducer reducer(mapped, pcridge::as_preprocessing(steps));
+    if (!Rf_isNull(summary)) {
+      reducer.adopt(pcridge::as_summary(summary, pcridge::SummaryForm::kCrossProducts));
+    }
+    pcridge::fit_ridge(reducer, as_ridge_request(request), call);
+  });
 }
 
 // [[Rcpp::export(rng = false)]]
 SEXP core_glm(const Rcpp::List& data, const Rcpp::List& steps, const Rcpp::List& request,
               SEXP offset, const Rcpp::List& settings) {
-  Call call(settings);
-  pcridge::fit_glm(pcridge::as_data(data, false), pcridge::as_preprocessing(steps),
-                   Rcpp::as<std::string>(request["family"]), pcridge::as_matrix(offset),
-                   as_ridge_request(request), call);
-  return call.finish();
+  return Call::run(settings, [&](Call& call) {
+    pcridge::fit_glm(pcridge::as_data(data, false), pcridge::as_preprocessing(steps),
+                     Rcpp::as<std::string>(request["family"]), pcridge::as_matrix(offset),
+                     as_ridge_request(request), call);
+  });
 }
 
 // [[Rcpp::export(rng = false)]]
 SEXP core_gradient(const Rcpp::List& data, const Rcpp::List& steps, const Rcpp::List& settings) {
-  Call call(settings);
-  pcridge::report_gradient(pcridge::as_data(data, false), pcridge::as_preprocessing(steps), call);
-  return call.finish();
+  return Call::run(settings, [&](Call& call) {
+    pcridge::report_gradient(pcridge::as_data(data, false), pcridge::as_preprocessing(steps), call);
+  });
 }
 
 // [[Rcpp::export(rng = false)]]
 SEXP core_predict(SEXP x, SEXP origin, SEXP slopes, SEXP levels, const Rcpp::List& settings) {
-  Call call(settings);
-  const pcridge::VectorView at = pcridge::as_vector(origin);
-  pcridge::predict_rows(*pcridge::view_predictors(x, {at, pcridge::Vector::Ones(at.size())}), at,
-                        pcridge::as_matrix(slopes), pcridge::as_vector(levels), call);
-  return call.finish();
+  return Call::run(settings, [&](Call& call) {
+    const pcridge::VectorView at = pcridge::as_vector(origin);
+    pcridge::predict_rows(*pcridge::view_predictors(x, {at, pcridge::Vector::Ones(at.size())}), at,
+                          pcridge::as_matrix(slopes), pcridge::as_vector(levels), call);
+  });
 }
 
 // [[Rcpp::export(rng = false)]]
 SEXP core_average(SEXP losses, SEXP weights, const Rcpp::List& settings) {
-  Call call(settings);
-  pcridge::average_rows(pcridge::as_matrix(losses), pcridge::as_vector(weights), call);
-  return call.finish();
+  return Call::run(settings, [&](Call& call) {
+    pcridge::average_rows(pcridge::as_matrix(losses), pcridge::as_vector(weights), call);
+  });
 }
 
 // [[Rcpp::export(rng = false)]]
 SEXP core_summarise(const Rcpp::List& data, const Rcpp::List& settings) {
-  Call call(settings);
-  pcridge::summarise_folds(pcridge::as_data(data, true), call);
-  return call.finish();
+  return Call::run(
+      settings, [&](Call& call) { pcridge::summarise_folds(pcridge::as_data(data, true), call); });
 }
 
 // [[Rcpp::export(rng = false)]]
 SEXP core_merge(const Rcpp::List& first, const Rcpp::List& second, const Rcpp::List& settings) {
-  Call call(settings);
-  pcridge::Summary merged = pcridge::as_summary(first, pcridge::SummaryForm::kTriangle);
-  merged.merge(pcridge::as_summary(second, pcridge::SummaryForm::kTriangle));
-  call.put("mean", merged.mean);
-  call.put("scatter", merged.scatter);
-  return call.finish();
+  return Call::run(settings, [&](Call& call) {
+    pcridge::Summary merged = pcridge::as_summary(first, pcridge::SummaryForm::kTriangle);
+    merged.merge(pcridge::as_summary(second, pcridge::SummaryForm::kTriangle));
+    call.put("mean", merged.mean);
+    call.put("scatter", merged.scatter);
+  });
 }

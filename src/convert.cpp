@@ -1,6 +1,8 @@
 #include "convert.h"
 
 #include <climits>
+#include <new>
+#include <stdexcept>
 #include <utility>
 
 #include "machine.h"
@@ -87,7 +89,7 @@ Call::Call(const Rcpp::List& settings) : runtime_(as_options(settings)), values_
 MatrixSpan Call::allocate(const char* name, Index rows, Index cols) {
   doubles_ += volume(rows, cols);
   require_memory(doubles_, "the result");
-  if (cols > INT_MAX) Rcpp::stop("The result has more columns than R allows.");
+  if (cols > INT_MAX) throw std::runtime_error("The result has more columns than R allows.");
   // If R cannot allocate, its error must unwind the C++ frames rather than jump over them.
   SEXP matrix = Rcpp::unwindProtect([&] {
     return SET_VECTOR_ELT(values_, static_cast<R_xlen_t>(names_.size()),
@@ -97,9 +99,20 @@ MatrixSpan Call::allocate(const char* name, Index rows, Index cols) {
   return Eigen::Map<Matrix>(REAL(matrix), rows, cols);
 }
 
-SEXP Call::finish() {
-  Rcpp::List results = Rf_xlengthgets(values_, static_cast<R_xlen_t>(names_.size()));
-  results.names() = names_;
+SEXP Call::run(const Rcpp::List& settings, const std::function<void(Call&)>& work) {
+  Call call(settings);
+  try {
+    work(call);
+  } catch (const std::bad_alloc&) {
+    throw Rcpp::exception(
+        "The system refused the memory for this fit. Use fewer components, penalties or threads, "
+        "or summarise the rows with `moments()`.",
+        false);
+  } catch (const std::runtime_error& error) {
+    throw Rcpp::exception(error.what(), false);
+  }
+  Rcpp::List results = Rf_xlengthgets(call.values_, static_cast<R_xlen_t>(call.names_.size()));
+  results.names() = call.names_;
   return results;
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <Rcpp/Lightest>
+#include <functional>
 #include <memory>
 #include <string>
 #include <vector>
@@ -31,11 +32,13 @@ Summary as_summary(const Rcpp::List& summary, SummaryForm form);
 // One call into the core: its runtime, and its results as a named list of R matrices.
 class Call final : public Results {
  public:
-  explicit Call(const Rcpp::List& settings);
+  // Gives what `work` puts in the call, and turns the core's failures into messages for the user.
+  static SEXP run(const Rcpp::List& settings, const std::function<void(Call&)>& work);
   MatrixSpan allocate(const char* name, Index rows, Index cols) override;
-  SEXP finish();
 
  private:
+  explicit Call(const Rcpp::List& settings);
+
   Runtime runtime_;
   Rcpp::List values_;
   std::vector<std::string> names_;

@@ -1,15 +1,16 @@
-# The median seconds of `run()`, over as many calls as fit in `budget`, and its last value.
+# The median seconds of `run()`, over as many calls as fit in `budget`, and its last value. The
+# first call may load and compile code, so it counts only if it is too slow to repeat.
 time_call <- function(run, budget) {
   # OpenBLAS's threads keep spinning for a moment after the call before.
   Sys.sleep(0.1)
   invisible(gc())
   seconds <- numeric()
-  while (sum(seconds) < budget || (length(seconds) < 3L && sum(seconds) < 4 * budget)) {
+  while (sum(seconds) < 4 * budget && (sum(seconds[-1L]) < budget || length(seconds) < 4L)) {
     started <- Sys.time()
     value <- run()
     seconds <- c(seconds, as.numeric(Sys.time()) - as.numeric(started))
   }
-  list(seconds = median(seconds), value = value)
+  list(seconds = median(if (length(seconds) > 1L) seconds[-1L] else seconds), value = value)
 }
 
 # One row of the table. `peers` are named functions, of which the fastest counts. `check` takes our

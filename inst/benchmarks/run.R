@@ -27,6 +27,7 @@ for (file in Sys.glob(file.path("tests", "testthat", "helper-*.R"))) {
 for (file in c("harness.R", "workloads.R", "checks.R", "races.R")) {
   source(file.path(settings$folder, file))
 }
+invisible(lapply(c("glmnet", "pls"), loadNamespace))
 machine <- describe_machine()
 cat(paste(names(machine), machine, collapse = "; "), "\n")
 for (section in sections) {

@@ -21,6 +21,7 @@ constexpr double kSaturatedPerRow = 0.1;
 struct Stretch {
   std::unique_ptr<Likelihood> likelihood;
   GlmPath::Fits fits;
+  Vector lambda;
 };
 
 // Reducing wide data to their components pays if it saves more than it costs over a whole path.
@@ -50,18 +51,18 @@ class GlmFitter {
   double deviance(double loss) const { return 2 * (loss - saturated_loss_); }
   double null_deviance() const { return deviance(null_.losses[0]); }
 
-  // The positive penalties, and then any zeros. An empty `lambda` is set to the default grid.
-  std::vector<Stretch> path(Vector& lambda, Index grid_size) const {
+  // The positive penalties, and then any zeros. An empty `lambda` asks for the default grid.
+  std::vector<Stretch> path(const Vector& lambda, Index grid_size) const {
     const Index zeros = (lambda.array() == 0).count();
     std::vector<Stretch> stretches;
     if (lambda.size() == 0 || zeros < lambda.size()) {
       const Form form = components_are_cheaper(x_) ? Form::kComponents : Form::kDirect;
-      stretches.push_back(penalised(form, lambda, grid_size));
+      stretches.push_back(penalised(form, lambda.head(lambda.size() - zeros), grid_size));
     }
     if (zeros > 0) {
       std::unique_ptr<Likelihood> model = make_(Form::kUnpenalised);
       GlmPath::Fits fits = start(*model).solve(Vector::Zero(zeros), kWholePath);
-      stretches.push_back({std::move(model), std::move(fits)});
+      stretches.push_back({std::move(model), std::move(fits), Vector::Zero(zeros)});
     }
     return stretches;
   }
@@ -73,15 +74,14 @@ class GlmFitter {
     return {model, model.with_intercepts(null_.parameters.col(0))};
   }
 
-  Stretch penalised(Form form, Vector& lambda, Index grid_size) const {
+  Stretch penalised(Form form, const Vector& lambda, Index grid_size) const {
     constexpr double kLargestScores = 2.5e7;
     const bool by_default = lambda.size() == 0;
     std::unique_ptr<Likelihood> model = make_(form);
     GlmPath path = start(*model);
     const double gain = model->scaling().gain;
-    const Index positive = (lambda.array() > 0).count();
-    const Vector shifts = by_default ? path.default_shifts(grid_size)
-                                     : shifts_for(lambda.head(positive), ratio_, gain);
+    const Vector shifts =
+        by_default ? path.default_shifts(grid_size) : shifts_for(lambda, ratio_, gain);
     // On orthogonal scores, rounding in strong directions cannot swamp the weak ones.
     if (form == Form::kDirect && path.top_curvature() > kMostCondition * shifts.minCoeff() &&
         volume(x_.rows(), x_.cols()) <= kLargestScores) {
@@ -91,8 +91,8 @@ class GlmFitter {
                                            kSaturatedPerRow * volume(model->scaling().count));
     GlmPath::Fits fits =
         path.solve(shifts, by_default ? saturated_loss_ + least_deviance / 2 : kWholePath);
-    if (by_default) lambda = shifts.head(fits.losses.size()) / gain / gain / ratio_;
-    return {std::move(model), std::move(fits)};
+    const Vector solved = shifts.head(fits.losses.size()) / gain / gain / ratio_;
+    return {std::move(model), std::move(fits), by_default ? solved : lambda};
   }
 
   std::function<std::unique_ptr<Likelihood>(Form)> make_;
@@ -102,8 +102,11 @@ class GlmFitter {
   double ratio_;
 };
 
-void report(const Data& data, const GlmFitter& fitter, const std::vector<Stretch>& stretches,
-            Results& results) {
+// Returns the penalties.
+Vector report(const Data& data, const GlmFitter& fitter, const RidgeRequest& request,
+              Results& results) {
+  const std::vector<Stretch> stretches = fitter.path(request.lambda, request.grid_size);
+  Vector lambda = request.lambda.size() > 0 ? request.lambda : stretches[0].lambda;
   LinearPath path = stretches[0].likelihood->linear_path(stretches[0].fits.parameters);
   Vector losses = stretches[0].fits.losses;
   if (stretches.size() > 1) {
@@ -121,6 +124,8 @@ void report(const Data& data, const GlmFitter& fitter, const std::vector<Stretch
   results.put("deviances", losses.unaryExpr([&](double loss) { return fitter.deviance(loss); }));
   results.put("null_deviance", fitter.null_deviance());
   results.put("penalty_ratio", fitter.ratio());
+  results.put("lambda", lambda);
+  return lambda;
 }
 
 }  // namespace
@@ -130,12 +135,10 @@ void fit_glm(const Data& data, const Preprocessing& steps, const std::string& fa
   const Index q = data.y.cols();
   const std::unique_ptr<Family> family = make_family(family_name, q);
   const GlmFitter fitter(data, steps, *family, offset, request.units, kNoFold);
-  Vector lambda = request.lambda;
-  report(data, fitter, fitter.path(lambda, request.grid_size), results);
-  results.put("lambda", lambda);
+  const Vector lambda = report(data, fitter, request, results);
 
   HoldOut out = results.allocate_hold_out(data, lambda.size() * q, {true, false, false});
-  for_each_fold(data, [&](Index fold) {
+  out.for_each_fold(data, [&](Index fold) {
     Index first = 0;
     const GlmFitter training(data, steps, *family, offset, request.units, fold);
     for (const Stretch& stretch : training.path(lambda, 0)) {

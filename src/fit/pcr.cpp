@@ -88,7 +88,7 @@ void validate(Reducer& reducer, const Scaling& scaling, const PcrRequest& reques
                                           request.jackknife ? width * data.folds.count() : 0);
   std::optional<LeaveOneOut> downdate;
   if (!request.jackknife && LeaveOneOut::applies(reducer, scaling)) downdate.emplace(reducer);
-  for_each_fold(data, [&](Index fold) {
+  out.for_each_fold(data, [&](Index fold) {
     if (downdate && downdate->score_pcr(fold, out)) return;
     const Decomposition trained(reducer, fold, fits);
     const Matrix path = trained.components.regression_path(fits);

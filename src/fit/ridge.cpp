@@ -85,7 +85,7 @@ void fit_ridge(Reducer& reducer, const RidgeRequest& request, Results& results) 
     downdate.emplace(reducer);
   }
   const RidgeRequest refit{fit.lambda, 0, 0, request.units, false, false};
-  for_each_fold(data, [&](Index fold) {
+  out.for_each_fold(data, [&](Index fold) {
     if (downdate && downdate->score_ridge(fold, fit.lambda, request.units, out)) return;
     const RidgeFit trained(reducer, fold, refit, fit.used_krylov);
     out.score(data, Trained::from(reducer, *trained.problem, trained.solution), fold);

@@ -85,8 +85,8 @@ std::optional<Components> principal_components(const Problem& problem, Index cou
     return Components{Vector(), Matrix(problem.size(), 0), Matrix(0, problem.response.cols())};
   }
   if (problem.route == Route::kOrthogonal) {
-    const Components all = factor_components(problem);
-    count = std::min(count, all.count());
+    Components all = factor_components(problem);
+    if (count >= all.count()) return all;
     return Components{all.values.head(count), all.directions.leftCols(count),
                       all.responses.topRows(count)};
   }
@@ -110,7 +110,7 @@ Decomposition::Decomposition(Reducer& reducer, Index fold, Index count) {
     if (found) components = std::move(*found);
     return found.has_value();
   };
-  problem = reducer.solve(fold, attempt, 3 * count + 20);
+  problem = reducer.solve(fold, attempt, count);
 }
 
 }  // namespace pcridge

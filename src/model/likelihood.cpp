@@ -213,10 +213,7 @@ LinearPath Likelihood::linear_path(const MatrixView& parameters) const {
 }
 
 Predict Likelihood::predictor(const MatrixView& parameters) const {
-  return
-      [path = class_path(parameters), x = x_](const IndexView& rows, const BlockConsumer& consume) {
-        path.predict(*x, rows, consume);
-      };
+  return predictor_of(std::make_shared<LinearPath>(class_path(parameters)), *x_);
 }
 
 }  // namespace pcridge

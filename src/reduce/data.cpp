@@ -28,6 +28,7 @@ Data::Data(std::unique_ptr<Predictors> predictors, const MatrixView& responses,
 }
 
 Index Data::training_count(Index fold) const {
+  if (weighted_rows == weights.size()) return weighted_rows - folds.rows(fold).size();
   return weighted_rows - (select_rows(weights, folds.rows(fold)).array() > 0).count();
 }
 

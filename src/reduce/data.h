@@ -24,6 +24,12 @@ class Folds {
     return order_.segment(starts_[first], starts_[end] - starts_[first]);
   }
   IndexView rows(Index fold) const { return fold == kNoFold ? rows(0, 0) : rows(fold, fold + 1); }
+  // Folds interleave in memory. If they go through the rows in step, a stretch at a time, each
+  // cache line is fetched once rather than once for each fold. This is stretch `part` of `parts`.
+  static IndexView stretch(const IndexView& rows, Index part, Index parts) {
+    const Index first = rows.size() * part / parts;
+    return rows.segment(first, rows.size() * (part + 1) / parts - first);
+  }
 
  private:
   Indices order_;

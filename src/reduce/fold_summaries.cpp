@@ -27,35 +27,33 @@ Index first_fold_of(Index group, Index groups, const Data& data) {
 }  // namespace
 
 std::vector<Summary> summarise_groups(const Data& data, SummaryForm form, Index groups) {
-  constexpr Index kCachedDoubles = 1 << 20;
   const Index n = data.x->rows();
   const Index columns = data.x->cols() + data.y.cols();
   const double flops = volume(n, columns, columns + 16);
-  const Index lanes = std::max<Index>(lane_count(flops, volume(columns, columns)) / groups, 1);
-  // Folds interleave in memory. If they go through the rows in step, a stretch at a time, each
-  // cache line is fetched once rather than once for each fold.
-  const Index stretch =
-      std::max(kCachedDoubles / columns, groups * lanes * rows_per_block(form, columns));
-  const Index rounds = groups > 1 ? std::max<Index>(n / stretch, 1) : 1;
+  // Threads take runs of rows if there are enough of those, and otherwise groups.
+  const Index affordable = lane_count(flops, volume(groups, columns, columns));
+  const Index lanes = 2 * affordable > groups ? affordable : 1;
+  const Index rounds =
+      groups > 1 ? std::max<Index>(n / (lanes * groups * rows_per_block(form, columns)), 1) : 1;
 
   require_memory(volume(groups * lanes + 3, columns, columns), "the predictors' cross-products");
   std::vector<Summary> pieces(groups * lanes);
-  for (Index round = 0; round < rounds; ++round) {
-    parallel_for(groups * lanes, flops, [&](Index piece) {
-      const Index group = piece % groups;
-      const IndexView rows = groups == 1 ? data.folds.all_rows()
-                                         : data.folds.rows(first_fold_of(group, groups, data),
-                                                           first_fold_of(group + 1, groups, data));
-      const Index part = round * lanes + piece / groups;
-      const Index first = rows.size() * part / (rounds * lanes);
-      const Index end = rows.size() * (part + 1) / (rounds * lanes);
-      if (round == 0) pieces[piece] = Summary::empty(form, columns);
-      pieces[piece].add_rows(data, rows.segment(first, end - first));
-    });
-  }
-  for (Index piece = groups; piece < groups * lanes; ++piece) {
-    pieces[piece % groups].merge(pieces[piece]);
-  }
+  parallel_for(lanes, flops, [&](Index lane) {
+    for (Index round = 0; round < rounds; ++round) {
+      parallel_for(groups, flops, [&](Index group) {
+        const IndexView rows = groups == 1
+                                   ? data.folds.all_rows()
+                                   : data.folds.rows(first_fold_of(group, groups, data),
+                                                     first_fold_of(group + 1, groups, data));
+        Summary& piece = pieces[lane * groups + group];
+        if (round == 0) piece = Summary::empty(form, columns);
+        piece.add_rows(data, Folds::stretch(rows, lane * rounds + round, lanes * rounds));
+      });
+    }
+  });
+  parallel_for(groups, lanes > 1 ? flops : 0, [&](Index group) {
+    for (Index lane = 1; lane < lanes; ++lane) pieces[group].merge(pieces[lane * groups + group]);
+  });
   pieces.resize(groups);
   return pieces;
 }

@@ -1,5 +1,9 @@
 #pragma once
 
+#include <functional>
+#include <memory>
+#include <utility>
+
 #include "linalg/types.h"
 #include "reduce/predictors.h"
 
@@ -18,5 +22,14 @@ struct LinearPath {
   Matrix slopes;
   Vector levels;
 };
+
+// Predicts any rows of the data, block by block.
+using Predict = std::function<void(const IndexView& rows, const BlockConsumer& consume)>;
+
+inline Predict predictor_of(std::shared_ptr<const LinearPath> path, const Predictors& x) {
+  return [path = std::move(path), &x](const IndexView& rows, const BlockConsumer& consume) {
+    path->predict(x, rows, consume);
+  };
+}
 
 }  // namespace pcridge

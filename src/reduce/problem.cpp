@@ -27,9 +27,7 @@ LinearPath Problem::linear_path(const MatrixView& solution) const {
 }
 
 Predict Problem::predictor(const MatrixView& solution) const {
-  return
-      [path = linear_path(solution), &x = *data.x](
-          const IndexView& rows, const BlockConsumer& consume) { path.predict(x, rows, consume); };
+  return predictor_of(std::make_shared<LinearPath>(linear_path(solution)), *data.x);
 }
 
 }  // namespace pcridge

@@ -27,9 +27,6 @@ enum class Route {
   kOrthogonal,      // A factor F with F'F = Z'Z.
 };
 
-// Predicts any rows of the data, block by block.
-using Predict = std::function<void(const IndexView& rows, const BlockConsumer& consume)>;
-
 // One training set, centred, scaled, freed of its unpenalised columns and reduced to its small
 // side. A model solves it for columns of coordinates, laid out as in LinearPath, and the problem
 // turns those back into slopes and predictions.

@@ -1,6 +1,7 @@
 #include "reduce/reducer.h"
 
 #include <algorithm>
+#include <cstdlib>
 #include <stdexcept>
 #include <utility>
 
@@ -9,7 +10,7 @@
 
 namespace pcridge {
 
-std::vector<Route> Reducer::routes(Index count, std::optional<Index> krylov_steps) const {
+std::vector<Route> Reducer::routes(Index count, std::optional<Index> components) const {
   // A Krylov solve takes about as long, for each stored number, as this many dense operations.
   constexpr double kKrylovFlops = 5000;
   constexpr double kNegligibleFlops = 1e9;
@@ -26,12 +27,20 @@ std::vector<Route> Reducer::routes(Index count, std::optional<Index> krylov_step
   const double dense_flops = volume(count, p, small_side, !tall && rescales ? fits : 1) +
                              volume(fits, small_side, small_side, 1000);
 
+  // Nearly square data have some tiny singular values by chance, which cross-products would lose.
+  constexpr Index kNearlySquare = 80;
+  if (!x.is_sparse() && components >= small_side - 1 && kNearlySquare * std::abs(count - p) <= p) {
+    return {Route::kOrthogonal};
+  }
+
   std::vector<Route> plan;
+  // Lanczos hopes to need about three steps for each component.
   // This kernel squares the columns in their own units, which must leave room for it.
   constexpr double kLargestUnit = 1e100;
   const Vector& unit = x.frame().unit;
-  if (!x.is_sparse() && fits == 1 && krylov_steps && kDenseStepFlops * *krylov_steps < small_side &&
-      unit.maxCoeff() < kLargestUnit && unit.minCoeff() > 1 / kLargestUnit) {
+  if (!x.is_sparse() && fits == 1 && components &&
+      kDenseStepFlops * (3 * *components + 20) < small_side && unit.maxCoeff() < kLargestUnit &&
+      unit.minCoeff() > 1 / kLargestUnit) {
     plan.push_back(Route::kImplicitKernel);
   }
   if (dense_flops > std::max(kNegligibleFlops, kKrylovFlops * volume(x.stored(), fits))) {
@@ -48,8 +57,8 @@ std::vector<Route> Reducer::routes(Index count, std::optional<Index> krylov_step
 }
 
 std::unique_ptr<Problem> Reducer::solve(Index fold, const Attempt& attempt,
-                                        std::optional<Index> krylov_steps) {
-  const std::vector<Route> plan = routes(data_.training_count(fold), krylov_steps);
+                                        std::optional<Index> components) {
+  const std::vector<Route> plan = routes(data_.training_count(fold), components);
   for (const Route route : plan) {
     if (route < first_route_ && route != plan.back()) continue;
     std::unique_ptr<Problem> problem = reduce(route, fold);

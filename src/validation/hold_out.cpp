@@ -41,11 +41,7 @@ Trained Trained::from(Reducer& reducer, const Problem& problem, const MatrixView
   const FoldSummaries* const summaries = reducer.summaries_for(problem);
   if (summaries == nullptr) return {problem.predictor(solution), nullptr, nullptr};
   const auto path = std::make_shared<const LinearPath>(problem.linear_path(solution));
-  const Predict predict = [path, &x = *problem.data.x](const IndexView& rows,
-                                                       const BlockConsumer& consume) {
-    path->predict(x, rows, consume);
-  };
-  return {predict, summaries, path};
+  return {predictor_of(path, *problem.data.x), summaries, path};
 }
 
 Vector squared_errors(const Data& data, const Trained& trained, Index fold, Index width) {
@@ -61,19 +57,23 @@ Vector squared_errors(const Data& data, const Trained& trained, Index fold, Inde
   return errors_from_rows(data, trained.predict, rows, width, nullptr);
 }
 
+Vector HoldOut::predict(const Data& data, const Predict& fits, const IndexView& rows) {
+  return errors_from_rows(data, fits, rows, predictions.cols(), [&](Index first, MatrixSpan block) {
+    for (Index m = 0; m < block.cols(); ++m) {
+      block.col(m).array() += data.y_origin[m % data.y.cols()];
+    }
+    assign_rows(block, rows.segment(first, block.rows()), predictions);
+  });
+}
+
 void HoldOut::score(const Data& data, const Trained& trained, Index fold) {
   const Index width = predictions.cols();
-  const IndexView rows = data.folds.rows(fold);
   if (predictions.rows() == 0) {
     fold_errors.row(fold) = squared_errors(data, trained, fold, width);
+  } else if (!waiting_.empty() && trained.path != nullptr) {
+    waiting_[fold] = trained.predict;
   } else {
-    const Vector errors =
-        errors_from_rows(data, trained.predict, rows, width, [&](Index first, MatrixSpan block) {
-          for (Index m = 0; m < width; ++m) {
-            block.col(m).array() += data.y_origin[m % data.y.cols()];
-          }
-          assign_rows(block, rows.segment(first, block.rows()), predictions);
-        });
+    const Vector errors = predict(data, trained.predict, data.folds.rows(fold));
     if (fold_errors.rows() > 0) fold_errors.row(fold) = errors;
   }
   if (overall_errors.rows() > 0) {
@@ -81,15 +81,33 @@ void HoldOut::score(const Data& data, const Trained& trained, Index fold) {
   }
 }
 
-void for_each_fold(const Data& data, const std::function<void(Index fold)>& validate) {
+void HoldOut::for_each_fold(const Data& data, const std::function<void(Index fold)>& validate) {
   constexpr double kLeastFlopsPerFold = 2e5;
+  constexpr Index kMostWaiting = 20;
   const Index count = data.folds.count();
+  if (count == 0) return;
+  const Index stretches = data.x->rows() / (count * kBlockRows) + 1;
+  if (predictions.rows() > 0 && fold_errors.rows() > 0 && count <= kMostWaiting && stretches > 1)
+    waiting_.resize(count);
   const Index side = std::min(data.x->rows(), data.x->cols());
   const double flops = volume(count) * (kLeastFlopsPerFold + data.x->stored() * volume(side));
   parallel_for(count, flops, [&](Index fold) {
     validate(fold);
     Runtime::current().finish_fits(1);
   });
+
+  if (waiting_.empty()) return;
+  std::vector<Matrix> errors(count, Matrix(predictions.cols(), stretches));
+  parallel_for(stretches, flops, [&](Index part) {
+    for (Index fold = 0; fold < count; ++fold) {
+      if (!waiting_[fold]) continue;
+      errors[fold].col(part) =
+          predict(data, waiting_[fold], Folds::stretch(data.folds.rows(fold), part, stretches));
+    }
+  });
+  for (Index fold = 0; fold < count; ++fold) {
+    if (waiting_[fold]) fold_errors.row(fold) = errors[fold].rowwise().sum();
+  }
 }
 
 }  // namespace pcridge

@@ -1,5 +1,7 @@
 d <- simulate_data(3000, 60)
 
+threads_used <- function(...) c(run_core(core_threads)$threads)
+
 test_that("inputs are never modified, and the generator moves only to draw folds", {
   withr::local_seed(1)
   seed <- .Random.seed
@@ -27,8 +29,8 @@ test_that("fits work in a forked child after a threaded fit in the parent", {
   expected <- fit()
   expect_identical(parallel::mclapply(1:2, fit, mc.cores = 2), list(expected, expected))
   expect_identical(
-    parallel::mclapply(1:2, function(i) run_core(core_threads), mc.cores = 2),
-    list(1L, 1L)
+    parallel::mclapply(1:2, threads_used, mc.cores = 2),
+    list(1, 1)
   )
 })
 
@@ -36,11 +38,11 @@ test_that("the environment caps the threads", {
   withr::local_options(pcridge.threads = 5)
   threads <- function(openmp, check) {
     withr::local_envvar(OMP_THREAD_LIMIT = openmp, `_R_CHECK_LIMIT_CORES_` = check)
-    run_core(core_threads)
+    threads_used()
   }
-  expect_identical(threads(NA, NA), 5L)
-  expect_identical(threads("3", "FALSE"), 3L)
-  expect_identical(threads("many", "TRUE"), 2L)
+  expect_identical(threads(NA, NA), 5)
+  expect_identical(threads("3", "FALSE"), 3)
+  expect_identical(threads("many", "TRUE"), 2)
 })
 
 test_that("what cannot fit in memory is refused with its size", {
