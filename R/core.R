@@ -44,13 +44,18 @@ core_data <- function(design, centre, y = design$y) {
   if (anyNA(frame$unit)) {
     refuse_column(design, which(is.na(frame$unit))[1L], design$x_name)
   }
+  removed <- if (centre) design$x_shift
+  if (!is.null(removed)) {
+    # A fit stores the sum of the two, which must not round.
+    frame$origin <- (frame$origin + removed) - removed
+  }
   list(
     x = design$x,
     frame = frame,
     y = y,
     weights = design$weights %||% rep(1, NROW(y)),
     folds = integer(),
-    removed = if (centre) design$x_shift %||% numeric() else numeric()
+    removed = removed %||% numeric()
   )
 }
 

@@ -19,19 +19,22 @@ class Crew {
   Crew(const Crew&) = delete;
   Crew& operator=(const Crew&) = delete;
 
-  // Every worker, of at least `size`, runs `job`, which must not throw.
+  // Offers `job`, which must not throw, to at least `size` workers. Any number of them may run it.
   void start(std::size_t size, std::function<void()> job);
-  // Have they all finished? Waits for at most a short while.
+  // Withdraws the offer: on a busy machine a worker may be long in coming. Have those who took it
+  // finished? Waits for at most a short while.
   bool finish();
 
  private:
-  void serve(std::size_t served);
+  void serve(std::size_t seen);
   bool wait_until(const std::function<bool()>& ready);
   void announce();
 
   std::vector<std::thread> workers_;
-  std::function<void()> job_;  // Empty tells the workers to leave.
+  std::function<void()> job_;
   std::atomic<std::size_t> jobs_{0};
+  std::atomic<bool> offered_{false};
+  std::atomic<bool> leaving_{false};
   std::atomic<std::size_t> busy_{0};
   std::mutex mutex_;
   std::condition_variable changed_;

@@ -77,15 +77,18 @@ Matrix crossproduct(const MatrixView& a, const MatrixView& b) {
 }
 
 Vector symmetric_product(const MatrixView& lower, const VectorView& x) {
+  // So short a pass also feels each partial sum's move from one core's cache to another's.
+  constexpr double kHandOver = 6;
   const Index size = x.size();
   const double flops = volume(size, size, 2 * kFlopsPerRead);
-  const Index lanes = lane_count(flops, volume(size));
+  const Index lanes = lane_count(flops, volume(kHandOver, size));
   // Each lane takes an equal area of the triangle.
   const auto rest_at = [&](Index lane) {
     return static_cast<Index>(volume(size) * std::sqrt(volume(lanes - lane) / volume(lanes)));
   };
-  Matrix partial = Matrix::Zero(size, lanes);
+  Matrix partial(size, lanes);
   parallel_for(lanes, flops, [&](Index lane) {
+    partial.col(lane).setZero();
     const Index rest = rest_at(lane);
     const Index first = size - rest;
     kernels().add_symmetric_product(

@@ -116,6 +116,11 @@ Vector Tridiagonal::eigenvalues() const {
   return work.diagonal.reverse();
 }
 
+double Tridiagonal::eigenvalue(Index k) const {
+  return lapack::tridiagonal_eigenvalue(static_cast<int>(size()), diagonal.data(),
+                                        off_diagonal.data(), static_cast<int>(size() - 1 - k));
+}
+
 Eigenpairs Tridiagonal::leading_eigenpairs(Index count) const {
   if (count == 0) return {Vector(), Matrix(size(), 0)};
   const double largest = norm();

@@ -49,14 +49,14 @@ bool is_nearly_square(const Problem& problem, double free_rows) {
 
 std::optional<Range> range_from_spectrum(RidgeSolver& solver, double free_rows) {
   const Problem& problem = solver.problem();
-  const Vector values = solver.eigenvalues();
-  const Index rank = values.size();
+  const Index rank = solver.rank();
   if (rank == 0) return Range{kNullShift, kUnpenalisedShift};
-  const double top = kNullShift * values[0];
-  const double smallest = values[rank - 1];
-  const double reliable = least_reliable_shift(problem, values[0]);
+  const double largest = solver.eigenvalue(0);
+  const double top = kNullShift * largest;
+  const double smallest = solver.eigenvalue(rank - 1);
+  const double reliable = least_reliable_shift(problem, largest);
   if (is_nearly_square(problem, free_rows) && smallest < reliable &&
-      values[rank * 9 / 10] >= reliable) {
+      solver.eigenvalue(rank * 9 / 10) >= reliable) {
     return Range{top, reliable};
   }
   if (problem.route != Route::kOrthogonal && smallest < reliable) return std::nullopt;

@@ -132,6 +132,16 @@ Matrix RidgeSolver::solve_by_svd(const VectorView& shifts) {
   return product(svd.directions, coordinates);
 }
 
+Index RidgeSolver::rank() {
+  const Index most = problem_.most_rank();
+  return most > 0 && problem_.route == Route::kOrthogonal ? components().count() : most;
+}
+
+double RidgeSolver::eigenvalue(Index k) {
+  if (problem_.route == Route::kOrthogonal) return std::pow(components().values[k], 2);
+  return tridiagonalization().tridiagonal().eigenvalue(k);
+}
+
 Vector RidgeSolver::eigenvalues() {
   if (problem_.most_rank() == 0) return {};
   if (problem_.route == Route::kOrthogonal) return components().values.cwiseAbs2();

@@ -39,9 +39,11 @@ class RidgeSolver {
 
   // Gives nothing if the problem's route cannot answer accurately.
   std::optional<Matrix> solve(const VectorView& shifts);
-  // The largest most_rank() eigenvalues of Z'Z, or those above rounding level on the orthogonal
-  // route. Not for the implicit route.
+  // The spectrum of Z'Z: its largest most_rank() eigenvalues, or those above rounding level on the
+  // orthogonal route. Not for the implicit route.
+  Index rank();
   Vector eigenvalues();
+  double eigenvalue(Index k);
   // A Krylov run for response r, advanced until it solves `shift` or has taken `most_steps`.
   const Lanczos& krylov(Index r, double shift, Index most_steps);
 

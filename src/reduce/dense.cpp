@@ -113,8 +113,9 @@ class DensePredictors final : public Predictors {
     if (values.cols() != 1) return Predictors::kernel_times(multiplier, values);
     const double work = stored() * kFlopsPerRead;
     const Index lanes = lane_count(work, volume(rows()));
-    Matrix partial = Matrix::Zero(rows(), lanes);
+    Matrix partial(rows(), lanes);
     parallel_for(lanes, work, [&](Index lane) {
+      partial.col(lane).setZero();
       const Index first = cols() * lane / lanes;
       const Index count = cols() * (lane + 1) / lanes - first;
       std::vector<ShiftedColumn> columns(count);

@@ -72,10 +72,12 @@ test_that("ill-conditioned and far-shifted data keep their digits", {
   }
   expect_close(ridge(summarise(made$x), lambda = 0)$beta, made$v %*% (1 / sqrt(made$d)))
   x <- round(2^20 * d$x) / 2^20
-  expect_close(
-    predict(ridge(summarise(x + 1e9), lambda = 1), x + 1e9),
-    fitted(ridge(x, y, lambda = 1))
-  )
+  for (seed in 1:5) {
+    far <- withr::with_seed(seed, summarise(x + 1e9))
+    expect_close(predict(ridge(far, lambda = 1), x + 1e9), fitted(ridge(x, y, lambda = 1)), 1e-11)
+    expect_close(predict(pcr(far), x + 1e9), fitted(pcr(x, y)), 1e-11)
+    expect_close(predict(pca(far), x + 1e9), pca(x)$x, 1e-11)
+  }
   expect_warning(
     expect_identical(pcr(summarise(cbind(x, k = 0.1, twin = x[, 1])))$ncomp, 5L),
     "`k`"

@@ -174,6 +174,7 @@ test_that("one script can mix pls's fits with ours, attached in either order", {
 })
 
 test_that("fits need neither pls nor any other suggested package", {
+  skip_if(nzchar(Sys.getenv("R_COVR")), "covr loads packages of its own")
   output <- run_in_new_process(
     "suppressMessages(library(pcridge)); pdf(NULL)",
     "fit <- pcr(R ~ ., data = crime, validation = 'CV'); cv <- cv.ridge(R ~ ., crime)",

@@ -74,7 +74,7 @@ test_that("a held-out response never changes its own prediction", {
 })
 
 every_route <- function() {
-  fits <- lapply(list(c(6000, 40), c(900, 300), c(90, 3000)), function(shape) {
+  fits <- lapply(list(c(30000, 20), c(900, 300), c(90, 3000)), function(shape) {
     d <- simulate_data(shape[1], shape[2])
     singular <- modifyList(d, list(x = cbind(d$x, d$x[, 1])))
     c(
@@ -84,6 +84,8 @@ every_route <- function() {
       cv.ridge(d$x, d$y > 0, family = "binomial", lambda = c(1, 0.1), foldid = d$foldid)$cvm
     )
   })
+  square <- simulate_data(500, 500)
+  fits$square <- c(pca(square$x)$sdev, pca(square$x, rank. = 2)$x, ridge(square$x, square$y)$beta)
   if (requireNamespace("Matrix", quietly = TRUE)) {
     d <- simulate_sparse(6000, 1500, 0.02)
     fits$sparse <- c(
@@ -104,5 +106,44 @@ test_that("threads change no bit, and the instruction set only rounding", {
     for (i in seq_along(one)) {
       expect_close(narrower[[i]], one[[i]])
     }
+  }
+})
+
+test_that("products are right for every remainder of a tile, with each instruction set", {
+  withr::local_seed(1)
+  for (bits in c(128, 256, 512)) {
+    withr::local_options(pcridge.vector_bits = bits)
+    for (n in c(3:9, 31:33, 41, 255, 257, 515)) {
+      p <- sample(c(2:14, 129, 135), 1)
+      d <- simulate_data(n, p, seed = n)
+      lambda <- rev(seq_len(sample(13, 1)))
+      fit <- ridge(d$x, d$y, lambda = lambda)
+      expected <- oracle_ridge(d$x, d$y, lambda)
+      expect_close(coef(fit), expected)
+      expect_close(predict(fit, d$x), cbind(1, d$x) %*% expected)
+    }
+  }
+})
+
+test_that("folds of tall data, which go through the rows in step, equal refits", {
+  d <- simulate_data(30000, 20)
+  uneven <- pmin(rep_len(1:40, 30000), 4)
+  for (foldid in list(d$foldid, sort(d$foldid), replace(uneven, 7, 5))) {
+    d$foldid <- foldid
+    expected <- cbind(
+      oracle_cv(oracle_ridge, d$x, d$y, foldid, c(3, 0.01), weights = d$weights),
+      oracle_cv(oracle_pcr, d$x, d$y, foldid, 3, TRUE, weights = d$weights)
+    )
+    expect_close(held_out(d, weights = d$weights), expected)
+    fit <- pcr(
+      d$x,
+      d$y,
+      3,
+      TRUE,
+      weights = d$weights,
+      validation = "CV",
+      segments = fac2seg(foldid)
+    )
+    expect_close(c(fit$validation$PRESS), colSums(d$weights * (expected[, 3:5] - d$y)^2))
   }
 })
