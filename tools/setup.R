@@ -51,14 +51,19 @@ run_r <- function(...) {
   }
 }
 
-# Builds the checkout at `root` elsewhere, without vignettes, and installs it in `library`.
-install_checkout <- function(root, library = use_library(new_folder())) {
-  install_missing(c("Rcpp", "RcppEigen"))
-  use_all_cores()
+# Builds the checkout at `root` elsewhere, without vignettes, and gives the tarball.
+build_checkout <- function(root) {
+  root <- normalizePath(root)
   old <- setwd(new_folder())
   on.exit(setwd(old))
   run_r("CMD", "build", "--no-build-vignettes", "--no-manual", shQuote(root))
-  run_r("CMD", "INSTALL", paste0("--library=", shQuote(library)), Sys.glob("pcridge_*.tar.gz"))
+  normalizePath(Sys.glob("pcridge_*.tar.gz"))
+}
+
+install_checkout <- function(root, library = use_library(new_folder())) {
+  install_missing(c("Rcpp", "RcppEigen"))
+  use_all_cores()
+  run_r("CMD", "INSTALL", paste0("--library=", shQuote(library)), shQuote(build_checkout(root)))
 }
 
 new_folder <- function() {

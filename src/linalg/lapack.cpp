@@ -19,27 +19,6 @@ void tridiagonal_eigenvalues(int size, double* diagonal, double* off_diagonal) {
   require_success(info == 0);
 }
 
-double tridiagonal_eigenvalue(int size, const double* diagonal, const double* off_diagonal,
-                              int index) {
-  const auto length = static_cast<std::size_t>(size);
-  std::vector<double> values(length);
-  std::vector<double> work(4 * length);
-  std::vector<int> blocks(length);
-  std::vector<int> block_ends(length);
-  std::vector<int> integer_work(3 * length);
-  const int position = index + 1;
-  const double unused = 0;
-  int found = 0;
-  int block_count = 0;
-  int info = 0;
-  F77_CALL(dstebz)
-  ("I", "E", &size, &unused, &unused, &position, &position, &unused, diagonal, off_diagonal, &found,
-   &block_count, values.data(), blocks.data(), block_ends.data(), work.data(), integer_work.data(),
-   &info FCONE FCONE);
-  require_success(info == 0);
-  return values[0];
-}
-
 void tridiagonal_eigenpairs(int size, double* diagonal, double* off_diagonal, double* vectors) {
   std::vector<double> work(2 * static_cast<std::size_t>(size));
   int info = 0;

@@ -9,11 +9,7 @@ void require_success(bool converged);
 // Overwrites `diagonal` with the ascending eigenvalues of a symmetric tridiagonal matrix.
 void tridiagonal_eigenvalues(int size, double* diagonal, double* off_diagonal);
 
-// Eigenvalue `index` (from 0, ascending) alone, by bisection.
-double tridiagonal_eigenvalue(int size, const double* diagonal, const double* off_diagonal,
-                              int index);
-
-// As tridiagonal_eigenvalues(), with their eigenvectors. Its QR steps suit only small matrices.
+// The same, with their eigenvectors. Its QR steps suit only small matrices.
 void tridiagonal_eigenpairs(int size, double* diagonal, double* off_diagonal, double* vectors);
 
 // Root `index` (from 0) of diag(poles) + rho z z', for ascending poles, unit z and rho > 0.

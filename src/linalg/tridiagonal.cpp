@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <limits>
 #include <utility>
 
 #include "linalg/lapack.h"
@@ -74,15 +75,17 @@ double Tridiagonal::norm() const {
   return largest;
 }
 
-// By Sylvester's law, when every pivot of T - bound I is positive.
-bool Tridiagonal::exceeds(double bound) const {
+// By Sylvester's law, as many as T - bound I has positive pivots.
+Index Tridiagonal::count_above(double bound) const {
+  constexpr double kTiny = std::numeric_limits<double>::min();
+  Index count = 0;
   double carried = 0;
   for (Index i = 0; i < size(); ++i) {
     const double pivot = diagonal[i] - bound - carried;
-    if (!(pivot > 0)) return false;
-    carried = off_diagonal[i] * off_diagonal[i] / pivot;
+    count += pivot > 0 ? 1 : 0;
+    carried = off_diagonal[i] * off_diagonal[i] / (pivot != 0 ? pivot : -kTiny);
   }
-  return true;
+  return count;
 }
 
 // LDL' without pivoting, which is stable for a positive definite matrix, for all shifts at once.
@@ -116,9 +119,15 @@ Vector Tridiagonal::eigenvalues() const {
   return work.diagonal.reverse();
 }
 
+// By bisection. LAPACK's gives up on some tied eigenvalues.
 double Tridiagonal::eigenvalue(Index k) const {
-  return lapack::tridiagonal_eigenvalue(static_cast<int>(size()), diagonal.data(),
-                                        off_diagonal.data(), static_cast<int>(size() - 1 - k));
+  double middle = 0;
+  double reach = norm();
+  for (int bit = 0; bit < std::numeric_limits<double>::digits; ++bit) {
+    reach /= 2;
+    middle += count_above(middle) > k ? reach : -reach;
+  }
+  return middle;
 }
 
 Eigenpairs Tridiagonal::leading_eigenpairs(Index count) const {

@@ -13,7 +13,8 @@ struct Tridiagonal {
   Index size() const { return diagonal.size(); }
   // Bounds the largest eigenvalue.
   double norm() const;
-  bool exceeds(double bound) const;  // Is every eigenvalue above `bound`?
+  Index count_above(double bound) const;  // Of the eigenvalues.
+  bool exceeds(double bound) const { return count_above(bound) == size(); }
   // Column l * q + r solves (T + shifts[l] I) x = column r of the q columns of `rhs`.
   Matrix solve(const VectorView& shifts, const MatrixView& rhs) const;
   Vector eigenvalues() const;

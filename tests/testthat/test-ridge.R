@@ -250,3 +250,16 @@ test_that("one huge column, or one tiny direction, does not hide the best penalt
   d$x[, 100] <- d$x[, 1] + 1e-4 * d$offset
   expect_lt(min(cv.ridge(d$x, d$offset + 0.01 * d$y, foldid = rep_len(1:10, 120))$cvm), 0.1)
 })
+
+test_that("the default grid spans the spectrum, however its eigenvalues tie", {
+  for (n in 10:45) {
+    for (intercept in c(TRUE, FALSE)) {
+      x <- diag(n)[c(1:n, 1:3), -1]
+      y <- sin(seq_len(n + 3))
+      k <- ridge(x, y, intercept = intercept, standardize = FALSE, lambda.units = "textbook")$lambda
+      squares <- svd(scale(x, intercept, FALSE))$d^2
+      expect_close(k[1], 1000 * squares[1])
+      expect_lte(min(k), min(squares) / 99)
+    }
+  }
+})
