@@ -69,11 +69,7 @@ pca.default <- function(
   warn_of_constants(results, design$names)
   check_rank(length(results$singular_values), if (!is.null(rank.)) count, "rank.")
   fit <- new_pca(results, design, steps, with_scores, !isFALSE(center))
-  if (is.null(tol)) {
-    fit
-  } else {
-    keep_components(fit, fit$sdev > check_non_negative(tol, "tol")[1L] * fit$sdev[1L])
-  }
+  if (is.null(tol)) fit else keep_components(fit, check_non_negative(tol, "tol")[1L])
 }
 
 with_fixed_centre <- function(design, center) {
@@ -113,7 +109,11 @@ new_pca <- function(results, design, steps, with_scores, centred) {
   )
 }
 
-keep_components <- function(fit, kept) {
+keep_components <- function(fit, tol) {
+  if (tol >= 1) {
+    abort("`tol` is %s, which would drop every component. It must be below 1.", tol)
+  }
+  kept <- fit$sdev > tol * fit$sdev[1L]
   fit$sdev <- fit$sdev[kept]
   fit$rotation <- fit$rotation[, kept, drop = FALSE]
   fit["x"] <- list(fit[["x"]][, kept, drop = FALSE])

@@ -224,7 +224,7 @@ model_labels <- function(ncomp) paste(ncomp, "comps")
 
 new_pcr <- function(results, design, steps, y_squares) {
   ncomp <- length(results$singular_values)
-  components <- numbered("Comp ", ncomp)
+  components <- component_labels(seq_len(ncomp))
   models <- model_labels(seq_len(ncomp))
   names <- design$names
   responses <- design$y_names

@@ -82,7 +82,8 @@ row_losses <- function(plan, family, y, means) {
 unit_deviances <- function(family, y, means) {
   divergence <- function(y, means) y * (log(pmax(y, .Machine$double.xmin)) - log(means))
   if (family == "poisson") {
-    return(2 * (divergence(y, pmax(means, .Machine$double.xmin)) - (y - means)))
+    logged <- pmin(pmax(means, .Machine$double.xmin), .Machine$double.xmax)
+    return(2 * (divergence(y, logged) - (y - means)))
   }
   # As in glmnet, so that one confident mistake cannot decide the penalty.
   means <- pmin(pmax(means, 1e-5), 1 - 1e-5)

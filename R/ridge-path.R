@@ -82,7 +82,7 @@ fit_ridge <- function(design, training, grid, plan, trace) {
 
 new_ridge <- function(results, design, training) {
   lambda <- c(results$lambda)
-  labels <- numbered("s", length(lambda), 0L)
+  labels <- penalty_labels(results, NULL)
   responses <- design$y_names
   several <- training$family %in% c("mgaussian", "multinomial")
   slopes <- function(r) results$slopes[, seq(r, by = length(responses), along.with = lambda)]

@@ -1,5 +1,6 @@
 #include "fit/rows.h"
 
+#include <cmath>
 #include <vector>
 
 #include "linalg/products.h"
@@ -27,7 +28,8 @@ void average_rows(const MatrixView& values, const VectorView& weights, Results& 
   parallel_for(values.cols(), volume(100, values.size()), [&](Index m) {
     const Eigen::ArrayXd column = (shares > 0).select(values.col(m), 0);
     means(m, 0) = (shares * column).sum();
-    errors(m, 0) = safe_norm((roots * (column - means(m, 0))).matrix());
+    errors(m, 0) = std::isfinite(means(m, 0)) ? safe_norm((roots * (column - means(m, 0))).matrix())
+                                              : std::nan("");
   });
 }
 

@@ -1,15 +1,11 @@
 #pragma once
 
-#include <functional>
 #include <optional>
 
 #include "linalg/tridiagonal.h"
 #include "linalg/types.h"
 
 namespace pcridge {
-
-// x -> A x, for a positive semidefinite A.
-using Operator = std::function<Vector(const VectorView&)>;
 
 // Builds A Q = Q T + (last off-diagonal entry) q e', one column of Q a step. The first `capacity`
 // columns are stored and kept orthogonal. Later ones follow the bare recurrence, which delays the

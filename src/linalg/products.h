@@ -17,8 +17,8 @@ constexpr double kFlopsPerRead = 16;
 void add_product(Transpose which, double scale, const MatrixView& a, const MatrixView& b,
                  MatrixSpan c);
 
-// The lower triangle of c += scale a'a (kLeft) or scale a a' (kRight). Entries just above
-// the diagonal are overwritten.
+// The lower triangle of c += scale a'a (kLeft) or scale a a' (kRight). Some entries above the
+// diagonal change too.
 void add_gram(Transpose which, double scale, const MatrixView& a, MatrixSpan c);
 
 Matrix product(const MatrixView& a, const MatrixView& b);       // a b

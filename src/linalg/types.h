@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <limits>
 
 #include "linalg/eigen.h"
@@ -17,6 +18,9 @@ using VectorView = Eigen::Ref<const Vector>;
 using IndexView = Eigen::Ref<const Indices>;
 using MatrixSpan = Eigen::Ref<Matrix>;
 using VectorSpan = Eigen::Ref<Vector>;
+
+// x -> A x, for a positive semidefinite A.
+using Operator = std::function<Vector(const VectorView&)>;
 
 // Eigenvalues descend.
 struct Eigenpairs {

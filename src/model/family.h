@@ -7,8 +7,8 @@
 
 namespace pcridge {
 
-// A loss, half the deviance plus a constant, as a function of each row's linear predictors. Every
-// argument holds one block of at most kBlockRows rows; `eta` has dimension() columns.
+// A loss, half the deviance plus a constant, as a function of each row's linear predictors. `eta`
+// has dimension() columns, and holds one block of at most kBlockRows rows.
 class Family {
  public:
   virtual ~Family() = default;

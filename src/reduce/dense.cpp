@@ -108,24 +108,24 @@ class DensePredictors final : public Predictors {
                            });
   }
 
-  // One vector takes a single pass, since each column is still in cache for its second use.
-  Matrix kernel_times(const VectorView& multiplier, const MatrixView& values) const override {
-    if (values.cols() != 1) return Predictors::kernel_times(multiplier, values);
-    const double work = stored() * kFlopsPerRead;
-    const Index lanes = lane_count(work, volume(rows()));
-    Matrix partial(rows(), lanes);
-    parallel_for(lanes, work, [&](Index lane) {
-      partial.col(lane).setZero();
-      const Index first = cols() * lane / lanes;
-      const Index count = cols() * (lane + 1) / lanes - first;
-      std::vector<ShiftedColumn> columns(count);
-      for (Index j = first; j < first + count; ++j) {
-        columns[j - first] = {columns_[j], frame().origin[j], frame().unit[j] * multiplier[j]};
-      }
-      kernels().add_projections(columns.data(), count, rows(), values.data(),
-                                partial.col(lane).data());
-    });
-    return product(partial, Vector::Ones(lanes));
+  // It takes a single pass, since each column is still in cache for its second use.
+  Operator kernel(const VectorView& multiplier) const override {
+    std::vector<ShiftedColumn> columns(cols());
+    for (Index j = 0; j < cols(); ++j) {
+      columns[j] = {columns_[j], frame().origin[j], frame().unit[j] * multiplier[j]};
+    }
+    return [this, columns = std::move(columns)](const VectorView& v) -> Vector {
+      const double work = stored() * kFlopsPerRead;
+      const Index lanes = lane_count(work, volume(rows()));
+      Matrix partial(rows(), lanes);
+      parallel_for(lanes, work, [&](Index lane) {
+        const Index first = cols() * lane / lanes;
+        partial.col(lane).setZero();
+        kernels().add_projections(columns.data() + first, cols() * (lane + 1) / lanes - first,
+                                  rows(), v.data(), partial.col(lane).data());
+      });
+      return product(partial, Vector::Ones(lanes));
+    };
   }
 
  private:

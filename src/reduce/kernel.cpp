@@ -36,6 +36,7 @@ class KernelProblem final : public Problem {
     if (kernel_) {
       form_matrix();
     } else {
+      unformed_kernel_ = data.x->kernel(scaling.penalised_multiplier());
       implicit = [this](const VectorView& v) -> Vector {
         return reflected(kernel_times(row_weights(v))).bottomRows(free_rows());
       };
@@ -108,8 +109,9 @@ class KernelProblem final : public Problem {
   Matrix kernel_times(const MatrixView& training) const {
     Matrix weights = Matrix::Zero(data.x->rows(), training.cols());
     assign_rows(training, sample_.rows, weights);
-    return kernel_ ? product(*kernel_, weights)
-                   : data.x->kernel_times(scaling.penalised_multiplier(), weights);
+    if (kernel_) return product(*kernel_, weights);
+    for (Index m = 0; m < weights.cols(); ++m) weights.col(m) = unformed_kernel_(weights.col(m));
+    return weights;
   }
 
   Matrix reflected(const MatrixView& values) const {
@@ -139,6 +141,7 @@ class KernelProblem final : public Problem {
   Sample sample_;
   Vector roots_;
   std::shared_ptr<const Matrix> kernel_;
+  Operator unformed_kernel_;
   UnpenalisedSpan span_;
   Matrix y_;
   Matrix reflectors_;

@@ -16,19 +16,6 @@ Matrix Predictors::gather_columns(const IndexView& rows, const IndexView& column
   return gathered;
 }
 
-Matrix Predictors::kernel_times(const VectorView& multiplier, const MatrixView& values) const {
-  const Indices all = index_range(rows());
-  Matrix slopes(cols(), values.cols());
-  transpose_times(all, values, slopes);
-  slopes.array().colwise() *= multiplier.array();
-  slopes.array().colwise() *= multiplier.array();
-  Matrix result(rows(), values.cols());
-  times(all, slopes, [&](Index first, const MatrixSpan& block) {
-    result.middleRows(first, block.rows()) = block;
-  });
-  return result;
-}
-
 RoundTrip Predictors::sum_over_blocks(Index rows, double flops, Index product_rows,
                                       Index product_cols, Index width,
                                       const std::function<void(Index, Index, RoundTrip&)>& pass) {

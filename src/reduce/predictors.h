@@ -60,8 +60,8 @@ class Predictors {
   virtual RoundTrip round_trip(const IndexView& rows, const MatrixView& slopes,
                                const BlockTransform& transform) const = 0;
 
-  // X diag(multiplier)^2 X' values, over all rows.
-  virtual Matrix kernel_times(const VectorView& multiplier, const MatrixView& values) const;
+  // v -> X diag(multiplier)^2 X' v, over all rows. Only dense data offer it.
+  virtual Operator kernel(const VectorView& /*multiplier*/) const { return {}; }
 
   Matrix gather_columns(const IndexView& rows, const IndexView& columns) const;
 

@@ -10,7 +10,7 @@
 
 namespace pcridge {
 
-std::vector<Route> Reducer::routes(Index count, std::optional<Index> components) const {
+std::vector<Route> Reducer::routes(Index count, Index components) const {
   // A Krylov solve takes about as long, for each stored number, as this many dense operations.
   constexpr double kKrylovFlops = 5000;
   constexpr double kNegligibleFlops = 1e9;
@@ -29,17 +29,18 @@ std::vector<Route> Reducer::routes(Index count, std::optional<Index> components)
 
   // Nearly square data have some tiny singular values by chance, which cross-products would lose.
   constexpr Index kNearlySquare = 80;
-  if (!x.is_sparse() && components >= small_side - 1 && kNearlySquare * std::abs(count - p) <= p) {
+  if (!x.is_sparse() && components > 0 && components >= small_side - 1 &&
+      kNearlySquare * std::abs(count - p) <= p) {
     return {Route::kOrthogonal};
   }
 
   std::vector<Route> plan;
-  // Lanczos hopes to need about three steps for each component.
+  const Index lanczos_steps = 3 * components + 20;
   // This kernel squares the columns in their own units, which must leave room for it.
   constexpr double kLargestUnit = 1e100;
   const Vector& unit = x.frame().unit;
-  if (!x.is_sparse() && fits == 1 && components &&
-      kDenseStepFlops * (3 * *components + 20) < small_side && unit.maxCoeff() < kLargestUnit &&
+  if (!x.is_sparse() && fits == 1 && components > 0 &&
+      kDenseStepFlops * lanczos_steps < small_side && unit.maxCoeff() < kLargestUnit &&
       unit.minCoeff() > 1 / kLargestUnit) {
     plan.push_back(Route::kImplicitKernel);
   }
@@ -56,8 +57,7 @@ std::vector<Route> Reducer::routes(Index count, std::optional<Index> components)
   return plan;
 }
 
-std::unique_ptr<Problem> Reducer::solve(Index fold, const Attempt& attempt,
-                                        std::optional<Index> components) {
+std::unique_ptr<Problem> Reducer::solve(Index fold, const Attempt& attempt, Index components) {
   const std::vector<Route> plan = routes(data_.training_count(fold), components);
   for (const Route route : plan) {
     if (route < first_route_ && route != plan.back()) continue;

@@ -26,8 +26,7 @@ class Reducer {
   // Offers the training set of `fold` by each route, cheapest first, and returns the problem that
   // was solved. Folds may run at the same time, once kNoFold has: they start at its route.
   // `components` is how many the model wants, if it works from those.
-  std::unique_ptr<Problem> solve(Index fold, const Attempt& attempt,
-                                 std::optional<Index> components = std::nullopt);
+  std::unique_ptr<Problem> solve(Index fold, const Attempt& attempt, Index components = 0);
 
   // Spares the pass over the rows, for data without folds.
   void adopt(Summary total);
@@ -35,7 +34,7 @@ class Reducer {
   const FoldSummaries* summaries_for(const Problem& problem);
 
  private:
-  std::vector<Route> routes(Index count, std::optional<Index> components) const;
+  std::vector<Route> routes(Index count, Index components) const;
   bool is_tall(Index count) const { return count > data_.x->cols(); }
   std::unique_ptr<Problem> reduce(Route route, Index fold);
   std::unique_ptr<Problem> reduce_to_kernel(Index fold);

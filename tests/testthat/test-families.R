@@ -244,3 +244,20 @@ test_that("a Hessian from a distant penalty cannot make a fit look converged", {
     }
   }
 })
+
+test_that("a held-out count whose mean overflows has an infinite loss, and no standard error", {
+  d <- simulate_data(39, 3)
+  y <- simulate_outcomes(d)$poisson
+  x <- cbind(replace(log1p(y), 1, 1e6), d$x)
+  cv <- cv.ridge(x, y, family = "poisson", foldid = rep(1:3, 13), lambda = c(1e9, 0.1))
+  expect_identical(c(cv$cvm[2], cv$cvsd[2], cv$lambda.min), c(Inf, NaN, 1e9))
+})
+
+test_that("responses that do not suit the folds, the family or the offset are refused", {
+  d <- simulate_data(30, 3)
+  expect_pinned({
+    cv.ridge(d$x, d$foldid == 1, family = "binomial", foldid = d$foldid)
+    ridge(d$x, cbind(1:30, 1), family = "poisson")
+    ridge(d$x, d$y, offset = cbind(d$offset, 0))
+  })
+})

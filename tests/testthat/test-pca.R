@@ -92,3 +92,7 @@ test_that("all components are orthogonal eigenvectors, however the eigenvalues c
     }
   }
 })
+
+test_that("a tol that leaves no component is refused", {
+  expect_error(pca(crime, tol = 1), "`tol` is 1, which would drop every component", fixed = TRUE)
+})

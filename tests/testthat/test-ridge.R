@@ -263,3 +263,14 @@ test_that("the default grid spans the spectrum, however its eigenvalues tie", {
     }
   }
 })
+
+test_that("Krylov solves serve several responses, and runs longer than their stored basis", {
+  d <- simulate_data(900, 500, q = 2)
+  expect_close(
+    ridge_coefficients(ridge(d$x, d$y, lambda = c(300, 100))),
+    oracle_ridge(d$x, d$y, c(300, 100))
+  )
+  skip_if_not_installed("Matrix")
+  d <- simulate_sparse(1500, 1200, 0.01)
+  expect_close(coef(ridge(d$x, d$y, lambda = 0.01)), oracle_ridge(as.matrix(d$x), d$y, 0.01))
+})
