@@ -83,7 +83,7 @@ evaluate_terms <- function(terms, data, runs) {
   } else {
     unclass(data)[names(data) %in% all.vars(attr(terms, "variables"))]
   }
-  frame <- stats::model.frame(terms, used, na.action = stats::na.pass)
+  frame <- plain_frame(terms, used) %||% stats::model.frame(terms, used, na.action = stats::na.pass)
   if (is.null(attr(terms, "predvars")) && "::" %in% all.names(terms)) {
     attr(attr(frame, "terms"), "predvars") <- replay_qualified(frame)
   }
@@ -97,6 +97,23 @@ evaluate_terms <- function(terms, data, runs) {
     kept$row.names <- .row_names_info(data, 0L)
   }
   `attributes<-`(c(unclass(frame), extra), kept)
+}
+
+# The model frame of variables that are all bare double columns, or else NULL. `model.frame()` takes
+# longer to deparse a hundred names than the core takes to fit them.
+plain_frame <- function(terms, data) {
+  variables <- attr(terms, "predvars") %||% attr(terms, "variables")
+  if (!is.data.frame(data) || !all(vapply(variables, is.name, NA))) {
+    return(NULL)
+  }
+  names <- vapply(variables, as.character, "")[-1L]
+  columns <- unclass(data)[names]
+  if (length(names) == 0L || !all(are_bare_doubles(columns))) {
+    return(NULL)
+  }
+  attr(terms, "predvars") <- variables
+  attr(terms, "dataClasses") <- stats::setNames(rep("numeric", length(names)), names)
+  structure(columns, class = "data.frame", row.names = .row_names_info(data, 0L), terms = terms)
 }
 
 # Methods of `makepredictcall()` know `msc(x)` and `scale(x)`, but not `pls::msc(x)`, which would

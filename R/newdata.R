@@ -89,7 +89,7 @@ match_columns <- function(new, blueprint, name) {
 # The formula's offsets plus the `newoffset` that stands for an `offset` argument.
 new_offset <- function(blueprint, new, newoffset) {
   in_formula <- !is.null(attr(blueprint$terms, "offset"))
-  if (isTRUE(blueprint$offset_given) || (in_formula && is.null(new$offset))) {
+  if (any(blueprint$offset_given) || (in_formula && is.null(new$offset))) {
     if (is.null(newoffset)) {
       abort("The fit has an offset, so new data need `newoffset`.")
     }

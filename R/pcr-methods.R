@@ -49,7 +49,7 @@ coef.pcridge_pcr <- function(
 
 check_components <- function(values, object, name, least = 1L) {
   most <- object$ncomp
-  if (length(values) == 0L || !is_whole(values) || any(values < least | values > most)) {
+  if (length(values) == 0L || !is.numeric(values) || anyNA(match(values, least:most))) {
     found <- if (is.numeric(values) && length(values) > 0L) enumerate(values) else describe(values)
     abort(
       "`%s` must be whole numbers from %s to the fit's %s, but it is %s.",

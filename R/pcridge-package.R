@@ -38,7 +38,7 @@ format_version <- 1L
 }
 
 check_format <- function(object) {
-  if (isTRUE(object$format_version > format_version)) {
+  if (any(object$format_version > format_version)) {
     abort(
       "This object was saved by a newer pcridge, in format %s. Upgrade pcridge to use it.",
       object$format_version

@@ -128,10 +128,18 @@ code_labels <- function(y, name, rows, classes) {
       y[!y %in% round(y)][1L]
     )
   }
-  labels <- if (is.null(classes)) factor(y) else as_fitted_factor(y, classes, NULL, name)
-  shares <- matrix(0, length(labels), nlevels(labels))
-  shares[cbind(seq_along(labels), as.integer(labels))] <- 1
-  list(y = shares, classes = levels(labels))
+  if (is.null(classes)) {
+    # As `factor()`, which would first turn every number into text.
+    distinct <- y[!duplicated(c(y))]
+    distinct <- distinct[order(distinct)]
+    codes <- match(y, distinct)
+    classes <- as.character(distinct)
+  } else {
+    codes <- as.integer(as_fitted_factor(y, classes, NULL, name))
+  }
+  shares <- matrix(0, length(codes), length(classes))
+  shares[cbind(seq_along(codes), codes)] <- 1
+  list(y = shares, classes = classes)
 }
 
 # A class that is missing from a training set, or counts that are all zero, have no finite fit.

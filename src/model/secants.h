@@ -15,40 +15,41 @@ class Secants {
 
   void add(const VectorView& step, const VectorView& gradient, const VectorView& next_gradient,
            double curvature) {
-    Secant& secant = secants_[added_++ % kMost];
-    secant.step = step;
-    secant.change = next_gradient - gradient;
-    secant.curvature = curvature;
+    if (steps_.size() == 0) {
+      steps_.resize(step.size(), kMost);
+      changes_.resize(step.size(), kMost);
+    }
+    const Index slot = added_++ % kMost;
+    steps_.col(slot) = step;
+    changes_.col(slot) = next_gradient - gradient;
+    curvatures_[slot] = curvature;
   }
 
   void before_solving(VectorSpan gradient) {
     for (Index k = added_ - 1; k >= oldest(); --k) {
-      Secant& secant = secants_[k % kMost];
-      secant.coefficient = secant.step.dot(gradient) / secant.curvature;
-      gradient -= secant.coefficient * secant.change;
+      const Index slot = k % kMost;
+      coefficients_[slot] = steps_.col(slot).dot(gradient) / curvatures_[slot];
+      gradient -= coefficients_[slot] * changes_.col(slot);
     }
   }
 
   void after_solving(VectorSpan step) const {
     for (Index k = oldest(); k < added_; ++k) {
-      const Secant& secant = secants_[k % kMost];
-      step += (secant.coefficient - secant.change.dot(step) / secant.curvature) * secant.step;
+      const Index slot = k % kMost;
+      const double back = changes_.col(slot).dot(step) / curvatures_[slot];
+      step += (coefficients_[slot] - back) * steps_.col(slot);
     }
   }
 
  private:
   static constexpr Index kMost = 12;
 
-  struct Secant {
-    Vector step;
-    Vector change;
-    double curvature = 0;
-    double coefficient = 0;
-  };
-
   Index oldest() const { return std::max<Index>(added_ - kMost, 0); }
 
-  std::array<Secant, kMost> secants_;
+  Matrix steps_;
+  Matrix changes_;
+  std::array<double, kMost> curvatures_{};
+  std::array<double, kMost> coefficients_{};
   Index added_ = 0;
 };
 

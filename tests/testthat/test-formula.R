@@ -144,3 +144,15 @@ test_that("the formula of a very wide fit can be updated", {
   expect_equal(coef(update(pcr(x1 ~ ., 2, wide), . ~ . - x3)), coef(pcr(x1 ~ ., 2, wide[-3])))
   expect_identical(update(cv.ridge(x1 ~ ., wide), . ~ . - x3)$glmnet.fit$dim[1], 298L)
 })
+
+test_that("the short cut for plain columns gives what model.frame gives", {
+  odd <- data.frame(y = c(1, NA, 3), `a b` = 4:6 / 2, `if` = 7:9 / 2, check.names = FALSE)
+  for (data in list(odd, `row.names<-`(odd, c("u", "v", "w")), odd[3:2, ], odd[0, ])) {
+    for (formula in list(y ~ ., ~ `a b`:`if`, y ~ . - `if`)) {
+      terms <- terms(formula, data = data)
+      expect_identical(plain_frame(terms, data), model.frame(terms, data, na.action = na.pass))
+    }
+  }
+  expect_null(plain_frame(terms(y ~ log(`if`)), odd))
+  expect_null(plain_frame(terms(y ~ elsewhere), odd))
+})
