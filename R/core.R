@@ -88,14 +88,3 @@ predict_linear <- function(new, origin, slopes, levels) {
   }
   predictions
 }
-
-# An array with the given names for each dimension, of which the first may be NULL. R shares the
-# values with the original, rather than copying them.
-shaped <- function(values, ...) {
-  dimnames <- list(...)
-  dim <- lengths(dimnames)
-  if (dim[1L] == 0L) {
-    dim[1L] <- length(values) / prod(dim[-1L])
-  }
-  `attributes<-`(values, list(dim = dim, dimnames = dimnames))
-}

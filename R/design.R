@@ -30,18 +30,6 @@ first_input <- function(...) {
   input
 }
 
-# The call of a method as the user would repeat it. A formula in it leaves its environment behind.
-user_call <- function(call, generic_call, name) {
-  call[[1L]] <- as.name(name)
-  if (!identical(generic_call[[1L]], call[[1L]])) {
-    call[[1L]] <- call("::", quote(pcridge), call[[1L]])
-  }
-  if (inherits(call$formula, "formula")) {
-    attributes(call$formula) <- NULL
-  }
-  call
-}
-
 # Designs have no class, whose dispatch on every `$` would show in the time of a small fit.
 is_design <- function(x) is.list(x) && !is.object(x) && !is.null(x[["x_name"]])
 
@@ -152,36 +140,4 @@ subset_design <- function(design, rows) {
   design$rows <- (design$rows %||% seq_len(design$n))[rows]
   design$n <- length(design$rows)
   design
-}
-
-# The fields that every fit has.
-common_fields <- function(design, results) {
-  list(
-    nobs = weighted_rows(design),
-    na.action = design$na_action,
-    dropped = design$dropped %||% length(design$na_action),
-    blueprint = design$blueprint,
-    origin = c(results$origin) + (design$x_shift %||% 0),
-    centre = c(results$centre),
-    format_version = format_version
-  )
-}
-
-refuse_without_rows <- function(object, what) {
-  if (isTRUE(object$blueprint$from_moments)) {
-    abort("Only the rows themselves can give %s, and `moments()` does not keep them.", what)
-  }
-}
-
-# Gives back, as NA, the rows that `na.exclude` took from the first dimension.
-restore_rows <- function(values, na_action) {
-  if (!inherits(na_action, "exclude")) {
-    return(values)
-  }
-  rows <- stats::naresid(na_action, stats::setNames(seq_len(nrow(values)), rownames(values)))
-  array(
-    matrix(values, nrow(values))[rows, ],
-    c(length(rows), dim(values)[-1L]),
-    c(list(names(rows)), dimnames(values)[-1L])
-  )
 }

@@ -111,8 +111,8 @@ plain_frame <- function(terms, data) {
   if (length(names) == 0L || !all(are_bare_doubles(columns))) {
     return(NULL)
   }
-  attr(terms, "predvars") <- variables
-  attr(terms, "dataClasses") <- stats::setNames(rep("numeric", length(names)), names)
+  classes <- stats::setNames(rep("numeric", length(names)), names)
+  terms <- structure(terms, predvars = variables, dataClasses = classes)
   structure(columns, class = "data.frame", row.names = .row_names_info(data, 0L), terms = terms)
 }
 

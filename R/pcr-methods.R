@@ -118,13 +118,6 @@ predict.pcridge_pcr <- function(
   shaped(predicted, new$row_names, dimnames(slopes)[[2L]], dimnames(slopes)[[3L]])
 }
 
-# The centred, scaled new rows times `slopes`, plus `means`.
-project <- function(object, new, slopes, means, scale = object$scale) {
-  slopes <- c(slopes) / (scale %||% 1)
-  dim(slopes) <- c(length(object$origin), length(slopes) / length(object$origin))
-  predict_linear(new, object$origin, slopes, means - c(object$centre %*% slopes))
-}
-
 predict_fitted <- function(object, ncomp, comps, type) {
   refuse_without_rows(object, "scores and fitted values")
   if (type == "response" && is.null(comps)) {

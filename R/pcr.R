@@ -137,24 +137,6 @@ pcr.default <- function(
   fit
 }
 
-scaling_steps <- function(scale, center, design, name, divisor) {
-  if (!is.numeric(scale)) {
-    scaled <- check_flag(scale, name)
-    return(list(
-      centre = center,
-      divisor = if (scaled) divisor else "none",
-      factor = rep(1, design$p),
-      scaled = scaled
-    ))
-  }
-  check_length(length(scale), design$p, name, "predictor")
-  scale <- check_non_negative(scale, name)
-  if (any(scale == 0)) {
-    abort("`%s` is 0 for %s.", name, ticked(design$names[scale == 0]))
-  }
-  list(centre = center, divisor = "none", factor = 1 / scale, scaled = TRUE)
-}
-
 # Data that are fitted `again` have already had their warning of constant columns.
 fit_pcr <- function(design, ncomp, steps, plan, trace, again = FALSE) {
   draws <- draw_segments(design, plan)
@@ -203,25 +185,6 @@ check_ncomp <- function(ncomp, design, draws = list()) {
   min(ncomp %||% limit, training - 1L)
 }
 
-check_rank <- function(rank, asked, name) {
-  if (rank == 0L) {
-    abort("Every predictor is constant, so there are no components.")
-  }
-  if (isTRUE(rank < asked)) {
-    warn(
-      "`%s` is %s, but the predictors have rank %s, so only %s exist.",
-      name,
-      asked,
-      rank,
-      counted(rank, "component")
-    )
-  }
-}
-
-component_labels <- function(comps) paste("Comp", comps)
-
-model_labels <- function(ncomp) paste(ncomp, "comps")
-
 new_pcr <- function(results, design, steps, y_squares) {
   ncomp <- length(results$singular_values)
   components <- component_labels(seq_len(ncomp))
@@ -263,5 +226,3 @@ new_pcr <- function(results, design, steps, y_squares) {
   }
   `class<-`(c(fit, common), c("pcridge_pcr", "mvr"))
 }
-
-plus_offset <- function(values, offset) if (is.null(offset)) values else values + c(offset)

@@ -192,14 +192,6 @@ cv.ridge.default <- function(
   with_call(fit, user_call(match.call(), sys.call(-1L), "cv.ridge"))
 }
 
-with_call <- function(fit, call) {
-  fit$call <- call
-  if (inherits(fit, "pcridge_cv")) {
-    fit$glmnet.fit$call <- call
-  }
-  fit
-}
-
 has_intercept <- function(x) {
   !(is_design(x) || inherits(x, "pcridge_moments")) ||
     !identical(attr(x$blueprint$terms, "intercept"), 0L)

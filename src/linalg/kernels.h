@@ -47,7 +47,7 @@ constexpr std::ptrdiff_t whole_chunks(std::ptrdiff_t size) {
 }
 
 // Thin products are fastest for a multiple of this many columns.
-constexpr int kTileWidth = 6;
+constexpr std::ptrdiff_t kTileWidth = 6;
 
 enum class Transpose { kNeither, kLeft, kRight };
 

@@ -41,7 +41,7 @@ void add_left_product(double scale, const Left& a, Input b, Output c) {
 }
 
 [[gnu::flatten]] void add_symmetric_product_kernel(Input a, const double* x, double* y) {
-  constexpr int kWidth = 4;
+  constexpr std::ptrdiff_t kWidth = 4;
   std::ptrdiff_t j = 0;
   for (; j + kWidth <= a.cols; j += kWidth) add_symmetric_tile<kWidth>(a, x, y, j);
   for (; j < a.cols; ++j) add_symmetric_tile<1>(a, x, y, j);
@@ -70,7 +70,7 @@ using Chunk = Eigen::Array<double, kChunk, 1>;
 
 [[gnu::flatten]] void add_projections_kernel(const ShiftedColumn* columns, std::ptrdiff_t count,
                                              std::ptrdiff_t size, const double* v, double* y) {
-  constexpr int kWidth = 4;
+  constexpr std::ptrdiff_t kWidth = 4;
   std::ptrdiff_t j = 0;
   for (; j + kWidth <= count; j += kWidth) {
     add_projection_tile<kWidth>(columns + j, j + 2 * kWidth <= count ? kWidth : 0, size, v, y);

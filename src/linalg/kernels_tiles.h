@@ -17,13 +17,13 @@ namespace {
 // A tile is kTileHeight registers by kTileWidth, which leaves a few registers for the operands.
 #if defined(EIGEN_VECTORIZE_AVX512)
 constexpr std::ptrdiff_t kLanes = 8;
-constexpr int kTileHeight = 4;
+constexpr std::ptrdiff_t kTileHeight = 4;
 #elif defined(EIGEN_VECTORIZE_AVX)
 constexpr std::ptrdiff_t kLanes = 4;
-constexpr int kTileHeight = 2;
+constexpr std::ptrdiff_t kTileHeight = 2;
 #else
 constexpr std::ptrdiff_t kLanes = 2;
-constexpr int kTileHeight = 2;
+constexpr std::ptrdiff_t kTileHeight = 2;
 #endif
 
 using Lanes [[gnu::vector_size(kLanes * sizeof(double))]] = double;
@@ -49,7 +49,7 @@ Lanes last_lanes(std::ptrdiff_t count) {
 
 // c += scale a b or scale a b', for `kHeight` registers of rows from row i and `kWidth` columns
 // from column j.
-template <int kHeight, int kWidth>
+template <std::ptrdiff_t kHeight, std::ptrdiff_t kWidth>
 void add_tile(Transpose which, Lanes scale, Input a, Input b, Output c, std::ptrdiff_t i,
               std::ptrdiff_t j) {
   const std::ptrdiff_t down = which == Transpose::kRight ? b.stride : 1;
@@ -70,7 +70,7 @@ void add_tile(Transpose which, Lanes scale, Input a, Input b, Output c, std::ptr
 }
 
 // c += scale a'b, for `kHeight` rows from row i and `kWidth` columns from column j.
-template <int kHeight, int kWidth>
+template <std::ptrdiff_t kHeight, std::ptrdiff_t kWidth>
 void add_dot_tile(double scale, Input a, Input b, Output c, std::ptrdiff_t i, std::ptrdiff_t j) {
   const std::ptrdiff_t last = a.rows - kLanes;
   const Lanes ragged = last_lanes((a.rows - 1) % kLanes + 1);
@@ -92,7 +92,7 @@ void add_dot_tile(double scale, Input a, Input b, Output c, std::ptrdiff_t i, st
 }
 
 // The columns of a product from j on: whole tiles, then one narrower.
-template <int kWidth = kTileWidth>
+template <std::ptrdiff_t kWidth = kTileWidth>
 void add_tile_columns(Transpose which, double scale, Input a, Input b, Output c,
                       std::ptrdiff_t j = 0) {
   for (; j + kWidth <= c.cols; j += kWidth) {
@@ -137,7 +137,7 @@ void add_tile_columns(Transpose which, double scale, Input a, Input b, Output c,
 
 // y += sum (x'v) x, over `kWidth` columns x = (column - shift) scale. Meanwhile fetches the columns
 // that lie `ahead`.
-template <int kWidth>
+template <std::ptrdiff_t kWidth>
 void add_projection_tile(const ShiftedColumn* columns, std::ptrdiff_t ahead, std::ptrdiff_t size,
                          const double* v, double* y) {
   const std::ptrdiff_t whole = size / kLanes * kLanes;
@@ -168,7 +168,7 @@ void add_projection_tile(const ShiftedColumn* columns, std::ptrdiff_t ahead, std
 }
 
 // y += S x, for the part of a symmetric S that `kWidth` columns of its lower triangle hold.
-template <int kWidth>
+template <std::ptrdiff_t kWidth>
 void add_symmetric_tile(Input a, const double* x, double* y, std::ptrdiff_t j) {
   double factors[kWidth];
   std::memcpy(factors, x + j, sizeof(factors));

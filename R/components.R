@@ -1,0 +1,45 @@
+# What PCR and PCA share: their scaling, and the number and names of their components.
+
+scaling_steps <- function(scale, center, design, name, divisor) {
+  if (!is.numeric(scale)) {
+    scaled <- check_flag(scale, name)
+    return(list(
+      centre = center,
+      divisor = if (scaled) divisor else "none",
+      factor = rep(1, design$p),
+      scaled = scaled
+    ))
+  }
+  check_length(length(scale), design$p, name, "predictor")
+  scale <- check_non_negative(scale, name)
+  if (any(scale == 0)) {
+    abort("`%s` is 0 for %s.", name, ticked(design$names[scale == 0]))
+  }
+  list(centre = center, divisor = "none", factor = 1 / scale, scaled = TRUE)
+}
+
+check_rank <- function(rank, asked, name) {
+  if (rank == 0L) {
+    abort("Every predictor is constant, so there are no components.")
+  }
+  if (isTRUE(rank < asked)) {
+    warn(
+      "`%s` is %s, but the predictors have rank %s, so only %s exist.",
+      name,
+      asked,
+      rank,
+      counted(rank, "component")
+    )
+  }
+}
+
+component_labels <- function(comps) paste("Comp", comps)
+
+model_labels <- function(ncomp) paste(ncomp, "comps")
+
+# The centred, scaled new rows times `slopes`, plus `means`.
+project <- function(object, new, slopes, means, scale = object$scale) {
+  slopes <- c(slopes) / (scale %||% 1)
+  dim(slopes) <- c(length(object$origin), length(slopes) / length(object$origin))
+  predict_linear(new, object$origin, slopes, means - c(object$centre %*% slopes))
+}

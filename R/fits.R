@@ -1,0 +1,66 @@
+# What the fitted objects of every model share.
+
+# The fields that every fit has.
+common_fields <- function(design, results) {
+  list(
+    nobs = weighted_rows(design),
+    na.action = design$na_action,
+    dropped = design$dropped %||% length(design$na_action),
+    blueprint = design$blueprint,
+    origin = c(results$origin) + (design$x_shift %||% 0),
+    centre = c(results$centre),
+    format_version = format_version
+  )
+}
+
+# The call of a method as the user would repeat it. A formula in it leaves its environment behind.
+user_call <- function(call, generic_call, name) {
+  call[[1L]] <- as.name(name)
+  if (!identical(generic_call[[1L]], call[[1L]])) {
+    call[[1L]] <- call("::", quote(pcridge), call[[1L]])
+  }
+  if (inherits(call$formula, "formula")) {
+    attributes(call$formula) <- NULL
+  }
+  call
+}
+
+with_call <- function(fit, call) {
+  fit$call <- call
+  if (inherits(fit, "pcridge_cv")) {
+    fit$glmnet.fit$call <- call
+  }
+  fit
+}
+
+refuse_without_rows <- function(object, what) {
+  if (isTRUE(object$blueprint$from_moments)) {
+    abort("Only the rows themselves can give %s, and `moments()` does not keep them.", what)
+  }
+}
+
+# Gives back, as NA, the rows that `na.exclude` took from the first dimension.
+restore_rows <- function(values, na_action) {
+  if (!inherits(na_action, "exclude")) {
+    return(values)
+  }
+  rows <- stats::naresid(na_action, stats::setNames(seq_len(nrow(values)), rownames(values)))
+  array(
+    matrix(values, nrow(values))[rows, ],
+    c(length(rows), dim(values)[-1L]),
+    c(list(names(rows)), dimnames(values)[-1L])
+  )
+}
+
+# An array with the given names for each dimension, of which the first may be NULL. R shares the
+# values with the original, rather than copying them.
+shaped <- function(values, ...) {
+  dimnames <- list(...)
+  dim <- lengths(dimnames)
+  if (dim[1L] == 0L) {
+    dim[1L] <- length(values) / prod(dim[-1L])
+  }
+  `attributes<-`(values, list(dim = dim, dimnames = dimnames))
+}
+
+plus_offset <- function(values, offset) if (is.null(offset)) values else values + c(offset)
