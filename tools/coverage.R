@@ -1,4 +1,5 @@
 # Line coverage of the R and the C++ code under the tests. Fails if either is under 90%.
+# Tests skip where a suggested package is absent: `tools/test.R --integrations` installs them.
 #   Rscript tools/coverage.R
 source(file.path("tools", "setup.R"))
 install_missing(c("covr", "testthat", "withr", "pls", "glmnet", "Rcpp", "RcppEigen"))

@@ -21,7 +21,7 @@ constexpr double kSaturatedPerRow = 0.1;
 struct Stretch {
   std::unique_ptr<Likelihood> likelihood;
   GlmPath::Fits fits;
-  Vector lambda;
+  Vector shifts;
 };
 
 // Reducing wide data to their components pays if it saves more than it costs over a whole path.
@@ -50,6 +50,11 @@ class GlmFitter {
   double ratio() const { return ratio_; }
   double deviance(double loss) const { return 2 * (loss - saturated_loss_); }
   double null_deviance() const { return deviance(null_.losses[0]); }
+  // Of the fits that were reached.
+  Vector penalties(const Stretch& stretch) const {
+    const double gain = stretch.likelihood->scaling().gain;
+    return stretch.shifts.head(stretch.fits.losses.size()) / gain / gain / ratio_;
+  }
 
   // The positive penalties, and then any zeros. An empty `lambda` asks for the default grid.
   std::vector<Stretch> path(const Vector& lambda, Index grid_size) const {
@@ -91,8 +96,7 @@ class GlmFitter {
                                            kSaturatedPerRow * volume(model->scaling().count));
     GlmPath::Fits fits =
         path.solve(shifts, by_default ? saturated_loss_ + least_deviance / 2 : kWholePath);
-    const Vector solved = shifts.head(fits.losses.size()) / gain / gain / ratio_;
-    return {std::move(model), std::move(fits), by_default ? solved : lambda};
+    return {std::move(model), std::move(fits), shifts};
   }
 
   std::function<std::unique_ptr<Likelihood>(Form)> make_;
@@ -106,7 +110,7 @@ class GlmFitter {
 Vector report(const Data& data, const GlmFitter& fitter, const RidgeRequest& request,
               Results& results) {
   const std::vector<Stretch> stretches = fitter.path(request.lambda, request.grid_size);
-  Vector lambda = request.lambda.size() > 0 ? request.lambda : stretches[0].lambda;
+  Vector lambda = request.lambda.size() > 0 ? request.lambda : fitter.penalties(stretches[0]);
   LinearPath path = stretches[0].likelihood->linear_path(stretches[0].fits.parameters);
   Vector losses = stretches[0].fits.losses;
   if (stretches.size() > 1) {

@@ -53,7 +53,7 @@ using Chunk = Eigen::Array<double, kChunk, 1>;
   for (std::ptrdiff_t i = 0; i < a.rows; i += kChunk) {
     Chunk sum = Chunk::Zero();
     for (std::ptrdiff_t k = 0; k < x.size; ++k) {
-      sum += x.values[k] * Chunk::Map(a.data + x.indices[k] * a.stride + i);
+      sum += x.values[k] * Chunk::Map(a.at(i, x.indices[k]));
     }
     Chunk::Map(y + i) = sum;
   }
@@ -61,7 +61,7 @@ using Chunk = Eigen::Array<double, kChunk, 1>;
 
 [[gnu::flatten]] void add_sparse_outer_product_kernel(const double* y, SparseVector x, Output a) {
   for (std::ptrdiff_t k = 0; k < x.size; ++k) {
-    double* const column = a.data + x.indices[k] * a.stride;
+    double* const column = a.at(0, x.indices[k]);
     const double value = x.values[k];
     for (std::ptrdiff_t i = 0; i < a.rows; i += kChunk)
       Chunk::Map(column + i) += value * Chunk::Map(y + i);

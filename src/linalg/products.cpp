@@ -86,16 +86,13 @@ Vector symmetric_product(const MatrixView& lower, const VectorView& x) {
   const auto rest_at = [&](Index lane) {
     return static_cast<Index>(volume(size) * std::sqrt(volume(lanes - lane) / volume(lanes)));
   };
-  Matrix partial(size, lanes);
-  parallel_for(lanes, flops, [&](Index lane) {
-    partial.col(lane).setZero();
+  return sum_over_lanes(size, lanes, flops, [&](Index lane, double* sum) {
     const Index rest = rest_at(lane);
     const Index first = size - rest;
     kernels().add_symmetric_product(
         as_input(lower.block(first, first, rest, rest - rest_at(lane + 1))), x.data() + first,
-        partial.col(lane).data() + first);
+        sum + first);
   });
-  return product(partial, Vector::Ones(lanes));
 }
 
 void mirror_lower_triangle(MatrixSpan a) {
@@ -113,6 +110,16 @@ Index lane_count(double flops, double held) {
   Index lanes = 1;
   while (volume(2, lanes) <= most) lanes *= 2;
   return lanes;
+}
+
+Vector sum_over_lanes(Index size, Index lanes, double flops,
+                      const std::function<void(Index, double*)>& add) {
+  Matrix partial(size, lanes);
+  parallel_for(lanes, flops, [&](Index lane) {
+    partial.col(lane).setZero();
+    add(lane, partial.col(lane).data());
+  });
+  return product(partial, Vector::Ones(lanes));
 }
 
 }  // namespace pcridge

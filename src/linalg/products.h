@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+
 #include "linalg/kernels.h"
 #include "linalg/types.h"
 
@@ -30,5 +32,9 @@ void mirror_lower_triangle(MatrixSpan a);
 // How many partial sums to cut a pass over a long side into, when each holds `held` numbers and
 // the whole pass takes `flops`. It is a power of two, which common core counts divide.
 Index lane_count(double flops, double held);
+
+// The sum of the vectors of `size` that add(lane, zeros) fills in, on several threads.
+Vector sum_over_lanes(Index size, Index lanes, double flops,
+                      const std::function<void(Index, double*)>& add);
 
 }  // namespace pcridge

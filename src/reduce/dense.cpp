@@ -117,14 +117,11 @@ class DensePredictors final : public Predictors {
     return [this, columns = std::move(columns)](const VectorView& v) -> Vector {
       const double work = stored() * kFlopsPerRead;
       const Index lanes = lane_count(work, volume(rows()));
-      Matrix partial(rows(), lanes);
-      parallel_for(lanes, work, [&](Index lane) {
+      return sum_over_lanes(rows(), lanes, work, [&](Index lane, double* sum) {
         const Index first = cols() * lane / lanes;
-        partial.col(lane).setZero();
         kernels().add_projections(columns.data() + first, cols() * (lane + 1) / lanes - first,
-                                  rows(), v.data(), partial.col(lane).data());
+                                  rows(), v.data(), sum);
       });
-      return product(partial, Vector::Ones(lanes));
     };
   }
 

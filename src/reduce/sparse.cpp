@@ -175,11 +175,11 @@ class SparsePredictors final : public Predictors {
     const Input slopes = as_input(by_predictor);
     for (Index i = 0; i < rows.size(); ++i) {
       const SparseVector x = row(rows[i]);
-      if (width != 1) {
+      if (width == 1) {
+        products(i) = dot(x, slopes.data);
+      } else {
         multiply(slopes, x, products.col(i).data());
-        continue;
       }
-      products(i) = dot(x, slopes.data);
     }
     return products.topRows(width).transpose();
   }

@@ -41,6 +41,7 @@ test_that("the environment caps the threads", {
     threads_used()
   }
   expect_identical(threads(NA, NA), 5)
+  expect_identical(threads("1", NA), 1)
   expect_identical(threads("3", "FALSE"), 3)
   expect_identical(threads("many", "TRUE"), 2)
 })

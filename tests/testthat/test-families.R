@@ -186,7 +186,7 @@ test_that("unsuitable responses are refused with their cause", {
     ridge(d$x, c(1, -2, 3:30), "poisson")
     ridge(d$x, rep(0, 30), "poisson")
     ridge(d$x, d$y, binomial("probit"))
-    cv.ridge(d$x, c("rare", rep("common", 29)), "binomial")
+    cv.ridge(d$x, c("rare", rep("common", 29)), family = "binomial")
     cv.ridge(d$x, gl(2, 15), family = "binomial", type.measure = "auc", foldid = rep(1:6, each = 5))
     cv.ridge(d$x, d$y, type.measure = "class")
     ridge(d$x, gl(2, 15), "binomial", validation = "GCV")

@@ -74,7 +74,7 @@ test_that("a held-out response never changes its own prediction", {
 })
 
 every_route <- function() {
-  fits <- lapply(list(c(30000, 20), c(900, 300), c(90, 3000)), function(shape) {
+  fits <- lapply(list(c(6000, 40), c(30000, 20), c(900, 300), c(90, 3000)), function(shape) {
     d <- simulate_data(shape[1], shape[2])
     singular <- modifyList(d, list(x = cbind(d$x, d$x[, 1])))
     c(
