@@ -40,6 +40,10 @@ install_missing <- function(packages) {
     chooseCRANmirror(ind = 1L, local.only = TRUE)
   }
   use_all_cores()
+  # testthat needs fs, which needs the system's libuv headers, or cmake to build its own.
+  if (nzchar(Sys.which("cmake"))) {
+    Sys.setenv(USE_BUNDLED_LIBUV = "1")
+  }
   install.packages(wanted, lib = user_library())
   failed <- Filter(lacks, wanted)
   if (length(failed) > 0L) stop("Could not install ", toString(failed), ".", call. = FALSE)
