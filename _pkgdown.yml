@@ -13,7 +13,8 @@ reference:
       - scores
       - var.jack
   - title: Diagnose, validate and choose
-    contents: [collinearity, compare_models, RMSEP, selectNcomp, fold_errors, crossval, cvsegments]
+    contents:
+      [resampling, collinearity, compare_models, RMSEP, selectNcomp, fold_errors, crossval, cvsegments]
   - title: Plot
     contents: [validationplot, plot.pcridge_pcr, scoreplot, plot.pcridge_ridge]
   - title: Work with other packages

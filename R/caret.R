@@ -39,22 +39,13 @@ caret_pcr <- function() {
 #' @rdname caret_pcr
 #' @export
 caret_ridge <- function() {
-  family_of <- function(y) {
-    if (!is.factor(y)) {
-      "gaussian"
-    } else if (nlevels(y) == 2L) {
-      "binomial"
-    } else {
-      "multinomial"
-    }
-  }
   model <- caret_model(
     label = "Ridge Regression",
     type = c("Regression", "Classification"),
     parameter = "lambda",
     simplest_first = `-`,
     grid = function(x, y, len, search) {
-      lambda <- ridge(x, y, family = family_of(y))$lambda
+      lambda <- ridge(x, y, family = family_name_for(y))$lambda
       at <- if (search == "grid") {
         round(seq(1, length(lambda), length.out = len + 2L))[1L + seq_len(len)]
       } else {
@@ -62,7 +53,7 @@ caret_ridge <- function() {
       }
       unique(lambda[at])
     },
-    fit = function(x, y, weights, value, family = family_of(y), ...) {
+    fit = function(x, y, weights, value, family = family_name_for(y), ...) {
       ridge(x, y, family = family, weights = weights, lambda = value, ...)
     },
     predict = function(fit, newdata, values) {

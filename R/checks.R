@@ -1,8 +1,12 @@
 `%||%` <- function(value, otherwise) if (is.null(value)) otherwise else value
 
-abort <- function(template, ...) stop(fill_in(template, ...), call. = FALSE)
+abort <- function(template, ..., class = NULL) {
+  stop(errorCondition(fill_in(template, ...), class = c(class, "pcridge_error")))
+}
 
-warn <- function(template, ...) warning(fill_in(template, ...), call. = FALSE)
+warn <- function(template, ...) {
+  warning(warningCondition(fill_in(template, ...), class = "pcridge_warning"))
+}
 
 # `template` is a format for `sprintf()`, in pieces if it is long. A NULL value adds nothing.
 fill_in <- function(template, ...) {
@@ -48,9 +52,15 @@ check_flag <- function(value, name) {
 
 is_whole <- function(values) is.numeric(values) && all(is.finite(values) & values == round(values))
 
-check_count <- function(value, name, least = 1L) {
+check_count <- function(value, name, least = 1L, class = NULL) {
   if (length(value) != 1L || !is_whole(value) || value < least || value > .Machine$integer.max) {
-    abort("`%s` must be a whole number of at least %s, but it is %s.", name, least, describe(value))
+    abort(
+      "`%s` must be a whole number of at least %s, but it is %s.",
+      name,
+      least,
+      describe(value),
+      class = class
+    )
   }
   as.integer(value)
 }
@@ -90,9 +100,16 @@ check_non_negative <- function(values, name, finite = TRUE) {
   as.double(values)
 }
 
-check_length <- function(found, wanted, name, per) {
+check_length <- function(found, wanted, name, per, class = NULL) {
   if (found != wanted) {
-    abort("`%s` has %s, but needs %s: one for each %s.", name, counted(found, "value"), wanted, per)
+    abort(
+      "`%s` has %s, but needs %s: one for each %s.",
+      name,
+      counted(found, "value"),
+      wanted,
+      per,
+      class = class
+    )
   }
 }
 

@@ -5,7 +5,14 @@
 #' cross-validation. Least squares is of minimum norm when the predictors are collinear. The terms
 #' of a formula are computed once, on all the rows.
 #'
+#' The outer folds come from any way of [resampling]. The inner ones keep `groups` together. Without
+#' `groups` they keep together the folds that `foldid` or `segments` give, if there are over two.
+#' Where a split's test rows all follow its training rows, they are consecutive.
+#'
 #' @inheritParams ridge
+#' @inheritParams pcr
+#' @param validation String: `"CV"`, or `"LOO"` to leave out one row or group at a time.
+#' @param repeats Integer: how often to compare, on new random folds. Errors are averaged.
 #' @param x Numeric matrix, data frame or sparse matrix: the predictors. For `plot()`, a result of
 #'   `compare_models()`.
 #' @param y Numeric vector: the response.
@@ -33,10 +40,12 @@ compare_models.formula <- function(
   na.action = getOption("na.action"),
   weights = NULL,
   foldid = NULL,
-  ...
+  ...,
+  groups = NULL,
+  stratify = NULL
 ) {
-  design <- method_design(formula, data, na.action, c("subset", "weights", "foldid"))
-  compare_models.default(design, foldid = design$given_foldid, ...)
+  design <- method_design(formula, data, na.action, c("subset", "weights", label_arguments))
+  compare_models.default(design, ...)
 }
 
 #' @rdname compare_models
@@ -49,59 +58,95 @@ compare_models.default <- function(
   foldid = NULL,
   scale = TRUE,
   ncomp = 100L,
-  ...
+  ...,
+  validation = c("CV", "LOO"),
+  segments = NULL,
+  segment.type = "random",
+  length.seg = NULL,
+  groups = NULL,
+  nrep = 1L,
+  stratify = NULL,
+  splits = NULL,
+  repeats = 1L
 ) {
   refuse_unknown(...)
   design <- any_design(x, y, weights, NULL, TRUE)
   refuse_without_rows(design, "nested cross-validation")
-  design <- with_response(design, "gaussian")
+  design <- with_response(design, as_family(NULL, NULL))
   design[c("y", "offset")] <- list(minus_offset(design), NULL)
-  weights <- core_data(design, TRUE)$weights
-  foldid <- find_foldid(design, nfolds, foldid)
-  fold_weights <- weigh_folds(design, foldid, "foldid")
-  errors <- t(vapply(
-    seq_along(fold_weights),
-    function(k) {
-      held_out <- subset_design(design, foldid == k)
-      predicted <- tuned_predictions(
-        subset_design(design, foldid != k),
-        held_out,
-        check_flag(scale, "scale"),
-        check_count(ncomp, "ncomp")
+  core_data(design, TRUE) # Reports a bad value by its place among the user's rows.
+  request <- c(fold_request(c("CV", "LOO")), design$labels)
+  request$method <- request$method %||% "CV"
+  resampling <- new_resampling(design, request)
+  first <- resampling$draws[[1L]]
+  inner <- inner_request(design, request, resampling)
+  scale <- check_flag(scale, "scale")
+  ncomp <- check_count(ncomp, "ncomp")
+  rule <- new_rule(measure = squared_error(), grouped = length(first$weights) > 1L)
+  scorer <- new_scorer(design, resampling, rule)
+  for (draw in resampling$draws) {
+    predictions <- matrix(0, length(draw$fold), 4L)
+    for (k in seq_along(draw$weights)) {
+      predictions[draw$fold == k, ] <- tuned_predictions(
+        design,
+        split_of(draw, k),
+        inner,
+        scale,
+        ncomp
       )
-      colSums(weights[foldid == k] * (predicted - c(held_out$y))^2) / fold_weights[k]
-    },
-    numeric(4L)
-  ))
-  mse <- mean_and_error(errors, fold_weights)
-  rmse <- unname(sqrt(mse$mean))
+    }
+    scorer$score(list(predictions = predictions))
+  }
+  mse <- scorer$scores()
+  rmse <- sqrt(mse$mean)
+  total <- tested_squares(design, first) %||% total_squares(design$y, design$weights)
   structure(
     data.frame(
       model = c("mean", "least squares", "PCR", "ridge"),
       rmse = rmse,
-      se = ifelse(rmse > 0, unname(mse$se) / (2 * rmse), 0),
-      r2 = explained_share(rmse^2, unname(total_squares(design$y, weights)) / sum(weights))
+      se = ifelse(rmse > 0, mse$se / (2 * rmse), 0),
+      r2 = explained_share(rmse^2, total / total_weight(design))
     ),
     class = c("pcridge_comparison", "data.frame")
   )
 }
 
+# What the inner folds take from the outer ones, with labels for all the rows.
+inner_request <- function(design, request, resampling) {
+  draw <- resampling$draws[[1L]]
+  own_folds <- gives_folds(request) && is.null(draw$splits) && sum(draw$weights > 0) > 2L
+  in_time <- vapply(draw$splits, function(split) max(split$train) < min(split$test), NA)
+  list(
+    groups = resampling$groups %||% if (own_folds) draw$fold,
+    stratify = if (!is.null(request$stratify)) kept_labels(design, request$stratify, "stratify"),
+    type = if (length(in_time) > 0L && all(in_time)) {
+      "consecutive"
+    } else {
+      request$segment.type %||% "random"
+    }
+  )
+}
+
 # Columns that are constant in a training set, and components that it cannot support, are expected.
-tuned_predictions <- function(training, held_out, scale, ncomp) {
-  ncomp <- min(ncomp, training$p, weighted_rows(training) - 1L)
+tuned_predictions <- function(design, split, inner, scale, ncomp) {
+  training <- subset_design(design, split$train)
+  held_out <- list(x = take_rows(design$x, split$test))
+  rows <- unique(split$train)
   components <- suppressWarnings(pcr.default(
     training,
-    ncomp = ncomp,
+    ncomp = min(ncomp, training$p, weighted_rows(training) - 1L),
     scale = scale,
     validation = "CV",
+    segment.type = inner$type,
+    groups = inner$groups[rows],
+    stratify = inner$stratify[rows],
     model = FALSE
   ))
   cv <- suppressWarnings(ridge.default(
     training,
     standardize = scale,
     intercept = TRUE,
-    foldid = segments_to_foldid(components$validation$segments),
-    validation = "CV"
+    segments = components$validation$segments
   ))
   size <- which.min(MSEP(components, "CV")$val) - 1L
   by_components <- project(

@@ -12,6 +12,9 @@ run_core <- function(entry, ..., trace = FALSE) {
     if (!is.null(bar)) utils::setTxtProgressBar(bar, done)
   }
   results <- entry(..., core_settings(progress))
+  if (is.list(results) && !is.null(results$failure)) {
+    abort("%s", results$failure, class = "pcridge_error_core")
+  }
   if (!is.null(bar)) {
     utils::setTxtProgressBar(bar, 1)
   }
@@ -20,18 +23,18 @@ run_core <- function(entry, ..., trace = FALSE) {
 
 new_progress_bar <- function() utils::txtProgressBar(style = 3L, file = stderr())
 
-# Zero stands for what the machine has.
+memory_limit <- function() {
+  bytes <- check_non_negative(getOption("pcridge.memory", 0), "options(pcridge.memory)", FALSE)[1L]
+  if (bytes > 0) bytes else machine_memory()
+}
+
+# Zero threads stands for what the machine has.
 core_settings <- function(progress) {
   threads <- getOption("pcridge.threads")
-  memory <- getOption("pcridge.memory")
   bits <- getOption("pcridge.vector_bits")
   list(
     threads = if (is.null(threads)) 0L else check_count(threads, "options(pcridge.threads)"),
-    memory = if (is.null(memory)) {
-      0
-    } else {
-      check_non_negative(memory, "options(pcridge.memory)", FALSE)
-    },
+    memory = memory_limit(),
     vector_bits = if (is.null(bits)) 512L else check_count(bits, "options(pcridge.vector_bits)"),
     progress = progress
   )
@@ -44,7 +47,7 @@ core_data <- function(design, centre, y = design$y) {
   if (anyNA(frame$unit)) {
     refuse_column(design, which(is.na(frame$unit))[1L], design$x_name)
   }
-  removed <- if (centre) design$x_shift
+  removed <- if (centre) design$x_origin
   if (!is.null(removed)) {
     # A fit stores the sum of the two, which must not round.
     frame$origin <- (frame$origin + removed) - removed
@@ -54,16 +57,15 @@ core_data <- function(design, centre, y = design$y) {
     frame = frame,
     y = y,
     weights = design$weights %||% rep(1, NROW(y)),
-    folds = integer(),
     removed = removed %||% numeric()
   )
 }
 
-warn_of_constants <- function(results, names) {
-  if (length(results$constant) == 0L) {
+warn_of_constants <- function(scaling, names) {
+  if (length(scaling$constant) == 0L) {
     return(invisible())
   }
-  constant <- results$constant[!names[results$constant] %in% "(Intercept)"]
+  constant <- scaling$constant[!names[scaling$constant] %in% "(Intercept)"]
   if (length(constant) > 0L) {
     labels <- ifelse(
       nzchar(names[constant]),
@@ -74,9 +76,9 @@ warn_of_constants <- function(results, names) {
   }
 }
 
-# (x - origin) slopes + levels, with NA for each row that holds one.
-predict_linear <- function(new, origin, slopes, levels) {
-  predictions <- run_core(core_predict, new$x, origin, slopes, levels)$predictions
+# (x - origin) slopes + at_origin, with NA for each row that holds one.
+predict_linear <- function(new, origin, slopes, at_origin) {
+  predictions <- run_core(core_predict, new$x, origin, slopes, at_origin)
   if (length(slopes) > 0L && !is.finite(sum(predictions[, 1L]))) {
     incomplete <- which(!is.finite(predictions[, 1L]))
     suspect <- as_dense_matrix(take_rows(new$x, incomplete))

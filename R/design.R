@@ -1,10 +1,3 @@
-# A design is the checked input of every model, from any interface:
-#   x, names, named, n, p, row_names   the predictors (see predictors.R)
-#   y, y_name, weights, offset         the response, as given, and the rows' weights and offsets
-#   rows, n_given, na_action           which of the user's rows remain, if not all
-#   given_foldid                       a formula method's `foldid`, for the user's rows
-#   blueprint                          what `predict()` needs to code new data in the same way
-
 # The argument that decides the interface. Others stay unevaluated, as they may name columns.
 first_input <- function(...) {
   if (...length() == 0L) {
@@ -30,8 +23,7 @@ first_input <- function(...) {
   input
 }
 
-# Designs have no class, whose dispatch on every `$` would show in the time of a small fit.
-is_design <- function(x) is.list(x) && !is.object(x) && !is.null(x[["x_name"]])
+is_design <- function(x) inherits(x, "pcridge_design")
 
 as_design <- function(x, y = NULL, weights = NULL, offset = NULL) {
   if (is_design(x)) {
@@ -53,7 +45,7 @@ as_design <- function(x, y = NULL, weights = NULL, offset = NULL) {
     as_predictors(x, "x")
   }
   predictors$blueprint$offset_given <- !is.null(offset)
-  new_design(predictors, y, "y", weights, offset)
+  new_design(predictors, y, weights, offset)
 }
 
 # Fits keep their data without copying it, but data.table changes and reorders columns in place.
@@ -64,13 +56,60 @@ own_copy <- function(data) {
   list2DF(lapply(data, function(column) column[seq_along(column)]))
 }
 
-new_design <- function(predictors, y, y_name, weights, offset, x_name = "x") {
+# The checked input of every model, from any interface.
+new_design <- function(
+  predictors,
+  y = NULL,
+  weights = NULL,
+  offset = NULL,
+  x_name = "x",
+  y_name = "y",
+  selection = new_selection(predictors$n),
+  labels = list(),
+  frame = NULL,
+  moments = NULL
+) {
   n <- predictors$n
   if (predictors$p == 0L) {
     abort("There are no predictors in `%s`.", x_name)
   }
   names <- predictors$names %||% numbered("V", predictors$p)
   named <- predictors$named %||% !is.null(predictors$names)
+  blueprint <- as.list(predictors$blueprint)
+  blueprint[c("names", "named")] <- list(names, named)
+  structure(
+    list(
+      x = predictors[["x"]], # In any form of predictors.R.
+      x_name = x_name, # The argument that held it.
+      x_origin = moments$x_origin, # What has been subtracted from it, if anything.
+      n = n,
+      p = predictors$p,
+      names = names,
+      named = named, # Are the names the user's?
+      row_names = predictors$row_names,
+      y = as_response(y, y_name, n), # As given, until `with_response()` codes it.
+      y_name = y_name,
+      y_names = NULL, # Of the coded columns.
+      classes = NULL,
+      weights = as_weights(weights, n),
+      offset = if (!is.null(offset)) as_numeric_matrix(offset, "offset", n, selection$kept),
+      selection = selection,
+      labels = labels, # A formula call's `foldid`, `groups` and `stratify`, for the user's rows.
+      frame = frame, # A formula's model frame.
+      moments = moments, # If the rows only stand for moments, what is known of the real ones.
+      blueprint = blueprint # What `predict()` needs to code new data in the same way.
+    ),
+    class = "pcridge_design"
+  )
+}
+
+# Of the user's `given` rows, those that `subset` chose and those of them that `na.action` kept.
+# NULL stands for all.
+new_selection <- function(given, chosen = NULL, kept = NULL, na_action = NULL) {
+  list(given = given, chosen = chosen, kept = kept, na_action = na_action)
+}
+
+as_response <- function(y, name, n) {
   if (is.data.frame(y)) {
     y <- if (length(y) == 1L) y[[1L]] else as.matrix(y)
   }
@@ -78,32 +117,26 @@ new_design <- function(predictors, y, y_name, weights, offset, x_name = "x") {
     y <- as.matrix(y)
   }
   if (!is.null(y)) {
-    check_length(NROW(y), n, y_name, "row of the predictors")
+    check_length(NROW(y), n, name, "row of the predictors")
   }
+  y
+}
+
+as_weights <- function(weights, n) {
   if (!is.null(weights)) {
     weights <- check_non_negative(unlist(weights, use.names = FALSE), "weights") + 0 # A copy.
     check_length(length(weights), n, "weights", "row of the predictors")
   }
-  if (!is.null(offset)) {
-    offset <- as_numeric_matrix(offset, "offset", n, predictors$rows)
-  }
-  fields <- list(
-    names = names,
-    named = named,
-    blueprint = c(list(names = names, named = named), predictors$blueprint),
-    x_name = x_name,
-    y = y,
-    y_name = y_name,
-    weights = weights,
-    offset = offset
-  )
-  predictors[names(fields)] <- fields
-  predictors
+  weights
 }
 
+has_rows <- function(design) is.null(design$moments)
+
 weighted_rows <- function(design) {
-  design$observations %||% if (is.null(design$weights)) design$n else sum(design$weights > 0)
+  design$moments$nobs %||% if (is.null(design$weights)) design$n else sum(design$weights > 0)
 }
+
+total_weight <- function(design) sum(design$weights %||% design$n)
 
 check_enough_rows <- function(design) {
   if (design$n < 2L) {
@@ -133,11 +166,16 @@ as_numeric_matrix <- function(values, name, n, rows = NULL) {
   values
 }
 
+# The design of some rows, as if the user had given just those. A repeated row gains weight.
 subset_design <- function(design, rows) {
+  counts <- tabulate(rows, design$n)
+  if (max(counts) > 1L) {
+    design$weights <- (design$weights %||% 1) * counts
+    rows <- unique(rows)
+  }
   for (field in c("x", "y", "weights", "offset", "row_names")) {
     if (!is.null(design[[field]])) design[[field]] <- take_rows(design[[field]], rows)
   }
-  design$rows <- (design$rows %||% seq_len(design$n))[rows]
-  design$n <- length(design$rows)
+  design[c("n", "selection", "labels")] <- list(length(rows), new_selection(length(rows)), list())
   design
 }

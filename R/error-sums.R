@@ -34,7 +34,12 @@ stored_sums <- function(object, ncomp, estimate) {
   sums$null <- sums$total
   if (estimate != "train") {
     validation <- validation_of(object)
-    adjustment <- if (estimate == "adjCV") sums$errors - sums$weight * validation$adj else 0
+    adjustment <- 0
+    if (estimate == "adjCV") {
+      refuse_for_splits(validation$splits, "\"adjCV\"")
+      adjustment <- sums$errors - sums$weight * validation$adj
+    }
+    sums$total <- validation$total %||% sums$total
     sums[c("errors", "null")] <- list(validation$PRESS + adjustment, validation$PRESS0)
   }
   sums$errors <- sums$errors[, ncomp]
@@ -91,11 +96,7 @@ ridge_errors <- function(object, s, test) {
     if (estimate == "test") {
       return(ridge_test_sums(path, lambda, test))
     }
-    training <- path$training
-    found <- list(
-      total = total_squares(training$data$y, training$data$weights),
-      weight = sum(training$data$weights)
-    )
+    found <- path[c("total", "weight")]
     if (estimate == "train") {
       return(c(list(errors = ridge_training_errors(path, lambda)), found))
     }
@@ -103,7 +104,9 @@ ridge_errors <- function(object, s, test) {
     if (anyNA(on_grid)) {
       abort("Cross-validation is kept only at the fit's own `lambda`, not at `s`.")
     }
-    c(list(errors = validation_of(object)$errors[, on_grid]), found)
+    validation <- validation_of(object)
+    found$total <- validation$total %||% found$total
+    c(list(errors = validation$errors[, on_grid]), found)
   }
   list(
     responses = path$responses,
@@ -114,11 +117,11 @@ ridge_errors <- function(object, s, test) {
 }
 
 ridge_training_errors <- function(path, lambda) {
-  if (is_gaussian(path$family)) {
+  if (family_of(path)$linear) {
     return(fits_at(path, lambda)$errors)
   }
   data <- path$training$data
-  score_rows(data$y, c(mean_response(training_links(path, lambda), path)), data$weights)$errors
+  score_rows(data$y, c(to_means(training_links(path, lambda), path)), data$weights)$errors
 }
 
 ridge_test_sums <- function(path, lambda, test) {
@@ -126,13 +129,6 @@ ridge_test_sums <- function(path, lambda, test) {
   y <- new_response(path, test$data, test$y)
   check_length(NROW(y), nrow(predicted), "newy", "new row")
   known <- which(stats::complete.cases(y))
-  y <- code_response(
-    take_rows(y, known),
-    path$family,
-    "newy",
-    length(known),
-    known,
-    path$classnames
-  )
+  y <- family_of(path)$code(take_rows(y, known), "newy", known, path$classnames)
   score_rows(y$y, c(matrix(predicted, nrow(predicted))[known, ]), y$totals)
 }

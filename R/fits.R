@@ -1,14 +1,14 @@
 # What the fitted objects of every model share.
 
 # The fields that every fit has.
-common_fields <- function(design, results) {
+common_fields <- function(design, scaling) {
   list(
     nobs = weighted_rows(design),
-    na.action = design$na_action,
-    dropped = design$dropped %||% length(design$na_action),
+    na.action = design$selection$na_action,
+    dropped = design$moments$dropped %||% length(design$selection$na_action),
     blueprint = design$blueprint,
-    origin = c(results$origin) + (design$x_shift %||% 0),
-    centre = c(results$centre),
+    origin = scaling$origin + (design$x_origin %||% 0),
+    centre = scaling$centre,
     format_version = format_version
   )
 }
@@ -35,7 +35,11 @@ with_call <- function(fit, call) {
 
 refuse_without_rows <- function(object, what) {
   if (isTRUE(object$blueprint$from_moments)) {
-    abort("Only the rows themselves can give %s, and `moments()` does not keep them.", what)
+    abort(
+      "Only the rows themselves can give %s, and `moments()` does not keep them.",
+      what,
+      class = "pcridge_error_rows"
+    )
   }
 }
 
@@ -64,3 +68,12 @@ shaped <- function(values, ...) {
 }
 
 plus_offset <- function(values, offset) if (is.null(offset)) values else values + c(offset)
+
+# A matrix of fits has one column for each response within each penalty or number of components.
+by_response <- function(fits, q) {
+  lapply(seq_len(q), function(r) fits[, seq(r, ncol(fits), by = q), drop = FALSE])
+}
+
+sum_responses <- function(fits, q) {
+  if (q == 1L) fits else unname(t(rowsum(t(fits), rep(seq_len(ncol(fits) / q), each = q))))
+}

@@ -199,9 +199,7 @@ code_frame <- function(x) {
     values <- design$frame[[name]]
     if (anyNA(values)) refuse_values(values, paste0("Column `", name, "` of `x`"), is_bad = is.na)
   }
-  design$blueprint[c("names", "named")] <- NULL
-  design$row_names <- given_rows(x)
-  design[intersect(c("x", "names", "named", "n", "p", "row_names", "blueprint"), names(design))]
+  c(design[c("x", "names", "named", "n", "p", "blueprint")], list(row_names = given_rows(x)))
 }
 
 # Repeated names are told apart by their order.

@@ -1,13 +1,18 @@
 # The design of a formula method, whose `by_row` arguments may mention columns of `data`.
 method_design <- function(formula, data, na_action, by_row, method = parent.frame()) {
   data <- own_copy(as_data(data))
-  extras <- row_arguments(by_row, formula, data, method)
-  design <- formula_design(formula, data, na_action, extras)
-  design$given_foldid <- extras$foldid
-  design
+  formula_design(
+    formula,
+    data,
+    na_action,
+    row_arguments(by_row, environment(formula), data, method)
+  )
 }
 
-# `extras` holds the method's `subset`, `weights` and `offset`, found by `row_arguments()`.
+# The arguments that label rows for validation.
+label_arguments <- c("foldid", "groups", "stratify")
+
+# `extras` holds the method's `subset`, `weights`, `offset` and labels, found by `row_arguments()`.
 formula_design <- function(formula, data, na_action, extras = list(), xlev = NULL) {
   if (!inherits(formula, "formula")) {
     abort("`formula` must be a formula, but it is %s.", describe(formula))
@@ -20,6 +25,13 @@ formula_design <- function(formula, data, na_action, extras = list(), xlev = NUL
   for (name in intersect(c("weights", "offset"), names(extras))) {
     check_length(NROW(extras[[name]]), n_given, name, "row of the data")
     frame[[paste0("(", name, ")")]] <- extras[[name]]
+  }
+  labels <- lapply(extras[intersect(label_arguments, names(extras))], as_labels, data)
+  # A row whose group or stratum is missing is incomplete.
+  for (name in setdiff(names(labels), "foldid")) {
+    if (is.atomic(labels[[name]]) && length(labels[[name]]) == n_given && anyNA(labels[[name]])) {
+      frame[[paste0("(", name, ")")]] <- labels[[name]]
+    }
   }
   kept <- keep_rows(frame, extras$subset, na_action)
   frame <- kept$frame
@@ -35,21 +47,18 @@ formula_design <- function(formula, data, na_action, extras = list(), xlev = NUL
   predictors <- code_terms(blueprint, frame)
   blueprint$contrasts <- predictors$contrasts
   attr(frame, "terms") <- blueprint$terms
-  predictors[c("blueprint", "frame", "row_names")] <- list(blueprint, frame, row.names(frame))
-  predictors[c("rows", "n_given", "na_action")] <- list(
-    kept$rows,
-    n_given,
-    attr(frame, "na.action")
-  )
-  predictors$subset_rows <- kept$subset_rows
+  predictors[c("blueprint", "row_names")] <- list(blueprint, row.names(frame))
   has_response <- attr(terms, "response") == 1L
   new_design(
     predictors,
-    if (has_response) frame[[1L]],
-    if (has_response) names(frame)[1L] else "y",
-    frame[["(weights)"]],
-    stats::model.offset(frame),
-    "data"
+    y = if (has_response) frame[[1L]],
+    weights = frame[["(weights)"]],
+    offset = stats::model.offset(frame),
+    x_name = "data",
+    y_name = if (has_response) names(frame)[1L] else "y",
+    selection = new_selection(n_given, kept$chosen, kept$rows, attr(frame, "na.action")),
+    labels = labels,
+    frame = frame
   )
 }
 
@@ -65,13 +74,13 @@ as_data <- function(data, name = "data") {
 
 # Evaluates the named arguments of a formula method: among the columns of `data` if they mention
 # any, and otherwise as the ordinary arguments that they are.
-row_arguments <- function(names, formula, data, method = parent.frame()) {
+row_arguments <- function(names, enclosure, data, method = parent.frame()) {
   values <- lapply(stats::setNames(nm = names), function(name) {
     expression <- eval(call("substitute", as.name(name)), method)
     if (!any(variable_names(expression) %in% names(data))) {
       return(method[[name]])
     }
-    eval(expression, data, environment(formula))
+    eval(expression, data, enclosure)
   })
   values[lengths(values) > 0L]
 }
@@ -143,7 +152,7 @@ keep_rows <- function(frame, subset, na_action) {
   frame <- match.fun(na_action %||% stats::na.pass)(frame)
   rows <- frame[["(row)"]]
   frame[["(row)"]] <- NULL
-  list(frame = structure(frame, terms = terms), rows = rows, subset_rows = chosen)
+  list(frame = structure(frame, terms = terms), rows = rows, chosen = chosen)
 }
 
 subset_rows <- function(subset, frame) {

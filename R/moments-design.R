@@ -19,47 +19,34 @@ moments_design <- function(moments, centred) {
   }
   labels <- names(moments$folds)
   folds <- moments$folds[order(suppressWarnings(as.numeric(labels)), labels)]
-  shift <- folds[[1L]]$origin * centred
+  origin <- folds[[1L]]$origin * centred
   rows <- lapply(folds, function(fold) {
     spread <- sqrt(nrow(fold$scatter) / fold$weight) * fold$scatter
-    rbind(spread, -spread) + rep(fold$mean + (fold$origin - shift), each = 2L * nrow(spread))
+    rbind(spread, -spread) + rep(fold$mean + (fold$origin - origin), each = 2L * nrow(spread))
   })
   sizes <- vapply(rows, nrow, 0L)
   rows <- do.call(rbind, rows)
   blueprint <- moments$blueprint
   x <- seq_along(blueprint$names)
   has_response <- length(blueprint$y_names) > 0L
-  list(
-    x = rows[, x, drop = FALSE],
-    names = blueprint$names,
-    named = blueprint$named,
-    n = nrow(rows),
-    p = length(x),
-    x_name = "x",
-    x_shift = shift[x],
+  new_design(
+    list(
+      x = rows[, x, drop = FALSE],
+      names = blueprint$names,
+      named = blueprint$named,
+      n = nrow(rows),
+      p = length(x),
+      blueprint = blueprint
+    ),
     y = if (has_response) shaped(rows[, -x], NULL, blueprint$y_names),
-    y_name = "y",
-    y_shift = shift[-x],
     weights = rep(vapply(folds, `[[`, 0, "weight", USE.NAMES = FALSE) / sizes, sizes),
-    foldid = rep(seq_along(folds), sizes),
-    fold_sizes = vapply(folds, `[[`, 0, "rows"),
-    observations = nobs(moments),
-    dropped = moments$dropped,
-    blueprint = blueprint
-  )
-}
-
-check_stored_folds <- function(design, method, requested) {
-  if (method == "LOO") {
-    refuse_without_rows(design, "leave-one-out validation")
-  }
-  if (
-    !is.null(requested) &&
-      !identical(as.numeric(unlist(requested)), as.numeric(length(design$fold_sizes)))
-  ) {
-    abort(
-      "These moments have %s. Choose the folds in `moments()`.",
-      counted(length(design$fold_sizes), "fold")
+    moments = list(
+      nobs = nobs(moments),
+      dropped = moments$dropped,
+      x_origin = origin[x],
+      y_origin = origin[-x],
+      foldid = rep(seq_along(folds), sizes),
+      fold_sizes = vapply(folds, `[[`, 0, "rows")
     )
-  }
+  )
 }

@@ -66,6 +66,7 @@ describe_coding <- function(blueprint) {
   }
   list(
     response = blueprint$y_names,
+    `groups or nfolds` = blueprint$group_folds,
     offset = as.list(attr(terms, "variables"))[attr(terms, "offset") + 1L],
     contrasts = blueprint$contrasts[sort(names(blueprint$contrasts))],
     `formula's constants` = if (length(constants) > 0L) constants
@@ -78,12 +79,8 @@ merge_fold <- function(first, second) {
     return(second)
   }
   second$mean <- second$mean + (second$origin - first$origin)
-  merged <- run_core(core_merge, first, second)
-  list(
-    rows = first$rows + second$rows,
-    weight = first$weight + second$weight,
-    origin = first$origin,
-    mean = c(merged$mean),
-    scatter = merged$scatter
+  c(
+    list(rows = first$rows + second$rows, origin = first$origin),
+    run_core(core_merge, first, second)
   )
 }

@@ -8,7 +8,10 @@ summarise_part <- function(data, recipe) {
 }
 
 naming_part <- function(label, code) {
-  tryCatch(code, error = function(error) abort("In %s: %s", label, conditionMessage(error)))
+  tryCatch(code, error = function(error) {
+    kinds <- grep("^pcridge_error_", class(error), value = TRUE)
+    abort("In %s: %s", label, conditionMessage(error), class = kinds)
+  })
 }
 
 summarise_query <- function(result, batch_size, recipe) {

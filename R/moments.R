@@ -27,6 +27,9 @@
 #' @param nfolds Integer: the number of random folds.
 #' @param foldid Vector: a label for each row's fold, in place of `nfolds`. Like `weights` and
 #'   `subset`, it may be an expression in the columns, which is evaluated in each part.
+#' @param groups Vector, or expression in the columns: rows with the same label share a fold, in
+#'   whichever parts or calls they come. The label alone decides the fold, so folds are even only if
+#'   the groups are many, and a few groups may fill fewer than `nfolds`.
 #' @param xlev Named list: all the levels of each variable that is to be a factor.
 #' @param read Function that takes one element of `data` and returns a data frame.
 #' @param batch_size Integer: the rows to fetch from a database at a time.
@@ -50,7 +53,8 @@ moments <- function(
   na.action = getOption("na.action"),
   xlev = NULL,
   read = NULL,
-  batch_size = 100000L
+  batch_size = 100000L,
+  groups = NULL
 ) {
   if (!inherits(formula, "formula")) {
     abort("`formula` must be a formula, but it is %s.", describe(formula))
@@ -62,6 +66,7 @@ moments <- function(
     na_action = na.action,
     expressions = list(
       foldid = substitute(foldid),
+      groups = substitute(groups),
       weights = substitute(weights),
       subset = substitute(subset)
     )
@@ -81,7 +86,11 @@ moments <- function(
       ))
     }
     data <- as_data(data)
-    summarise_rows(data, recipe, row_arguments(names(recipe$expressions), formula, data))
+    summarise_rows(
+      data,
+      recipe,
+      row_arguments(names(recipe$expressions), environment(formula), data)
+    )
   }
   summary %||% new_moments(NULL, list(), 0)
 }
@@ -99,54 +108,69 @@ summarise_rows <- function(data, recipe, extras) {
   }
   design <- formula_design(recipe$formula, data, recipe$na_action, extras, recipe$xlev)
   if (design$n == 0L) {
-    return(new_moments(NULL, list(), length(design$na_action)))
+    return(new_moments(NULL, list(), length(design$selection$na_action)))
   }
   check_row_wise(design$blueprint$terms, data, recipe)
   y <- matrix(0, design$n, 0L)
   if (!is.null(design$y)) {
-    design <- name_response(design, "mgaussian")
+    design <- name_response(design, numbers_family())
     y <- minus_offset(design)
   }
-  labels <- if (is.null(extras$foldid)) {
-    random_labels(recipe$nfolds, design$n)
-  } else {
-    kept_labels(design, extras$foldid)
-  }
-  data <- core_data(design, TRUE, y)
+  labels <- part_folds(design, recipe$nfolds)
   distinct <- unique(labels)
-  data$folds <- match(labels, distinct)
-  folds <- split_summaries(run_core(core_summarise, data), data)
-  names(folds) <- if (is.numeric(distinct)) {
-    format(distinct, scientific = FALSE, trim = TRUE, drop0trailing = TRUE)
-  } else {
-    as.character(distinct)
-  }
+  foldid <- match(labels, distinct)
+  data <- core_data(design, TRUE, y)
+  results <- run_core(core_summarise, data, foldid)
+  folds <- Map(
+    function(fold, rows) c(list(rows = rows, origin = results$origin), fold),
+    results$folds,
+    as.double(tabulate(foldid[data$weights > 0], length(distinct)))
+  )
+  names(folds) <- label_text(distinct)
   blueprint <- c(design$blueprint, list(y_names = design$y_names, from_moments = TRUE))
-  new_moments(blueprint, Filter(function(fold) fold$rows > 0, folds), length(design$na_action))
+  blueprint$group_folds <- if (!is.null(extras$groups)) recipe$nfolds
+  new_moments(
+    blueprint,
+    Filter(function(fold) fold$rows > 0, folds),
+    length(design$selection$na_action)
+  )
 }
 
-# As `cv.ridge()` draws them; a part with fewer rows than folds must not always fill the first ones.
-random_labels <- function(count, n) if (n < count) sample.int(count, n) else draw_foldid(count, n)
+part_folds <- function(design, count) {
+  labels <- design$labels
+  if (!is.null(labels$groups)) {
+    if (!is.null(labels$foldid)) {
+      refuse_folds("Give `foldid` or `groups`, not both: each decides the folds of `moments()`.")
+    }
+    groups <- kept_labels(design, labels$groups, "groups")
+    distinct <- unique(groups)
+    return(hashed_folds(label_text(distinct), count)[match(groups, distinct)])
+  }
+  if (!is.null(labels$foldid)) {
+    return(kept_labels(design, labels$foldid, "foldid"))
+  }
+  # As `cv.ridge()` draws them; a part with fewer rows than folds must not always fill the first.
+  if (design$n < count) sample.int(count, design$n) else draw_foldid(count, design$n)
+}
 
-split_summaries <- function(results, data) {
-  size <- length(results$origin)
-  totals <- rowsum(cbind(data$weights, data$weights > 0), data$folds)
-  lapply(seq_len(nrow(totals)), function(k) {
-    list(
-      rows = totals[k, 2L],
-      weight = totals[k, 1L],
-      origin = c(results$origin),
-      mean = results$means[, k],
-      scatter = results$factors[, (k - 1L) * size + seq_len(size), drop = FALSE]
-    )
-  })
+# Text that does not depend on a part's other labels, or on how it stores its numbers.
+label_text <- function(labels) {
+  if (is.double(labels) && !inherits(labels, c("integer64", "Date"))) {
+    labels <- as.double(labels)
+    ifelse(labels == round(labels), sprintf("%.0f", labels + 0), sprintf("%.15g", labels))
+  } else {
+    as.character(labels)
+  }
 }
 
 # A term learns from the data if it keeps what it learnt, or changes when rows are left out.
 check_row_wise <- function(terms, data, recipe) {
   variables <- as.list(attr(terms, "variables"))[-1L]
   learnt <- !mapply(identical, variables, as.list(attr(terms, "predvars"))[-1L])
-  computed <- Filter(is.call, c(variables[!learnt], recipe$expressions[c("weights", "subset")]))
+  computed <- Filter(
+    is.call,
+    c(variables[!learnt], recipe$expressions[c("weights", "subset", "groups")])
+  )
   refused <- c(
     variables[learnt],
     Filter(function(term) !is_row_wise(term, data, environment(recipe$formula)), computed)

@@ -63,10 +63,10 @@ pca.default <- function(
   steps <- scaling_steps(scale., centred, design, "scale.", "root_mean_square")
   most <- min(weighted_rows(design) - centred, design$p)
   count <- if (is.null(rank.)) most else min(check_count(rank., "rank."), most)
-  with_scores <- check_flag(retx, "retx") && is.null(design$foldid)
+  with_scores <- check_flag(retx, "retx") && has_rows(design)
   data <- core_data(design, centred, matrix(0, design$n, 0L))
   results <- run_core(core_pca, data, steps, count, with_scores)
-  warn_of_constants(results, design$names)
+  warn_of_constants(results$scaling, design$names)
   check_rank(length(results$singular_values), if (!is.null(rank.)) count, "rank.")
   fit <- new_pca(results, design, steps, with_scores, !isFALSE(center))
   if (is.null(tol)) fit else keep_components(fit, check_non_negative(tol, "tol")[1L])
@@ -77,31 +77,31 @@ with_fixed_centre <- function(design, center) {
     abort("A numeric `center` would fill in sparse `x`. Use TRUE or FALSE.")
   }
   check_length(length(center), design$p, "center", "column")
-  design$x_shift <- c(as_numeric_matrix(center, "center", design$p))
-  design$x <- as_dense_matrix(design$x) - rep(design$x_shift, each = design$n)
+  design$x_origin <- c(as_numeric_matrix(center, "center", design$p))
+  design$x <- as_dense_matrix(design$x) - rep(design$x_origin, each = design$n)
   design
 }
 
 new_pca <- function(results, design, steps, with_scores, centred) {
   labels <- numbered("PC", length(results$singular_values))
   names <- if (design$named) design$names
-  common <- common_fields(design, results)
-  weight <- sum(design$weights %||% design$n)
+  common <- common_fields(design, results$scaling)
+  weight <- total_weight(design)
   root <- sqrt(weight - if (weight > 1) 1 else weight / common$nobs)
   scores <- if (with_scores) shaped(results$scores, design$row_names, labels)
   `class<-`(
     c(
       list(
-        sdev = c(results$singular_values) / root,
+        sdev = results$singular_values / root,
         rotation = shaped(results$loadings, names, labels),
         center = if (centred) stats::setNames(common$origin + common$centre, names) else FALSE,
         scale = if (steps$scaled) {
-          stats::setNames(c(results$deviation) / steps$factor, names)
+          stats::setNames(results$scaling$deviation / steps$factor, names)
         } else {
           FALSE
         },
-        x = restore_rows(scores, design$na_action),
-        total_variance = (c(results$x_norm) / root)^2
+        x = restore_rows(scores, common$na.action),
+        total_variance = (results$x_norm / root)^2
       ),
       common
     ),

@@ -9,7 +9,7 @@ model_frame <- function(object, caller) {
     return(object$model)
   }
   call <- object$call
-  call[c("model", "validation", "repeats")] <- list(TRUE, "none", 1L)
+  call[c("model", "validation")] <- list(TRUE, "none")
   call[[1L]] <- pcr
   again <- eval(call, caller)
   check_unchanged(again$fitted.values[,, 1L], object$fitted.values[,, 1L])
@@ -35,11 +35,18 @@ design_of <- function(object, caller) {
   design <- new_design(
     predictors,
     frame[[1L]],
-    respnames(object)[1L],
     object$weights,
-    object$offset
+    object$offset,
+    y_name = respnames(object)[1L],
+    selection = selection_of(object)
   )
-  with_response(design, "mgaussian")
+  with_response(design, numbers_family())
+}
+
+# A fit from pls, or of format 1, tells only which rows were incomplete.
+selection_of <- function(object) {
+  given <- nrow(object$scores) + length(object$na.action)
+  object$selection %||% new_selection(given, kept = setdiff(seq_len(given), object$na.action))
 }
 
 #' @export
@@ -49,17 +56,13 @@ model.matrix.pcridge_pcr <- function(object, ...) {
 
 # Each row's scores on the components of the training set that held it out.
 held_out_scores <- function(object, caller) {
-  segments <- validation_of(object)$segments
+  refuse_for_splits(validation_of(object)$splits, "Held-out scores")
+  segments <- object$validation$segments
   design <- design_of(object, caller)
   scores <- unclass(object$scores)
   for (rows in segments) {
-    fit <- suppressWarnings(fit_pcr(
-      subset_design(design, -rows),
-      object$ncomp,
-      object$steps,
-      no_validation,
-      FALSE
-    ))
+    training <- subset_design(design, seq_len(design$n)[-rows])
+    fit <- suppressWarnings(fit_pcr(training, object$ncomp, object$steps))
     found <- seq_len(fit$ncomp)
     agreeing <- ifelse(colSums(fit$projection * object$projection[, found]) < 0, -1, 1)
     scores[rows, ] <- 0
@@ -72,8 +75,6 @@ held_out_scores <- function(object, caller) {
   }
   scores
 }
-
-no_validation <- list(method = "none", jackknife = FALSE, repeats = 1L)
 
 named_matrix <- function(design) {
   x <- if (is.list(design$x)) as_dense_matrix(design$x) else design$x

@@ -32,7 +32,9 @@ summary.pcridge_pcr <- function(
       size = c(object$nobs, dim(object$coefficients)),
       dropped = object$dropped,
       folds = if (!is.null(object$validation)) describe_segments(object$validation),
-      validation = if (validated) RMSEP(object, estimate = c("CV", "adjCV")),
+      validation = if (validated) {
+        RMSEP(object, estimate = c("CV", if (!is.null(object$validation$adj)) "adjCV"))
+      },
       variance = if (what != "validation") variance,
       digits = digits,
       print.gap = print.gap
@@ -96,8 +98,8 @@ describe_segments <- function(validation) {
     "Cross-validated using ",
     length(validation$segments),
     " ",
-    attr(validation$segments, "type"),
-    " segments",
+    toString(c(attr(validation$segments, "type"), validation$kinds)),
+    if (is.null(validation$splits)) " segments" else " splits",
     describe_repeats(validation$repeats),
     ".\n"
   )

@@ -1,74 +1,74 @@
-# One draw for each repeat: its `segments`, their `foldid`, and each fold's `weights` and `sizes`.
-draw_segments <- function(design, plan) {
-  random <- plan$method == "CV" &&
-    !is.list(plan$segments) &&
-    is.null(design$foldid) &&
-    identical(pmatch(plan$type[1L], "random"), 1L)
-  repeats <- check_repeats(plan$repeats, random)
-  if (plan$method == "none") {
-    return(list())
+pcr_scorer <- function(design, resampling, jackknife) {
+  jackknife <- check_flag(jackknife, "jackknife")
+  if (length(resampling$draws) == 0L) {
+    return(no_scorer)
   }
-  if (!is.null(design$foldid)) {
-    check_stored_folds(design, plan$method, plan$segments %||% plan$length)
-    segments <- structure(vector("list", length(design$fold_sizes)), type = "stored")
-    return(list(list(
-      segments = segments,
-      foldid = design$foldid,
-      sizes = design$fold_sizes,
-      weights = weigh_folds(design, design$foldid, "moments()")
-    )))
+  splits <- resampling$draws[[1L]]$splits
+  if (jackknife) {
+    refuse_for_splits(splits, "The jackknife")
   }
-  lapply(seq_len(repeats), function(i) {
-    segments <- find_segments(design, plan$method, plan$segments, plan$type, plan$length)
-    foldid <- segments_to_foldid(segments)
-    list(
-      segments = segments,
-      foldid = foldid,
-      weights = weigh_folds(design, foldid, "segments"),
-      sizes = tabulate(if (is.null(design$weights)) foldid else foldid[design$weights > 0])
-    )
-  })
+  keep <- c(if (has_rows(design)) "predictions", if (jackknife) "slopes")
+  new_scorer(design, resampling, new_rule(keep = keep, adjusted = is.null(splits)))
 }
 
-# pls's `validation` list. `runs` holds the core's results for each draw.
-new_validation <- function(fit, draws, runs) {
+# pls's `validation` list, for a fit of ours or of pls.
+new_validation <- function(fit, design, resampling, scores) {
   labels <- dimnames(fit$coefficients)
-  first <- runs[[1L]]
-  fold_weights <- unlist(lapply(draws, `[[`, "weights"))
-  stacked <- function(name) do.call(rbind, lapply(runs, `[[`, name))
-  errors <- stacked("fold_errors")
-  weight <- fit$training$weight
-  # Weights that sum to less than the number of rows are shares, not counts.
-  count <- max(weight, fit$nobs)
-  mean_errors <- sum_responses(errors, length(labels[[2L]])) / fold_weights
-  list(
+  draw <- resampling$draws[[1L]]
+  weight <- total_weight(design)
+  by_model <- function(values) shaped(values, labels[[2L]], labels[[3L]])
+  segments <- segments_of(draw)
+  validation <- list(
     method = "CV", # For leave-one-out too, as pls's functions expect.
-    pred = if (!is.null(fit$fitted.values)) {
-      plus_offset(
-        shaped(first$predictions, rownames(fit$scores), labels[[2L]], labels[[3L]]),
-        fit$offset
-      )
+    pred = if (has_rows(design)) {
+      shaped(scores$links, rownames(fit$scores)[draw$rows %||% TRUE], labels[[2L]], labels[[3L]])
     },
-    coefficients = if (length(first$jackknife) > 0L) {
+    coefficients = if (!is.null(scores$slopes)) {
       shaped(
-        first$jackknife,
+        scores$slopes,
         labels[[1L]],
         labels[[2L]],
         labels[[3L]],
-        paste("Seg", seq_along(draws[[1L]]$segments))
+        paste("Seg", seq_along(segments))
       )
     },
     gammas = NULL,
-    PRESS0 = stats::setNames(fit$training$total * (count / (count - 1))^2, labels[[2L]]),
-    PRESS = shaped(colSums(errors) / length(runs), labels[[2L]], labels[[3L]]),
-    adj = shaped(
-      colSums(fold_weights * stacked("overall_errors")) / weight^2 / length(runs),
-      labels[[2L]],
-      labels[[3L]]
-    ),
-    segments = draws[[1L]]$segments,
+    PRESS0 = NULL,
+    PRESS = by_model(scores$errors),
+    adj = if (!is.null(scores$overall)) by_model(scores$overall / weight^2),
+    segments = segments,
     ncomp = fit$ncomp,
-    repeats = length(runs),
-    fold_errors = shaped(mean_errors[fold_weights > 0, ], NULL, labels[[3L]])
+    repeats = length(resampling$draws),
+    fold_errors = shaped(scores$by_split, NULL, labels[[3L]]),
+    groups = resampling$groups,
+    kinds = resampling$kinds
+  )
+  null <- if (is.null(draw$splits)) {
+    null_by_formula(fit, design)
+  } else {
+    null_on_splits(fit, design, draw)
+  }
+  validation[names(null)] <- null
+  names(validation$PRESS0) <- labels[[2L]]
+  validation
+}
+
+# pls gives the mean's leave-one-out error, whatever the folds. Weights that sum to less than the
+# number of rows are shares, not counts.
+null_by_formula <- function(fit, design) {
+  count <- max(total_weight(design), weighted_rows(design))
+  list(PRESS0 = training_sums(fit)$total * (count / (count - 1))^2)
+}
+
+null_on_splits <- function(fit, design, draw) {
+  means <- training_means(draw, minus_offset(design), design$weights) * !isFALSE(fit$center)
+  rule <- new_rule(grouped = FALSE, keep = "predictions")
+  scores <- score_draw(list(predictions = means), draw, design, rule, TRUE)
+  list(
+    PRESS0 = scores$errors,
+    pred0 = scores$links,
+    total = tested_squares(design, draw),
+    rows = draw$rows,
+    splits = draw$splits
   )
 }

@@ -23,11 +23,18 @@
 #' @param scale Logical: divide each predictor by its standard deviation? Or a numeric vector of
 #'   fixed divisors.
 #' @param center Logical: centre the predictors and the responses?
-#' @param validation String: `"none"`, `"CV"` or `"LOO"` (leave one out).
-#' @param segments Integer: the number of folds, by default 10 or the number of rows if smaller.
-#'   Or a list of each fold's row numbers, as from [cvsegments()].
+#' @param validation String: `"none"`, `"CV"` or `"LOO"` (leave out one row, or one of the `groups`,
+#'   at a time). Asking for folds in any way makes `"CV"` the default. See [resampling].
+#' @param segments Integer: the number of folds, by default 10 or the number of rows or `groups` if
+#'   smaller. Or a list of each fold's row numbers, as from [cvsegments()].
 #' @param segment.type String: `"random"`, `"consecutive"` or `"interleaved"`.
-#' @param length.seg Integer: the most rows in a fold. If given, it decides their number.
+#' @param length.seg Integer: the rows in a fold. If given, it decides their number.
+#' @param nfolds Integer: the number of folds, under glmnet's name.
+#' @param foldid Vector: a label for each row's fold.
+#' @param groups Vector: a label for each row. Rows with the same label are held out together.
+#' @param nrep Integer: each `nrep` consecutive rows are replicates, and form one of the `groups`.
+#' @param stratify Vector: a category or number for each row, which the folds are to balance.
+#' @param splits List of `list(train =, test =)` row numbers, or an `rset` of the rsample package.
 #' @param jackknife Logical: keep each fold's coefficients, for [jack.test()]?
 #' @param repeats Integer: how often to cross-validate, on new random folds. Errors are averaged;
 #'   the segments, predictions and jackknife are those of the first time.
@@ -63,12 +70,20 @@ pcr.formula <- function(
   model = TRUE,
   x = FALSE,
   y = FALSE,
-  ...
+  ...,
+  foldid = NULL,
+  groups = NULL,
+  stratify = NULL
 ) {
   if (is.list(ncomp)) {
     abort("The second argument is `ncomp`. Name the data: `data = `.")
   }
-  design <- method_design(formula, data, na.action, c("subset", "weights", "offset"))
+  design <- method_design(
+    formula,
+    data,
+    na.action,
+    c("subset", "weights", "offset", label_arguments)
+  )
   fit <- pcr.default(design, ncomp = ncomp, model = model, ...)
   fit$call <- user_call(match.call(), sys.call(-1L), "pcr")
   if (check_flag(x, "x")) {
@@ -106,31 +121,24 @@ pcr.default <- function(
   model = TRUE,
   method = "svdpc",
   trace = FALSE,
-  ...
+  ...,
+  nfolds = NULL,
+  foldid = NULL,
+  groups = NULL,
+  nrep = 1L,
+  stratify = NULL,
+  splits = NULL
 ) {
   started <- proc.time()[[3L]]
   refuse_unknown(...)
   check_choice(method, "svdpc", "method")
-  validation <- check_choice(validation, c("none", "CV", "LOO"), "validation")
   center <- check_flag(center, "center")
-  plan <- list(
-    method = validation,
-    segments = segments,
-    type = segment.type,
-    length = length.seg,
-    jackknife = check_flag(jackknife, "jackknife"),
-    repeats = repeats
-  )
-  design <- with_response(any_design(x, y, weights, offset, center), "mgaussian")
-  fit <- fit_pcr(
-    design,
-    ncomp,
-    scaling_steps(scale, center, design, "scale", "sample"),
-    plan,
-    isTRUE(trace > 0)
-  )
+  design <- with_response(any_design(x, y, weights, offset, center), numbers_family())
+  steps <- scaling_steps(scale, center, design, "scale", "sample")
+  resampling <- new_resampling(design, fold_request(c("none", "CV", "LOO")), as_pls = TRUE)
+  fit <- fit_pcr(design, ncomp, steps, resampling, jackknife, isTRUE(trace > 0))
   fit$call <- user_call(match.call(), sys.call(-1L), "pcr")
-  if (check_flag(model, "model") && is.null(design$foldid)) {
+  if (check_flag(model, "model") && has_rows(design)) {
     fit$model <- design_frame(design)
   }
   fit$fit.time <- c(elapsed = proc.time()[[3L]] - started)
@@ -138,23 +146,26 @@ pcr.default <- function(
 }
 
 # Data that are fitted `again` have already had their warning of constant columns.
-fit_pcr <- function(design, ncomp, steps, plan, trace, again = FALSE) {
-  draws <- draw_segments(design, plan)
-  request <- list(count = check_ncomp(ncomp, design, draws), jackknife = plan$jackknife)
+fit_pcr <- function(
+  design,
+  ncomp,
+  steps,
+  resampling = no_resampling,
+  jackknife = FALSE,
+  trace = FALSE,
+  again = FALSE
+) {
+  count <- check_ncomp(ncomp, design, resampling$draws)
   data <- core_data(design, steps$centre, minus_offset(design))
-  run <- function(draw) {
-    data$folds <- draw$foldid %||% integer()
-    run_core(core_pcr, data, steps, request, trace = trace)
-  }
-  results <- run(if (length(draws) > 0L) draws[[1L]])
+  scorer <- pcr_scorer(design, resampling, jackknife)
+  results <- run_core(core_pcr, data, steps, count, scorer, trace = trace)
   if (!again) {
-    warn_of_constants(results, design$names)
+    warn_of_constants(results$components$scaling, design$names)
   }
-  check_rank(length(results$singular_values), if (!is.null(ncomp)) request$count, "ncomp")
+  check_rank(length(results$components$singular_values), if (!is.null(ncomp)) count, "ncomp")
   fit <- new_pcr(results, design, steps, total_squares(data$y, design$weights))
-  if (length(draws) > 0L) {
-    others <- lapply(draws[-1L], function(draw) run(draw)[c("fold_errors", "overall_errors")])
-    fit$validation <- new_validation(fit, draws, c(list(results), others))
+  if (length(resampling$draws) > 0L) {
+    fit$validation <- new_validation(fit, design, resampling, scorer$scores())
   }
   fit
 }
@@ -171,9 +182,9 @@ check_ncomp <- function(ncomp, design, draws = list()) {
       counted(limit, "component")
     )
   }
-  training <- n - max(0L, vapply(draws, function(draw) max(draw$sizes), 0))
+  training <- min(n, vapply(draws, `[[`, 0, "least_training"))
   if (training < 2L) {
-    abort("A fold leaves only %s to fit. Use more folds.", counted(training, "row"))
+    refuse_folds("A fold leaves only %s to fit. Use more folds.", counted(training, "row"))
   }
   if (!is.null(ncomp) && ncomp >= training) {
     warn(
@@ -186,42 +197,44 @@ check_ncomp <- function(ncomp, design, draws = list()) {
 }
 
 new_pcr <- function(results, design, steps, y_squares) {
-  ncomp <- length(results$singular_values)
+  pca <- results$components
+  ncomp <- length(pca$singular_values)
   components <- component_labels(seq_len(ncomp))
   models <- model_labels(seq_len(ncomp))
   names <- design$names
   responses <- design$y_names
-  common <- common_fields(design, results)
-  scale <- stats::setNames(c(results$deviation) / steps$factor, names)
-  projection <- shaped(results$loadings, names, components)
+  common <- common_fields(design, pca$scaling)
+  scale <- stats::setNames(pca$scaling$deviation / steps$factor, names)
+  projection <- shaped(pca$loadings, names, components)
   fit <- list(
     coefficients = shaped(results$coefficients, names, responses, models),
     loadings = `class<-`(projection, "loadings"),
     Yloadings = `class<-`(shaped(results$y_loadings, responses, components), "loadings"),
     projection = projection,
     Xmeans = (common$origin + common$centre) / scale,
-    Ymeans = stats::setNames(c(results$y_centre) + (design$y_shift %||% 0), responses),
-    Xvar = stats::setNames(c(results$singular_values)^2, components),
-    Xtotvar = c(results$x_norm)^2,
+    Ymeans = stats::setNames(pca$scaling$y_centre + (design$moments$y_origin %||% 0), responses),
+    Xvar = stats::setNames(pca$singular_values^2, components),
+    Xtotvar = pca$x_norm^2,
     ncomp = ncomp,
     method = "svdpc",
     steps = steps,
     center = steps$centre,
     scale = if (steps$scaled) scale,
-    weights = if (is.null(design$foldid)) design$weights,
-    offset = if (is.null(design$foldid)) design$offset,
+    weights = if (has_rows(design)) design$weights,
+    offset = if (has_rows(design)) design$offset,
     training = list(
       errors = shaped(results$errors, responses, models),
       total = y_squares,
-      weight = sum(design$weights %||% design$n)
+      weight = total_weight(design)
     )
   )
-  if (is.null(design$foldid)) {
-    fit$scores <- `class<-`(shaped(results$scores, design$row_names, components), "scores")
+  if (has_rows(design)) {
+    fit$scores <- `class<-`(shaped(pca$scores, design$row_names, components), "scores")
     fit$fitted.values <- plus_offset(
       shaped(results$fitted, design$row_names, responses, models),
       fit$offset
     )
+    fit$selection <- design$selection
     fit$residuals <- shaped(results$residuals, design$row_names, responses, models)
   }
   `class<-`(c(fit, common), c("pcridge_pcr", "mvr"))

@@ -17,6 +17,11 @@
 #' `survival::ridge()`, `caret::R2()` and `caret::compare_models()` are unrelated to the functions
 #' of those names here; write the package's name when both are attached.
 #'
+#' @section Errors:
+#' Errors have the class `"pcridge_error"` and warnings `"pcridge_warning"`. Folds that cannot be
+#' used add `"pcridge_error_folds"`, a question that needs rows which the fit lacks
+#' `"pcridge_error_rows"`, and a fit that is too large or does not exist `"pcridge_error_core"`.
+#'
 #' @section Saved fits:
 #' Fits and [moments()] are plain lists with a `format_version`, and later releases read them. A
 #' [ridge()] fit holds its `x` and `y`, so that it can answer at any penalty, and a [pcr()] fit
@@ -30,18 +35,7 @@
 #' @keywords internal
 "_PACKAGE"
 
-format_version <- 1L
-
 .onLoad <- function(libname, pkgname) {
   setHook(packageEvent("parsnip", "onLoad"), function(...) register_engines())
   if (isNamespaceLoaded("parsnip")) register_engines()
-}
-
-check_format <- function(object) {
-  if (any(object$format_version > format_version)) {
-    abort(
-      "This object was saved by a newer pcridge, in format %s. Upgrade pcridge to use it.",
-      object$format_version
-    )
-  }
 }

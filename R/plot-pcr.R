@@ -101,9 +101,15 @@ predplot <- function(
 }
 
 prediction_set <- function(which, object, newdata, newy) {
-  if (which != "test") {
-    predicted <- if (which == "train") object$fitted.values else validation_of(object)$pred
-    return(list(y = observed(object), predicted = predicted))
+  if (which == "train") {
+    return(list(y = observed(object), predicted = object$fitted.values))
+  }
+  if (which == "validation") {
+    validation <- validation_of(object)
+    return(list(
+      y = take_rows(observed(object), validation$rows %||% TRUE),
+      predicted = validation$pred
+    ))
   }
   if (is.null(newdata)) {
     abort("`which` is \"test\", which needs `newdata`.")

@@ -32,7 +32,7 @@ validationplot <- function(
     missing(val.type) &&
       is.null(c(estimate, newdata)) &&
       inherits(object, "pcridge_cv") &&
-      !is_gaussian(object$glmnet.fit$family)
+      !family_of(path_of(object))$linear
   ) {
     return(plot(object, ...))
   }
@@ -59,7 +59,7 @@ validationplot <- function(
 
 #' @rdname validationplot
 #' @export
-plot.pcridge_error <- function(x, nCols = NULL, nRows = NULL, legendpos = "auto", ...) {
+plot.pcridge_estimates <- function(x, nCols = NULL, nRows = NULL, legendpos = "auto", ...) {
   labels <- dimnames(x$val)
   by_penalty <- !is.null(x$lambda)
   at <- if (by_penalty) log_penalty(x$lambda) else utils::tail(x$comps, length(labels$model))

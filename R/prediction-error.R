@@ -70,9 +70,10 @@ choose_estimates <- function(object, estimate, newdata, adjusted) {
     )
   }
   crossed <- c("CV", if (adjusted) "adjCV")
+  partitioned <- is.null(object$validation$splits)
   possible <- list(
     train = "train",
-    crossed = if (!is.null(object$validation)) crossed,
+    crossed = if (!is.null(object$validation)) crossed[c(TRUE, if (adjusted) partitioned)],
     test = if (!is.null(newdata)) "test"
   )
   if (is.null(estimate)) {
@@ -127,11 +128,11 @@ mvrValstats <- function(
 
 new_prediction_error <- function(values, type, sums) {
   axis <- sums[intersect(c("comps", "cumulative", "lambda"), names(sums))]
-  structure(c(list(val = values, type = type), axis), class = c("pcridge_error", "mvrVal"))
+  structure(c(list(val = values, type = type), axis), class = c("pcridge_estimates", "mvrVal"))
 }
 
 #' @export
-as.data.frame.pcridge_error <- function(x, ...) {
+as.data.frame.pcridge_estimates <- function(x, ...) {
   models <- if (is.null(x$lambda)) {
     list(comps = utils::tail(x$comps, dim(x$val)[3L]))
   } else {
@@ -146,7 +147,7 @@ as.data.frame.pcridge_error <- function(x, ...) {
 }
 
 #' @export
-print.pcridge_error <- function(x, digits = 4, print.gap = 2, ...) {
+print.pcridge_estimates <- function(x, digits = 4, print.gap = 2, ...) {
   labels <- dimnames(x$val)
   for (r in seq_along(labels$response)) {
     if (length(labels$response) > 1L) {

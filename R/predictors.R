@@ -112,7 +112,12 @@ as_dense_matrix <- function(x) {
 refuse_column <- function(predictors, column, name, is_bad = Negate(is.finite)) {
   values <- as_dense_matrix(take_columns(predictors$x, column))
   label <- if (predictors$named) ticked(predictors$names[column]) else column
-  refuse_values(values, paste0("Column ", label, " of `", name, "`"), predictors$rows, is_bad)
+  refuse_values(
+    values,
+    paste0("Column ", label, " of `", name, "`"),
+    predictors$selection$kept,
+    is_bad
+  )
 }
 
 refuse_values <- function(values, subject, rows = NULL, is_bad = Negate(is.finite)) {

@@ -5,13 +5,15 @@ with_response <- function(design, family) {
     abort("There is no response. Give `y`, or put it on the left of the formula.")
   }
   check_enough_rows(design)
-  name_response(design, family)
+  design <- name_response(design, family)
+  check_outcomes(design, family)
+  design
 }
 
 name_response <- function(design, family) {
-  coded <- code_response(design$y, family, design$y_name, design$n, design$rows)
+  coded <- family$code(design$y, design$y_name, design$selection$kept)
   design$y <- coded$y
-  design$classes <- coded$classes
+  design["classes"] <- list(coded$classes)
   if (!is.null(coded$totals)) {
     design$weights <- (design$weights %||% 1) * coded$totals
   }
@@ -28,45 +30,11 @@ name_response <- function(design, family) {
   design
 }
 
-code_response <- function(y, family, name, n, rows = NULL, classes = NULL) {
-  if (family %in% c("binomial", "multinomial")) {
-    return(code_classes(y, family, name, n, rows, classes))
-  }
-  if (is.factor(y)) {
-    check_not_numbers(y, name)
-    abort(
-      c(
-        "`%s` is a factor, but this model needs numbers. For classes, use `ridge()`",
-        "with `family = \"binomial\"` or \"multinomial\"."
-      ),
-      name
-    )
-  }
-  y <- as_numeric_matrix(y, name, n, rows)
-  if (family != "mgaussian" && ncol(y) != 1L) {
-    abort(
-      c(
-        "`%s` has %s, but `family = \"%s\"` takes one. For several",
-        "numeric responses, use \"mgaussian\"."
-      ),
-      name,
-      counted(ncol(y), "column"),
-      family
-    )
-  }
-  if (family == "poisson") {
-    check_counts(y, name, rows)
-  }
-  # Squared errors must be representable.
-  size <- max(-min(y), y)
-  if (size > 1e152 || (size > 0 && size < 1e-152)) {
-    abort(
-      "`%s` reaches %s, but its size must lie between 1e-152 and 1e152. Rescale it.",
-      name,
-      format(size, digits = 2L)
-    )
-  }
-  list(y = y)
+# A class that is missing, or counts that are all zero, have no finite fit.
+check_outcomes <- function(design, family) {
+  present <- family$outcomes(design)
+  absent <- colnames(present)[colSums(present) == 0]
+  if (length(absent) > 0L) abort("`%s` has no %s to learn from.", design$y_name, absent[1L])
 }
 
 check_counts <- function(y, name, rows) {
@@ -77,98 +45,7 @@ check_counts <- function(y, name, rows) {
   }
 }
 
-code_classes <- function(y, family, name, n, rows, classes) {
-  coded <- if (NCOL(y) > 1L) {
-    code_class_counts(y, name, n, rows)
-  } else {
-    code_labels(y, name, rows, classes)
-  }
-  count <- length(coded$classes)
-  if (count < 2L || (family == "binomial" && count > 2L)) {
-    abort(
-      "`family = \"%s\"` needs %s2 classes, but `%s` has %s: %s.%s",
-      family,
-      if (family != "binomial") "at least ",
-      name,
-      count,
-      quoted(coded$classes),
-      if (count > 2L) " Use \"multinomial\" for more, or two columns for proportions."
-    )
-  }
-  colnames(coded$y) <- coded$classes
-  if (family == "binomial") {
-    coded$y <- coded$y[, 2L, drop = FALSE]
-  }
-  coded
-}
-
-code_class_counts <- function(y, name, n, rows) {
-  y <- as_numeric_matrix(y, name, n, rows)
-  check_counts(y, name, rows)
-  totals <- rowSums(y)
-  labels <- colnames(y) %||% character(ncol(y))
-  list(
-    y = y / pmax(totals, .Machine$double.xmin),
-    totals = totals,
-    classes = make.unique(ifelse(nzchar(labels), labels, seq_along(labels)))
-  )
-}
-
-code_labels <- function(y, name, rows, classes) {
-  if (anyNA(y)) {
-    refuse_values(y, ticked(name), rows, is.na)
-  }
-  if (is.numeric(y) && !is_whole(y)) {
-    abort(
-      c(
-        "`%s` must hold classes, but it has values such as %s. Give",
-        "proportions as one column for each class."
-      ),
-      name,
-      y[!y %in% round(y)][1L]
-    )
-  }
-  if (is.null(classes)) {
-    # As `factor()`, which would first turn every number into text.
-    distinct <- y[!duplicated(c(y))]
-    distinct <- distinct[order(distinct)]
-    codes <- match(y, distinct)
-    classes <- as.character(distinct)
-  } else {
-    codes <- as.integer(as_fitted_factor(y, classes, NULL, name))
-  }
-  shares <- matrix(0, length(codes), length(classes))
-  shares[cbind(seq_along(codes), codes)] <- 1
-  list(y = shares, classes = classes)
-}
-
-# A class that is missing from a training set, or counts that are all zero, have no finite fit.
-check_outcomes <- function(design, family, foldid = NULL) {
-  shares <- if (family == "binomial") cbind(1 - design$y, design$y) else design$y
-  present <- (shares * (design$weights %||% 1) > 0) + 0
-  labels <- if (family == "poisson") "positive count" else paste0("class \"", design$classes, "\"")
-  absent <- colSums(present) == 0
-  if (any(absent)) {
-    abort("`%s` has no %s to learn from.", design$y_name, labels[absent][1L])
-  }
-  if (is.null(foldid)) {
-    return(invisible())
-  }
-  rare <- which(colSums(rowsum(present, foldid) > 0) < 2L)[1L]
-  if (!is.na(rare)) {
-    abort(
-      c(
-        "In `%s`, every %s (%s) is in one fold, so the fit without that fold has none.",
-        "Spread them with `foldid`, or merge rare classes."
-      ),
-      design$y_name,
-      labels[rare],
-      counted(sum(present[, rare]), "row")
-    )
-  }
-}
-
-# The Gaussian models fit what the offset leaves.
+# Linear models fit what the offset leaves.
 minus_offset <- function(design) {
   if (is.null(design$offset)) design$y else design$y - c(design$offset)
 }
@@ -184,4 +61,8 @@ explained_share <- function(errors, total) {
   share <- 1 - errors / total
   share[rep_len(total <= 0, length(share))] <- 0
   share
+}
+
+shown_outcomes <- function(amounts, weights, labels) {
+  `colnames<-`(amounts * (weights %||% 1) > 0, labels)
 }

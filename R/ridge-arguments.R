@@ -42,38 +42,14 @@ check_glmnet_arguments <- function(alpha, .columns, ...) {
   }
 }
 
-# The family's name, and what its `lambda` means to the core.
-ridge_model <- function(family, lambda_units, design) {
+# What defines the model, apart from its data. A fit keeps it, to solve at other penalties.
+new_ridge_spec <- function(family, lambda_units, steps) {
   textbook <- check_choice(lambda_units, c("glmnet", "textbook"), "lambda.units") == "textbook"
-  if (is.function(family)) {
-    family <- family()
-  }
-  is_object <- inherits(family, "family")
-  if (is_object) {
-    links <- c(gaussian = "identity", binomial = "logit", poisson = "log")
-    if (!identical(unname(links[family$family]), family$link)) {
-      abort(
-        c(
-          "`family` is %s with the %s link, but only gaussian(), binomial() and",
-          "poisson() with their default links are implemented."
-        ),
-        family$family,
-        family$link
-      )
-    }
-    family <- family$family
-  }
-  family <- check_choice(
-    family %||% if (NCOL(design$y) > 1L) "mgaussian" else "gaussian",
-    c("gaussian", "mgaussian", "binomial", "multinomial", "poisson"),
-    "family"
-  )
-  units <- if (family == "gaussian" && !is_object) "gaussian" else "per_weight"
   list(
-    family = family,
-    is_object = is_object,
-    textbook = textbook,
-    units = if (textbook) "textbook" else units
+    family = family$name,
+    as_object = family$as_object,
+    units = if (textbook) "textbook" else family$units,
+    steps = steps
   )
 }
 
@@ -110,7 +86,7 @@ excluded_columns <- function(exclude, design) {
 }
 
 # The user's penalties, glmnet's sequence, or none, which leaves the choice to the core.
-find_grid <- function(training, lambda, ratio, nlambda) {
+find_grid <- function(spec, training, lambda, ratio, nlambda) {
   if (!is.null(lambda)) {
     lambda <- check_non_negative(lambda, "lambda")
     return(if (is.unsorted(-lambda)) sort(lambda, decreasing = TRUE) else lambda)
@@ -121,35 +97,36 @@ find_grid <- function(training, lambda, ratio, nlambda) {
   if (!is.numeric(ratio) || length(ratio) != 1L || !isTRUE(ratio > 0 && ratio < 1)) {
     abort("`lambda.min.ratio` must be between 0 and 1, but it is %s.", describe(ratio))
   }
-  glmnet_top(training) * ratio^seq(0, 1, length.out = check_count(nlambda, "nlambda"))
+  glmnet_top(spec, training) * ratio^seq(0, 1, length.out = check_count(nlambda, "nlambda"))
 }
 
 # 1000 times the penalty at which the lasso would first move a slope from zero.
-glmnet_top <- function(training) {
-  null <- training
-  null$steps$factor[is.finite(null$steps$factor)] <- 0
-  fit <- solve_ridge(null, 1)
+glmnet_top <- function(spec, training) {
+  family <- spec_family(spec)
+  factors <- spec$steps$factor
+  null <- spec
+  null$steps$factor[is.finite(factors)] <- 0
+  fit <- solve_ridge(null, training, 1)
   data <- training$data
   links <- predict_linear(
     data,
     data$frame$origin,
     fit$slopes,
-    fit$levels - (training$y_shift %||% 0)
+    fit$at_origin - (training$y_origin %||% 0)
   )
-  if (!is_gaussian(training$family)) {
-    links <- plus_offset(links, training$offset)
+  data$y <- data$y -
+    family$means(plus_offset(links, if (!family$linear) training$offset), ncol(links))
+  gradient <- run_core(core_gradient, data, spec$steps) * ifelse(is.finite(factors), factors, 0)
+  top <- 1000 * family$gradient_size(gradient)
+  if (spec$units == "textbook") {
+    top * glmnet_ratio(spec, sum(data$weights), fit$null_deviance)
+  } else {
+    top
   }
-  data$y <- data$y - mean_response(links, list(family = training$family, responses = fit$levels))
-  factors <- training$steps$factor
-  gradient <- run_core(core_gradient, data, training$steps)$gradient *
-    ifelse(is.finite(factors), factors, 0)
-  size <- if (training$family == "mgaussian") sqrt(max(rowSums(gradient^2))) else max(abs(gradient))
-  1000 * size * if (training$textbook) glmnet_ratio(training, fit$null_deviance) else 1
 }
 
 # The textbook penalty that one unit of glmnet's `lambda` stands for.
-glmnet_ratio <- function(training, null_deviance) {
-  weight <- sum(training$data$weights)
-  by_spread <- training$family == "gaussian" && training$units != "per_weight" && null_deviance > 0
-  if (by_spread) weight / sqrt(c(null_deviance) / weight) else weight
+glmnet_ratio <- function(spec, weight, null_deviance) {
+  by_spread <- spec_family(spec)$units == "per_spread" && null_deviance > 0
+  if (by_spread) weight / sqrt(null_deviance / weight) else weight
 }

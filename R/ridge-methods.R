@@ -27,6 +27,7 @@
 coef.pcridge_ridge <- function(object, s = NULL, units = c("original", "scaled"), ...) {
   refuse_unknown(..., .accepted = refit_arguments)
   units <- check_choice(units, c("original", "scaled"), "units")
+  object <- path_of(object)
   fits <- fits_at(object, find_penalties(object, s))
   slopes <- if (units == "scaled") fits$slopes * object$scale else fits$slopes
   coefficients <- rbind(c(fits$intercepts), slopes)
@@ -44,7 +45,10 @@ coef.pcridge_ridge <- function(object, s = NULL, units = c("original", "scaled")
 
 refit_arguments <- c("exact", "x", "y", "weights", "offset", "penalty.factor")
 
-path_of <- function(object) if (inherits(object, "pcridge_cv")) object$glmnet.fit else object
+# The path of a ridge fit, in the current format. Every method takes it from here.
+path_of <- function(object) {
+  in_current_format(if (inherits(object, "pcridge_cv")) object$glmnet.fit else object)
+}
 
 find_penalties <- function(object, s) {
   if (is.null(s)) {
@@ -67,18 +71,17 @@ penalty_labels <- function(object, s) {
   }
 }
 
-# The slopes, levels, intercepts and deviances at `lambda`, in the core's layout.
+# The slopes, values at the origin, intercepts and deviances at `lambda`, in the core's layout.
 fits_at <- function(path, lambda) {
-  check_format(path)
   q <- length(path$responses)
   found <- match(lambda, path$lambda)
   if (anyNA(found)) {
     grid <- sort(unique(lambda), decreasing = TRUE)
-    solved <- solve_ridge(path$training, grid)
+    solved <- solve_ridge(path$spec, path$training, grid)
     found <- match(lambda, grid)
     slopes <- solved$slopes[, rep((found - 1L) * q, each = q) + seq_len(q), drop = FALSE]
-    path[c("levels", "a0", "errors")] <- lapply(
-      solved[c("levels", "intercepts", "deviances")],
+    path[c("at_origin", "a0", "errors")] <- lapply(
+      solved[c("at_origin", "intercepts", "deviances")],
       matrix,
       ncol = length(grid)
     )
@@ -96,7 +99,7 @@ fits_at <- function(path, lambda) {
   }
   list(
     slopes = slopes,
-    levels = c(path$levels[, found]),
+    at_origin = c(path$at_origin[, found]),
     intercepts = matrix(path$a0, q)[, found],
     errors = path$errors[, found]
   )
@@ -115,6 +118,7 @@ predict.pcridge_ridge <- function(
 ) {
   refuse_unknown(..., .accepted = refit_arguments)
   type <- check_choice(type, c("link", "response", "coefficients", "nonzero", "class"), "type")
+  object <- path_of(object)
   if (type == "coefficients") {
     return(coef(object, s))
   }
@@ -147,7 +151,7 @@ predict.pcridge_ridge <- function(
 
 links_of <- function(path, new, lambda, offset) {
   fits <- fits_at(path, lambda)
-  plus_offset(predict_linear(new, path$origin, fits$slopes, fits$levels), offset)
+  plus_offset(predict_linear(new, path$origin, fits$slopes, fits$at_origin), offset)
 }
 
 training_links <- function(path, lambda) {
@@ -155,11 +159,13 @@ training_links <- function(path, lambda) {
   links_of(path, path$training$data, lambda, path$training$offset)
 }
 
+to_means <- function(links, path) family_of(path)$means(links, length(path$responses))
+
 from_links <- function(links, path, type, row_names, labels) {
   if (type == "link") {
     return(shape_predictions(links, path, row_names, labels))
   }
-  means <- mean_response(links, path)
+  means <- to_means(links, path)
   if (type == "response") {
     return(shape_predictions(means, path, row_names, labels))
   }
@@ -187,12 +193,13 @@ fitted.pcridge_ridge <- function(object, s = NULL, ...) {
 #' @rdname coef.pcridge_ridge
 #' @export
 residuals.pcridge_ridge <- function(object, s = NULL, ...) {
+  object <- path_of(object)
   c(restore_rows(ridge_observed(object), object$na.action)) - fitted(object, s, ...)
 }
 
 ridge_observed <- function(path) {
   refuse_without_rows(path, "fitted values and residuals")
-  plus_offset(path$training$data$y, if (is_gaussian(path$family)) path$training$offset)
+  plus_offset(path$training$data$y, if (family_of(path)$linear) path$training$offset)
 }
 
 #' @rdname coef.pcridge_ridge

@@ -20,7 +20,7 @@ summary.pcridge_ridge <- function(object, digits = 4, ...) {
   validated <- inherits(object, "pcridge_cv")
   shown <- if (validated) c(object$index) else seq_along(path$lambda)
   k <- path$lambda[shown] * path$penalty_ratio
-  table <- data.frame(lambda = k / glmnet_ratio(path$training, path$nulldev), k = k)
+  table <- data.frame(lambda = k / glmnet_ratio(path$spec, path$weight, path$nulldev), k = k)
   table$df <- effective_df(path)[shown]
   table$deviance <- 100 * path$dev.ratio[shown]
   if (validated) {
@@ -47,12 +47,13 @@ summary.pcridge_cv <- summary.pcridge_ridge
 
 # NULL where the spectrum is not to be had.
 effective_df <- function(path) {
-  training <- path$training
-  if (!is_gaussian(path$family) || min(nrow(training$data$y), path$dim[1L]) > largest_spectrum) {
-    return(NULL)
+  if (!is.null(path$effective_df) || !family_of(path)$linear) {
+    return(path$effective_df)
   }
-  results <- solve_ridge(training, min(path$lambda), spectrum = TRUE)
-  c(results$unpenalised_rank) + colSums(1 - shrinkage(results, path$lambda * path$penalty_ratio))
+  if (min(nrow(path$training$data$y), path$dim[1L]) <= largest_spectrum) {
+    freedom <- solve_ridge(path$spec, path$training, path$lambda, freedom = TRUE)$freedom
+    freedom$rank - freedom$removed
+  }
 }
 
 #' @rdname summary.pcridge_ridge
@@ -118,16 +119,24 @@ describe_path <- function(path) {
 }
 
 describe_validation <- function(cv) {
-  how <- switch(
-    cv$validation$method,
-    CV = paste0(
-      cv$validation$folds,
-      "-fold cross-validation",
-      describe_repeats(cv$validation$repeats)
-    ),
-    LOO = "leave-one-out cross-validation",
-    GCV = "generalised cross-validation"
-  )
+  validation <- cv$validation
+  how <- if (isTRUE(validation$by_splits)) {
+    paste("validation on", counted(validation$folds, "split"))
+  } else {
+    switch(
+      validation$method,
+      CV = paste0(
+        toString(c(validation$kinds, paste0(validation$folds, "-fold cross-validation"))),
+        describe_repeats(validation$repeats)
+      ),
+      LOO = paste0(
+        "leave-one-",
+        if (length(validation$kinds) > 0L) "group-",
+        "out cross-validation"
+      ),
+      GCV = "generalised cross-validation"
+    )
+  }
   paste0("Measure: ", cv$name, ", by ", how, ".\n")
 }
 

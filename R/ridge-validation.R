@@ -1,68 +1,57 @@
 # The most rows or predictors, whichever are fewer, for which the whole spectrum is computed.
 largest_spectrum <- 5000L
 
-validation_plan <- function(
-  design,
-  model,
-  method,
-  nfolds,
-  foldid,
-  measure,
-  grouped,
-  keep,
-  repeats
-) {
-  method <- check_choice(method, c("none", "CV", "LOO", "GCV"), "validation")
-  repeats <- check_repeats(repeats, method == "CV" && is.null(foldid) && is.null(design$foldid))
-  if (method == "none") {
-    return(list(method = method, by_row = FALSE))
-  }
-  plan <- list(
-    method = method,
-    measure = check_measure(measure, model$family),
-    keep = check_flag(keep, "keep"),
-    is_object = model$is_object,
-    by_row = FALSE
+# How a ridge fit is validated: the `method`, the `resampling`, and the scorer's `rule`.
+validation_plan <- function(design, family, request, type_measure, grouped, keep) {
+  measures <- family$measures()
+  choices <- unique(c("default", "deviance", names(measures)))
+  name <- sub("default", names(measures)[1L], check_choice(type_measure, choices, "type.measure"))
+  measure <- measures[[name]]
+  grouped <- check_flag(grouped, "grouped")
+  keep <- check_flag(keep, "keep")
+  resampling <- new_resampling(
+    design,
+    request,
+    FALSE,
+    family$outcomes(design),
+    measure$needs_outcomes
   )
-  check_spectrum_size(design, method)
-  if (method == "GCV") {
-    if (!is_gaussian(model$family) || plan$measure == "mae" || plan$keep) {
-      abort(c(
-        "`validation = \"GCV\"` estimates only the squared error of a numeric response,",
-        "and has no predictions to `keep`. Use \"CV\" or \"LOO\"."
-      ))
-    }
-    return(plan)
+  method <- resampling$method
+  if (method == "GCV" || (method == "LOO" && is.null(resampling$groups))) {
+    check_spectrum_size(design, method)
   }
-  plan$draws <- lapply(seq_len(repeats), function(i) {
-    draw_folds(design, model$family, method, nfolds, foldid)
-  })
-  with_grouping(plan, design, model$family, check_flag(grouped, "grouped"))
+  if (method == "GCV" && (!measure$squared || keep)) {
+    abort(c(
+      "`validation = \"GCV\"` estimates only the squared error of a numeric response,",
+      "and has no predictions to `keep`. Use \"CV\" or \"LOO\"."
+    ))
+  }
+  if (length(resampling$draws) > 0L) {
+    grouped <- is_grouped(design, resampling$draws[[1L]], grouped)
+    if (keep || !grouped || !measure$squared) {
+      refuse_without_rows(design, "`keep`, \"mae\" and ungrouped errors")
+    }
+  }
+  list(
+    method = method,
+    resampling = resampling,
+    rule = new_rule(family, measure, grouped, if (keep) "predictions"),
+    name = stats::setNames(measure$label, name)
+  )
 }
 
-# Is the standard error taken over folds, and does the loss need each row's prediction?
-with_grouping <- function(plan, design, family, grouped) {
-  folds <- length(plan$draws[[1L]]$weights)
-  n <- design$observations %||% design$n
-  plan$grouped <- plan$measure == "auc" ||
-    folds == n ||
-    (grouped && n >= 3L * folds)
-  plan$by_row <- plan$keep || !plan$grouped || !is_gaussian(family) || plan$measure == "mae"
-  if (plan$by_row) {
-    refuse_without_rows(
-      design,
-      if (n < 3L * folds) {
-        "standard errors from folds of under 3 rows"
-      } else {
-        "`keep`, \"mae\" and ungrouped errors"
-      }
-    )
+# Is the standard error taken over the splits? Where each has one row, that is the same.
+is_grouped <- function(design, draw, grouped) {
+  count <- length(draw$weights)
+  tested <- design$moments$nobs %||% length(draw$fold)
+  if (tested > count && tested < 3L * count) {
+    refuse_without_rows(design, "standard errors from folds of under 3 rows")
   }
-  plan
+  tested == count || (grouped && count > 1L && tested >= 3L * count)
 }
 
 check_spectrum_size <- function(design, method) {
-  if (method != "CV" && min(design$n, design$p) > largest_spectrum) {
+  if (min(design$n, design$p) > largest_spectrum) {
     abort(
       c(
         "`validation = \"%s\"` allows at most %s rows or predictors, whichever",
@@ -76,88 +65,23 @@ check_spectrum_size <- function(design, method) {
   }
 }
 
-draw_folds <- function(design, family, method, nfolds, foldid) {
-  labels <- if (!is.null(design$foldid)) {
-    check_stored_folds(design, method, nfolds %||% foldid)
-    design$foldid
-  } else if (method == "LOO") {
-    seq_len(design$n)
-  } else {
-    find_foldid(design, nfolds, foldid)
-  }
-  weights <- weigh_folds(design, labels, "foldid")
-  if (!is_gaussian(family)) {
-    check_outcomes(design, family, labels)
-  }
-  list(foldid = labels, weights = weights)
-}
-
-# The weighted mean of each column of `losses`, and its standard error.
-mean_and_error <- function(losses, weights) {
-  lapply(run_core(core_average, losses, as.double(weights)), c)
-}
-
-# One repeat's `mean` loss and `se`, its losses `by_fold`, and each response's squared `errors`.
-score_folds <- function(results, draw, plan, path, design) {
-  q <- length(path$responses)
-  if (!plan$by_row) {
-    by_fold <- sum_responses(results$fold_errors, q) / draw$weights
-    return(c(
-      mean_and_error(by_fold, draw$weights),
-      list(
-        by_fold = by_fold[draw$weights > 0, , drop = FALSE],
-        errors = colSums(results$fold_errors)
-      )
-    ))
-  }
-  weights <- path$training$data$weights
-  links <- plus_offset(results$predictions, design$offset)
-  means <- mean_response(links, path)
-  if (plan$measure == "auc") {
-    by_fold <- fold_auc(links, design$y, weights, draw$foldid)
-  } else {
-    losses <- row_losses(plan, path$family, design$y, means)
-    by_fold <- rowsum(weights * losses, draw$foldid) / draw$weights
-  }
-  c(
-    if (plan$grouped) mean_and_error(by_fold, draw$weights) else mean_and_error(losses, weights),
-    list(
-      by_fold = by_fold[draw$weights > 0, , drop = FALSE],
-      errors = colSums(weights * (means - c(design$y))^2),
-      links = if (plan$keep) links
-    )
-  )
-}
-
-score_gcv <- function(path, results) {
-  n <- path$nobs
-  shares <- shrinkage(results, path$lambda * path$penalty_ratio)
-  # n - df, written so that it cannot cancel.
-  residual_df <- n - c(results$unpenalised_rank) - nrow(shares) + colSums(shares)
-  errors <- path$errors * rep((n / residual_df)^2, each = nrow(path$errors))
+score_gcv <- function(path, freedom) {
+  residual_df <- (path$nobs - freedom$rank) + freedom$removed
+  errors <- path$errors * rep((path$nobs / residual_df)^2, each = nrow(path$errors))
   errors[, residual_df <= 0] <- Inf
-  list(
-    mean = colSums(errors) / sum(path$training$data$weights),
-    se = numeric(ncol(errors)),
-    errors = errors
-  )
+  list(mean = colSums(errors) / path$weight, se = numeric(ncol(errors)), errors = errors)
 }
 
-# k / (d^2 + k), for each singular value (rows) and textbook penalty (columns).
-shrinkage <- function(results, k) {
-  shares <- 1 / (1 + outer(c(results$singular_values), sqrt(k), `/`)^2)
-  replace(shares, is.nan(shares), 1)
-}
-
-new_cv <- function(path, plan, scores) {
-  average <- function(name) Reduce(`+`, lapply(scores, `[[`, name)) / length(scores)
-  cvm <- average("mean")
-  cvsd <- average("se")
-  loss <- if (plan$measure == "auc") -cvm else cvm
+new_cv <- function(path, design, plan, scores) {
+  cvm <- scores$mean
+  cvsd <- scores$se
+  loss <- if (plan$rule$measure$larger_is_better) -cvm else cvm
   best <- which.min(loss)
   index <- c(best, which(loss <= loss[best] + cvsd[best])[1L])
   labels <- penalty_labels(path, NULL)
-  by_fold <- do.call(rbind, lapply(scores, `[[`, "by_fold"))
+  draws <- plan$resampling$draws
+  draw <- if (length(draws) > 0L) draws[[1L]]
+  kept <- !is.null(scores$links)
   structure(
     list(
       lambda = path$lambda,
@@ -166,21 +90,25 @@ new_cv <- function(path, plan, scores) {
       cvup = cvm + cvsd,
       cvlo = cvm - cvsd,
       nzero = stats::setNames(path$df, labels),
-      name = measure_name(plan$measure, path$family),
+      name = plan$name,
       glmnet.fit = path,
-      fit.preval = if (plan$keep) {
-        shape_predictions(scores[[1L]]$links, path, path$training$row_names, labels)
+      fit.preval = if (kept) {
+        shape_predictions(scores$links, path, design$row_names[draw$rows %||% TRUE], labels)
       },
-      foldid = if (plan$keep) plan$draws[[1L]]$foldid,
+      foldid = if (kept) draw$fold,
+      rows = if (kept) draw$rows,
       lambda.min = path$lambda[index[1L]],
       lambda.1se = path$lambda[index[2L]],
       index = matrix(index, dimnames = list(c("min", "1se"), "Lambda")),
-      fold_errors = if (!is.null(by_fold)) shaped(by_fold, NULL, labels),
+      fold_errors = if (!is.null(draw)) shaped(scores$by_split, NULL, labels),
       validation = list(
         method = plan$method,
-        folds = nrow(scores[[1L]]$by_fold),
-        repeats = length(scores),
-        errors = matrix(average("errors"), ncol = length(cvm))
+        folds = sum(draw$weights > 0),
+        repeats = max(1L, length(draws)),
+        kinds = plan$resampling$kinds,
+        by_splits = !is.null(draw$splits),
+        errors = matrix(scores$errors, ncol = length(cvm)),
+        total = tested_squares(design, draw)
       ),
       terms = path$terms,
       format_version = format_version

@@ -43,15 +43,18 @@
 #' @param penalty.factor Numeric vector: each predictor's relative penalty. Zero leaves it
 #'   unpenalised and `Inf` excludes it.
 #' @param lambda.units String: `"glmnet"` or `"textbook"`.
-#' @param validation String: `"none"`, `"CV"`, `"LOO"` (leave one out) or, for numeric responses,
-#'   `"GCV"`: the training error over \eqn{(1 - df / n)^2}, with the intercept counted in \eqn{df}.
-#' @param nfolds Integer: the number of folds, by default 10 or the number of rows if smaller.
-#' @param foldid Vector: a label for each row's fold.
+#' @param validation String: `"none"`, `"CV"`, `"LOO"` (leave out one row, or one of the `groups`,
+#'   at a time) or, for numeric responses, `"GCV"`: the training error over \eqn{(1 - df / n)^2},
+#'   with the intercept counted in \eqn{df}. Asking for folds in any way makes `"CV"` the default.
+#'   See [resampling].
+#' @param nfolds Integer: the number of folds, by default 10 or the number of rows or `groups` if
+#'   smaller.
 #' @param type.measure String: the loss to validate. `"deviance"` (the default, which is `"mse"` for
 #'   numeric responses), `"mse"`, `"mae"`, for classes `"class"`, and for two classes `"auc"`.
 #' @param grouped Logical: take the standard error over folds, not over rows? Folds of fewer than
 #'   three rows are never grouped.
-#' @param keep Logical: keep the held-out linear predictors `fit.preval` and the `foldid`?
+#' @param keep Logical: keep the held-out linear predictors `fit.preval` and the `foldid`? With
+#'   `splits` they are those of each test set in turn, whose `rows` are kept too.
 #' @param repeats Integer: how often to cross-validate, on new random folds. Errors are averaged;
 #'   what `keep` keeps is from the first time.
 #' @param trace.it Logical: show a progress bar? Long interactive fits show one anyway.
@@ -91,10 +94,17 @@ ridge.formula <- function(
   offset = NULL,
   intercept = NULL,
   foldid = NULL,
-  ...
+  ...,
+  groups = NULL,
+  stratify = NULL
 ) {
-  design <- method_design(formula, data, na.action, c("subset", "weights", "offset", "foldid"))
-  fit <- ridge.default(design, intercept = intercept, foldid = design$given_foldid, ...)
+  design <- method_design(
+    formula,
+    data,
+    na.action,
+    c("subset", "weights", "offset", label_arguments)
+  )
+  fit <- ridge.default(design, intercept = intercept, ...)
   with_call(fit, user_call(match.call(), sys.call(-1L), "ridge"))
 }
 
@@ -123,38 +133,37 @@ ridge.default <- function(
   keep = FALSE,
   repeats = 1L,
   trace.it = FALSE,
-  ...
+  ...,
+  segments = NULL,
+  segment.type = "random",
+  length.seg = NULL,
+  groups = NULL,
+  nrep = 1L,
+  stratify = NULL,
+  splits = NULL
 ) {
   intercept <- check_flag(intercept %||% has_intercept(x), "intercept")
   design <- any_design(x, y, weights, offset, intercept)
   check_glmnet_arguments(alpha, design$p, ...)
-  model <- ridge_model(family, lambda.units, design)
-  if (!is_gaussian(model$family)) {
-    refuse_without_rows(design, paste0("a fit with `family = \"", model$family, "\"`"))
+  family <- as_family(family, design$y)
+  if (!family$linear) {
+    refuse_without_rows(design, paste0("a fit with `family = \"", family$name, "\"`"))
   }
-  design <- with_response(design, model$family)
+  design <- with_response(design, family)
   steps <- list(
     centre = intercept,
     factor = column_factors(penalty.factor, exclude, design),
     divisor = if (check_flag(standardize, "standardize")) "population" else "none"
   )
-  plan <- validation_plan(
-    design,
-    model,
-    validation,
-    nfolds,
-    foldid,
-    type.measure,
-    grouped,
-    keep,
-    repeats
-  )
-  training <- ridge_training(design, steps, model)
+  spec <- new_ridge_spec(family, lambda.units, steps)
+  request <- fold_request(c("none", "CV", "LOO", "GCV"))
+  plan <- validation_plan(design, family, request, type.measure, grouped, keep)
+  training <- ridge_training(design, spec)
   grid <- list(
-    lambda = find_grid(training, lambda, lambda.min.ratio, nlambda),
+    lambda = find_grid(spec, training, lambda, lambda.min.ratio, nlambda),
     nlambda = check_count(nlambda, "nlambda")
   )
-  fit <- fit_ridge(design, training, grid, plan, isTRUE(trace.it > 0))
+  fit <- fit_ridge(design, spec, training, grid, plan, isTRUE(trace.it > 0))
   with_call(fit, user_call(match.call(), sys.call(-1L), "ridge"))
 }
 
@@ -196,5 +205,3 @@ has_intercept <- function(x) {
   !(is_design(x) || inherits(x, "pcridge_moments")) ||
     !identical(attr(x$blueprint$terms, "intercept"), 0L)
 }
-
-is_gaussian <- function(family) family %in% c("gaussian", "mgaussian")

@@ -59,15 +59,21 @@ selectNcomp <- function(
 
 # One column for each model, from the mean on.
 held_out_residuals <- function(object, ncomp) {
-  predicted <- validation_of(object)$pred
+  validation <- validation_of(object)
   y <- observed(object)
   if (ncol(y) > 1L) {
     abort("`selectNcomp()` needs a fit of one response, but `object` has %s.", ncol(y))
   }
   weights <- object$weights %||% rep(1, nrow(y))
-  level <- c(y) - c(object$offset %||% 0)
-  about_mean <- (level - stats::weighted.mean(level, weights)) / (1 - weights / sum(weights))
-  residuals <- cbind(about_mean, c(y) - matrix(predicted[, 1L, seq_len(ncomp)], nrow(y)))
+  if (is.null(validation$splits)) {
+    net <- c(y) - c(object$offset %||% 0)
+    about_mean <- (net - stats::weighted.mean(net, weights)) / (1 - weights / sum(weights))
+  } else {
+    y <- y[validation$rows]
+    weights <- weights[validation$rows]
+    about_mean <- y - c(validation$pred0)
+  }
+  residuals <- cbind(about_mean, c(y) - matrix(validation$pred[, 1L, seq_len(ncomp)], length(y)))
   (sqrt(weights / mean(weights[weights > 0])) * residuals)[weights > 0, , drop = FALSE]
 }
 

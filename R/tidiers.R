@@ -68,6 +68,7 @@ augment.pcridge_pcr <- function(x, data = NULL, newdata = NULL, ncomp = x$ncomp,
 #' @rdname tidiers
 #' @exportS3Method generics::tidy
 tidy.pcridge_ridge <- function(x, s = NULL, ...) {
+  x <- path_of(x)
   lambda <- find_penalties(x, s)
   fits <- fits_at(x, lambda)
   keys <- list(
@@ -75,9 +76,7 @@ tidy.pcridge_ridge <- function(x, s = NULL, ...) {
     response = x$responses,
     step = seq_along(lambda)
   )
-  if (x$family == "multinomial") {
-    names(keys)[2L] <- "class"
-  }
+  names(keys)[2L] <- family_of(x)$column
   table <- long_table(rbind(c(fits$intercepts), fits$slopes), keys, "estimate")
   table$lambda <- unname(lambda)[table$step]
   table$dev.ratio <- explained_share(
@@ -94,6 +93,7 @@ glance.pcridge_ridge <- function(x, ...) data.frame(nulldev = x$nulldev, nobs = 
 #' @rdname tidiers
 #' @exportS3Method generics::augment
 augment.pcridge_ridge <- function(x, data = NULL, newdata = NULL, s = NULL, ...) {
+  x <- path_of(x)
   lambda <- find_penalties(x, s)
   if (length(lambda) != 1L) {
     abort("`augment()` needs one penalty. Choose it with `s`.")

@@ -16,7 +16,9 @@ compare_models(...)
   na.action = getOption("na.action"),
   weights = NULL,
   foldid = NULL,
-  ...
+  ...,
+  groups = NULL,
+  stratify = NULL
 )
 
 \method{compare_models}{default}(
@@ -27,7 +29,16 @@ compare_models(...)
   foldid = NULL,
   scale = TRUE,
   ncomp = 100L,
-  ...
+  ...,
+  validation = c("CV", "LOO"),
+  segments = NULL,
+  segment.type = "random",
+  length.seg = NULL,
+  groups = NULL,
+  nrep = 1L,
+  stratify = NULL,
+  splits = NULL,
+  repeats = 1L
 )
 
 \method{plot}{pcridge_comparison}(x, ...)
@@ -49,16 +60,36 @@ the intercept.}
 
 \item{foldid}{Vector: a label for each row's fold.}
 
+\item{groups}{Vector: a label for each row. Rows with the same label are held out together.}
+
+\item{stratify}{Vector: a category or number for each row, which the folds are to balance.}
+
 \item{x}{Numeric matrix, data frame or sparse matrix: the predictors. For \code{plot()}, a result of
 \code{compare_models()}.}
 
 \item{y}{Numeric vector: the response.}
 
-\item{nfolds}{Integer: the number of folds, by default 10 or the number of rows if smaller.}
+\item{nfolds}{Integer: the number of folds, by default 10 or the number of rows or \code{groups} if
+smaller.}
 
 \item{scale}{Logical: standardise the predictors, in each training set?}
 
 \item{ncomp}{Integer: the most components that PCR considers.}
+
+\item{validation}{String: \code{"CV"}, or \code{"LOO"} to leave out one row or group at a time.}
+
+\item{segments}{Integer: the number of folds, by default 10 or the number of rows or \code{groups} if
+smaller. Or a list of each fold's row numbers, as from \code{\link[=cvsegments]{cvsegments()}}.}
+
+\item{segment.type}{String: \code{"random"}, \code{"consecutive"} or \code{"interleaved"}.}
+
+\item{length.seg}{Integer: the rows in a fold. If given, it decides their number.}
+
+\item{nrep}{Integer: each \code{nrep} consecutive rows are replicates, and form one of the \code{groups}.}
+
+\item{splits}{List of \code{list(train =, test =)} row numbers, or an \code{rset} of the rsample package.}
+
+\item{repeats}{Integer: how often to compare, on new random folds. Errors are averaged.}
 }
 \value{
 A data frame with a row for each \code{model}: its held-out \code{rmse}, the standard error \code{se} of
@@ -70,6 +101,11 @@ Scores the mean, least squares, PCR and ridge on the same outer folds. Within ea
 PCR chooses its components (possibly none) and ridge its penalty by the least error in a further
 cross-validation. Least squares is of minimum norm when the predictors are collinear. The terms
 of a formula are computed once, on all the rows.
+}
+\details{
+The outer folds come from any way of \link{resampling}. The inner ones keep \code{groups} together. Without
+\code{groups} they keep together the folds that \code{foldid} or \code{segments} give, if there are over two.
+Where a split's test rows all follow its training rows, they are consecutive.
 }
 \examples{
 set.seed(1)

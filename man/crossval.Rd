@@ -11,32 +11,60 @@ crossval(
   length.seg = NULL,
   jackknife = FALSE,
   trace = FALSE,
-  ...
+  ...,
+  validation = c("CV", "LOO"),
+  nfolds = NULL,
+  foldid = NULL,
+  groups = NULL,
+  nrep = 1L,
+  stratify = NULL,
+  splits = NULL,
+  repeats = 1L
 )
 }
 \arguments{
 \item{object}{A fit from \code{\link[=pcr]{pcr()}} or from pls. If its formula computes terms, the data that its
 call names must still exist, unchanged.}
 
-\item{segments}{Integer: the number of folds, by default 10 or the number of rows if smaller.
-Or a list of each fold's row numbers, as from \code{\link[=cvsegments]{cvsegments()}}.}
+\item{segments}{Integer: the number of folds, by default 10 or the number of rows or \code{groups} if
+smaller. Or a list of each fold's row numbers, as from \code{\link[=cvsegments]{cvsegments()}}.}
 
 \item{segment.type}{String: \code{"random"}, \code{"consecutive"} or \code{"interleaved"}.}
 
-\item{length.seg}{Integer: the most rows in a fold. If given, it decides their number.}
+\item{length.seg}{Integer: the rows in a fold. If given, it decides their number.}
 
 \item{jackknife}{Logical: keep each fold's coefficients, for \code{\link[=jack.test]{jack.test()}}?}
 
 \item{trace}{Logical: show a progress bar? Long interactive fits show one anyway.}
 
 \item{...}{Not used.}
+
+\item{validation}{String: \code{"CV"}, or \code{"LOO"} to leave out one row or group at a time.}
+
+\item{nfolds}{Integer: the number of folds, under glmnet's name.}
+
+\item{foldid}{Vector: a label for each row's fold.}
+
+\item{groups}{Vector: a label for each row. Rows with the same label are held out together. By
+default, any groups that \code{object} was validated with. Like \code{foldid} and \code{stratify}, it may name
+a column of the data in the fit's call.}
+
+\item{nrep}{Integer: each \code{nrep} consecutive rows are replicates, and form one of the \code{groups}.}
+
+\item{stratify}{Vector: a category or number for each row, which the folds are to balance.}
+
+\item{splits}{List of \code{list(train =, test =)} row numbers, or an \code{rset} of the rsample package.}
+
+\item{repeats}{Integer: how often to cross-validate, on new random folds. Errors are averaged;
+the segments, predictions and jackknife are those of the first time.}
 }
 \value{
 \code{object} with a new \code{validation} element.
 }
 \description{
 Fits \code{object} again on each training set. Unlike \code{validation = "CV"}, this also
-refits terms that learn from the data, such as \code{pls::msc()}, \code{poly()} and \code{scale()}.
+refits terms that learn from the data, such as \code{pls::msc()}, \code{poly()} and \code{scale()}. It takes
+every way of \link{resampling}.
 }
 \examples{
 fit <- pcr(R ~ poly(Ex0, 3) + Ed + X, data = crime, scale = TRUE)

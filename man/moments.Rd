@@ -17,7 +17,8 @@ moments(
   na.action = getOption("na.action"),
   xlev = NULL,
   read = NULL,
-  batch_size = 100000L
+  batch_size = 100000L,
+  groups = NULL
 )
 }
 \arguments{
@@ -45,6 +46,10 @@ or, with \code{read}, a vector or list of parts, such as file names.}
 \item{read}{Function that takes one element of \code{data} and returns a data frame.}
 
 \item{batch_size}{Integer: the rows to fetch from a database at a time.}
+
+\item{groups}{Vector, or expression in the columns: rows with the same label share a fold, in
+whichever parts or calls they come. The label alone decides the fold, so folds are even only if
+the groups are many, and a few groups may fill fewer than \code{nfolds}.}
 }
 \value{
 A list of class \code{"pcridge_moments"}.

@@ -20,7 +20,10 @@ pcr(...)
   model = TRUE,
   x = FALSE,
   y = FALSE,
-  ...
+  ...,
+  foldid = NULL,
+  groups = NULL,
+  stratify = NULL
 )
 
 \method{pcr}{pcridge_moments}(x, ncomp = NULL, ...)
@@ -42,7 +45,13 @@ pcr(...)
   model = TRUE,
   method = "svdpc",
   trace = FALSE,
-  ...
+  ...,
+  nfolds = NULL,
+  foldid = NULL,
+  groups = NULL,
+  nrep = 1L,
+  stratify = NULL,
+  splits = NULL
 )
 }
 \arguments{
@@ -70,19 +79,26 @@ coded as in a formula. With a formula, a logical: keep the model matrix as \verb
 
 \item{y}{Numeric vector or matrix: the responses. With a formula, a logical: keep them as \verb{$y}?}
 
+\item{foldid}{Vector: a label for each row's fold.}
+
+\item{groups}{Vector: a label for each row. Rows with the same label are held out together.}
+
+\item{stratify}{Vector: a category or number for each row, which the folds are to balance.}
+
 \item{scale}{Logical: divide each predictor by its standard deviation? Or a numeric vector of
 fixed divisors.}
 
 \item{center}{Logical: centre the predictors and the responses?}
 
-\item{validation}{String: \code{"none"}, \code{"CV"} or \code{"LOO"} (leave one out).}
+\item{validation}{String: \code{"none"}, \code{"CV"} or \code{"LOO"} (leave out one row, or one of the \code{groups},
+at a time). Asking for folds in any way makes \code{"CV"} the default. See \link{resampling}.}
 
-\item{segments}{Integer: the number of folds, by default 10 or the number of rows if smaller.
-Or a list of each fold's row numbers, as from \code{\link[=cvsegments]{cvsegments()}}.}
+\item{segments}{Integer: the number of folds, by default 10 or the number of rows or \code{groups} if
+smaller. Or a list of each fold's row numbers, as from \code{\link[=cvsegments]{cvsegments()}}.}
 
 \item{segment.type}{String: \code{"random"}, \code{"consecutive"} or \code{"interleaved"}.}
 
-\item{length.seg}{Integer: the most rows in a fold. If given, it decides their number.}
+\item{length.seg}{Integer: the rows in a fold. If given, it decides their number.}
 
 \item{jackknife}{Logical: keep each fold's coefficients, for \code{\link[=jack.test]{jack.test()}}?}
 
@@ -92,6 +108,12 @@ the segments, predictions and jackknife are those of the first time.}
 \item{method}{String: \code{"svdpc"}, pls's name for this model.}
 
 \item{trace}{Logical: show a progress bar? Long interactive fits show one anyway.}
+
+\item{nfolds}{Integer: the number of folds, under glmnet's name.}
+
+\item{nrep}{Integer: each \code{nrep} consecutive rows are replicates, and form one of the \code{groups}.}
+
+\item{splits}{List of \code{list(train =, test =)} row numbers, or an \code{rset} of the rsample package.}
 }
 \value{
 A list of class \code{c("pcridge_pcr", "mvr")}. As in pls, \code{coefficients}, \code{fitted.values}

@@ -29,6 +29,13 @@ the other's fits, so only \code{pcr} itself needs \verb{pcridge::} when pls is a
 of those names here; write the package's name when both are attached.
 }
 
+\section{Errors}{
+
+Errors have the class \code{"pcridge_error"} and warnings \code{"pcridge_warning"}. Folds that cannot be
+used add \code{"pcridge_error_folds"}, a question that needs rows which the fit lacks
+\code{"pcridge_error_rows"}, and a fit that is too large or does not exist \code{"pcridge_error_core"}.
+}
+
 \section{Saved fits}{
 
 Fits and \code{\link[=moments]{moments()}} are plain lists with a \code{format_version}, and later releases read them. A

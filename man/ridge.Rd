@@ -20,7 +20,9 @@ ridge(...)
   offset = NULL,
   intercept = NULL,
   foldid = NULL,
-  ...
+  ...,
+  groups = NULL,
+  stratify = NULL
 )
 
 \method{ridge}{default}(
@@ -46,7 +48,14 @@ ridge(...)
   keep = FALSE,
   repeats = 1L,
   trace.it = FALSE,
-  ...
+  ...,
+  segments = NULL,
+  segment.type = "random",
+  length.seg = NULL,
+  groups = NULL,
+  nrep = 1L,
+  stratify = NULL,
+  splits = NULL
 )
 
 cv.ridge(...)
@@ -85,6 +94,10 @@ the intercept.}
 
 \item{foldid}{Vector: a label for each row's fold.}
 
+\item{groups}{Vector: a label for each row. Rows with the same label are held out together.}
+
+\item{stratify}{Vector: a category or number for each row, which the folds are to balance.}
+
 \item{x}{Numeric matrix, data frame, sparse matrix or \code{\link[=moments]{moments()}}: the predictors. Factors are
 coded as in a formula.}
 
@@ -113,10 +126,13 @@ unpenalised and \code{Inf} excludes it.}
 
 \item{lambda.units}{String: \code{"glmnet"} or \code{"textbook"}.}
 
-\item{validation}{String: \code{"none"}, \code{"CV"}, \code{"LOO"} (leave one out) or, for numeric responses,
-\code{"GCV"}: the training error over \eqn{(1 - df / n)^2}, with the intercept counted in \eqn{df}.}
+\item{validation}{String: \code{"none"}, \code{"CV"}, \code{"LOO"} (leave out one row, or one of the \code{groups},
+at a time) or, for numeric responses, \code{"GCV"}: the training error over \eqn{(1 - df / n)^2},
+with the intercept counted in \eqn{df}. Asking for folds in any way makes \code{"CV"} the default.
+See \link{resampling}.}
 
-\item{nfolds}{Integer: the number of folds, by default 10 or the number of rows if smaller.}
+\item{nfolds}{Integer: the number of folds, by default 10 or the number of rows or \code{groups} if
+smaller.}
 
 \item{type.measure}{String: the loss to validate. \code{"deviance"} (the default, which is \code{"mse"} for
 numeric responses), \code{"mse"}, \code{"mae"}, for classes \code{"class"}, and for two classes \code{"auc"}.}
@@ -124,12 +140,24 @@ numeric responses), \code{"mse"}, \code{"mae"}, for classes \code{"class"}, and 
 \item{grouped}{Logical: take the standard error over folds, not over rows? Folds of fewer than
 three rows are never grouped.}
 
-\item{keep}{Logical: keep the held-out linear predictors \code{fit.preval} and the \code{foldid}?}
+\item{keep}{Logical: keep the held-out linear predictors \code{fit.preval} and the \code{foldid}? With
+\code{splits} they are those of each test set in turn, whose \code{rows} are kept too.}
 
 \item{repeats}{Integer: how often to cross-validate, on new random folds. Errors are averaged;
 what \code{keep} keeps is from the first time.}
 
 \item{trace.it}{Logical: show a progress bar? Long interactive fits show one anyway.}
+
+\item{segments}{Integer: the number of folds, by default 10 or the number of rows or \code{groups} if
+smaller. Or a list of each fold's row numbers, as from \code{\link[=cvsegments]{cvsegments()}}.}
+
+\item{segment.type}{String: \code{"random"}, \code{"consecutive"} or \code{"interleaved"}.}
+
+\item{length.seg}{Integer: the rows in a fold. If given, it decides their number.}
+
+\item{nrep}{Integer: each \code{nrep} consecutive rows are replicates, and form one of the \code{groups}.}
+
+\item{splits}{List of \code{list(train =, test =)} row numbers, or an \code{rset} of the rsample package.}
 }
 \value{
 Without validation, a list of class \code{"pcridge_ridge"} with the penalties \code{lambda}, the

@@ -2,7 +2,7 @@
 % Please edit documentation in R/plot-validation.R
 \name{validationplot}
 \alias{validationplot}
-\alias{plot.pcridge_error}
+\alias{plot.pcridge_estimates}
 \title{Plot prediction error}
 \usage{
 validationplot(
@@ -18,7 +18,7 @@ validationplot(
   ...
 )
 
-\method{plot}{pcridge_error}(x, nCols = NULL, nRows = NULL, legendpos = "auto", ...)
+\method{plot}{pcridge_estimates}(x, nCols = NULL, nRows = NULL, legendpos = "auto", ...)
 }
 \arguments{
 \item{object}{A fit from \code{\link[=pcr]{pcr()}}, \code{\link[=ridge]{ridge()}} or \code{\link[=cv.ridge]{cv.ridge()}}, or from pls.}

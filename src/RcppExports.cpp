@@ -12,6 +12,195 @@ Rcpp::Rostream<true>&  Rcpp::Rcout = Rcpp::Rcpp_cout_get();
 Rcpp::Rostream<false>& Rcpp::Rcerr = Rcpp::Rcpp_cerr_get();
 #endif
 
+// machine_memory
+double machine_memory();
+RcppExport SEXP _pcridge_machine_memory() {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    rcpp_result_gen = Rcpp::wrap(machine_memory());
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_threads
+SEXP core_threads(const Rcpp::List& settings);
+RcppExport SEXP _pcridge_core_threads(SEXP settingsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_threads(settings));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_fail_in_worker
+SEXP core_fail_in_worker(bool out_of_memory, const Rcpp::List& settings);
+RcppExport SEXP _pcridge_core_fail_in_worker(SEXP out_of_memorySEXP, SEXP settingsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< bool >::type out_of_memory(out_of_memorySEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_fail_in_worker(out_of_memory, settings));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_survey
+SEXP core_survey(SEXP x, bool centred, const Rcpp::List& settings);
+RcppExport SEXP _pcridge_core_survey(SEXP xSEXP, SEXP centredSEXP, SEXP settingsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
+    Rcpp::traits::input_parameter< bool >::type centred(centredSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_survey(x, centred, settings));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_pca
+SEXP core_pca(const Rcpp::List& data, const Rcpp::List& steps, int count, bool with_scores, const Rcpp::List& settings);
+RcppExport SEXP _pcridge_core_pca(SEXP dataSEXP, SEXP stepsSEXP, SEXP countSEXP, SEXP with_scoresSEXP, SEXP settingsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type data(dataSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type steps(stepsSEXP);
+    Rcpp::traits::input_parameter< int >::type count(countSEXP);
+    Rcpp::traits::input_parameter< bool >::type with_scores(with_scoresSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_pca(data, steps, count, with_scores, settings));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_pcr
+SEXP core_pcr(const Rcpp::List& data, const Rcpp::List& steps, int count, const Rcpp::List& validation, const Rcpp::List& settings);
+RcppExport SEXP _pcridge_core_pcr(SEXP dataSEXP, SEXP stepsSEXP, SEXP countSEXP, SEXP validationSEXP, SEXP settingsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type data(dataSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type steps(stepsSEXP);
+    Rcpp::traits::input_parameter< int >::type count(countSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type validation(validationSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_pcr(data, steps, count, validation, settings));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_linear_ridge
+SEXP core_linear_ridge(const Rcpp::List& data, const Rcpp::List& steps, const Rcpp::List& request, const Rcpp::List& validation, SEXP summary, const Rcpp::List& settings);
+RcppExport SEXP _pcridge_core_linear_ridge(SEXP dataSEXP, SEXP stepsSEXP, SEXP requestSEXP, SEXP validationSEXP, SEXP summarySEXP, SEXP settingsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type data(dataSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type steps(stepsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type request(requestSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type validation(validationSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type summary(summarySEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_linear_ridge(data, steps, request, validation, summary, settings));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_likelihood_ridge
+SEXP core_likelihood_ridge(const Rcpp::List& data, const Rcpp::List& steps, const Rcpp::List& request, const Rcpp::List& validation, const std::string& family, SEXP offset, const Rcpp::List& settings);
+RcppExport SEXP _pcridge_core_likelihood_ridge(SEXP dataSEXP, SEXP stepsSEXP, SEXP requestSEXP, SEXP validationSEXP, SEXP familySEXP, SEXP offsetSEXP, SEXP settingsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type data(dataSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type steps(stepsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type request(requestSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type validation(validationSEXP);
+    Rcpp::traits::input_parameter< const std::string& >::type family(familySEXP);
+    Rcpp::traits::input_parameter< SEXP >::type offset(offsetSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_likelihood_ridge(data, steps, request, validation, family, offset, settings));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_gradient
+SEXP core_gradient(const Rcpp::List& data, const Rcpp::List& steps, const Rcpp::List& settings);
+RcppExport SEXP _pcridge_core_gradient(SEXP dataSEXP, SEXP stepsSEXP, SEXP settingsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type data(dataSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type steps(stepsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_gradient(data, steps, settings));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_predict
+SEXP core_predict(SEXP x, SEXP origin, SEXP slopes, SEXP at_origin, const Rcpp::List& settings);
+RcppExport SEXP _pcridge_core_predict(SEXP xSEXP, SEXP originSEXP, SEXP slopesSEXP, SEXP at_originSEXP, SEXP settingsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type origin(originSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type slopes(slopesSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type at_origin(at_originSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_predict(x, origin, slopes, at_origin, settings));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_means
+SEXP core_means(const std::string& family, SEXP links, int responses, const Rcpp::List& settings);
+RcppExport SEXP _pcridge_core_means(SEXP familySEXP, SEXP linksSEXP, SEXP responsesSEXP, SEXP settingsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const std::string& >::type family(familySEXP);
+    Rcpp::traits::input_parameter< SEXP >::type links(linksSEXP);
+    Rcpp::traits::input_parameter< int >::type responses(responsesSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_means(family, links, responses, settings));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_deviances
+SEXP core_deviances(const std::string& family, SEXP y, SEXP means, const Rcpp::List& settings);
+RcppExport SEXP _pcridge_core_deviances(SEXP familySEXP, SEXP ySEXP, SEXP meansSEXP, SEXP settingsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const std::string& >::type family(familySEXP);
+    Rcpp::traits::input_parameter< SEXP >::type y(ySEXP);
+    Rcpp::traits::input_parameter< SEXP >::type means(meansSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_deviances(family, y, means, settings));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_average
+SEXP core_average(SEXP losses, SEXP weights, const Rcpp::List& settings);
+RcppExport SEXP _pcridge_core_average(SEXP lossesSEXP, SEXP weightsSEXP, SEXP settingsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type losses(lossesSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type weights(weightsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_average(losses, weights, settings));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_summarise
+SEXP core_summarise(const Rcpp::List& data, SEXP labels, const Rcpp::List& settings);
+RcppExport SEXP _pcridge_core_summarise(SEXP dataSEXP, SEXP labelsSEXP, SEXP settingsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type data(dataSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type labels(labelsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_summarise(data, labels, settings));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_merge
+SEXP core_merge(const Rcpp::List& first, const Rcpp::List& second, const Rcpp::List& settings);
+RcppExport SEXP _pcridge_core_merge(SEXP firstSEXP, SEXP secondSEXP, SEXP settingsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type first(firstSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type second(secondSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_merge(first, second, settings));
+    return rcpp_result_gen;
+END_RCPP
+}
 // are_bare_doubles
 Rcpp::LogicalVector are_bare_doubles(const Rcpp::List& columns);
 RcppExport SEXP _pcridge_are_bare_doubles(SEXP columnsSEXP) {
@@ -34,159 +223,37 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
-// core_threads
-SEXP core_threads(const Rcpp::List& settings);
-RcppExport SEXP _pcridge_core_threads(SEXP settingsSEXP) {
+// hashed_folds
+Rcpp::IntegerVector hashed_folds(const Rcpp::CharacterVector& labels, int count);
+RcppExport SEXP _pcridge_hashed_folds(SEXP labelsSEXP, SEXP countSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
-    rcpp_result_gen = Rcpp::wrap(core_threads(settings));
-    return rcpp_result_gen;
-END_RCPP
-}
-// core_survey
-SEXP core_survey(SEXP x, bool shift, const Rcpp::List& settings);
-RcppExport SEXP _pcridge_core_survey(SEXP xSEXP, SEXP shiftSEXP, SEXP settingsSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
-    Rcpp::traits::input_parameter< bool >::type shift(shiftSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
-    rcpp_result_gen = Rcpp::wrap(core_survey(x, shift, settings));
-    return rcpp_result_gen;
-END_RCPP
-}
-// core_pca
-SEXP core_pca(const Rcpp::List& data, const Rcpp::List& steps, int count, bool with_scores, const Rcpp::List& settings);
-RcppExport SEXP _pcridge_core_pca(SEXP dataSEXP, SEXP stepsSEXP, SEXP countSEXP, SEXP with_scoresSEXP, SEXP settingsSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type data(dataSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type steps(stepsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::CharacterVector& >::type labels(labelsSEXP);
     Rcpp::traits::input_parameter< int >::type count(countSEXP);
-    Rcpp::traits::input_parameter< bool >::type with_scores(with_scoresSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
-    rcpp_result_gen = Rcpp::wrap(core_pca(data, steps, count, with_scores, settings));
-    return rcpp_result_gen;
-END_RCPP
-}
-// core_pcr
-SEXP core_pcr(const Rcpp::List& data, const Rcpp::List& steps, const Rcpp::List& request, const Rcpp::List& settings);
-RcppExport SEXP _pcridge_core_pcr(SEXP dataSEXP, SEXP stepsSEXP, SEXP requestSEXP, SEXP settingsSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type data(dataSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type steps(stepsSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type request(requestSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
-    rcpp_result_gen = Rcpp::wrap(core_pcr(data, steps, request, settings));
-    return rcpp_result_gen;
-END_RCPP
-}
-// core_ridge
-SEXP core_ridge(const Rcpp::List& data, const Rcpp::List& steps, const Rcpp::List& request, SEXP summary, const Rcpp::List& settings);
-RcppExport SEXP _pcridge_core_ridge(SEXP dataSEXP, SEXP stepsSEXP, SEXP requestSEXP, SEXP summarySEXP, SEXP settingsSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type data(dataSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type steps(stepsSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type request(requestSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type summary(summarySEXP);
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
-    rcpp_result_gen = Rcpp::wrap(core_ridge(data, steps, request, summary, settings));
-    return rcpp_result_gen;
-END_RCPP
-}
-// core_glm
-SEXP core_glm(const Rcpp::List& data, const Rcpp::List& steps, const Rcpp::List& request, SEXP offset, const Rcpp::List& settings);
-RcppExport SEXP _pcridge_core_glm(SEXP dataSEXP, SEXP stepsSEXP, SEXP requestSEXP, SEXP offsetSEXP, SEXP settingsSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type data(dataSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type steps(stepsSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type request(requestSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type offset(offsetSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
-    rcpp_result_gen = Rcpp::wrap(core_glm(data, steps, request, offset, settings));
-    return rcpp_result_gen;
-END_RCPP
-}
-// core_gradient
-SEXP core_gradient(const Rcpp::List& data, const Rcpp::List& steps, const Rcpp::List& settings);
-RcppExport SEXP _pcridge_core_gradient(SEXP dataSEXP, SEXP stepsSEXP, SEXP settingsSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type data(dataSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type steps(stepsSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
-    rcpp_result_gen = Rcpp::wrap(core_gradient(data, steps, settings));
-    return rcpp_result_gen;
-END_RCPP
-}
-// core_predict
-SEXP core_predict(SEXP x, SEXP origin, SEXP slopes, SEXP levels, const Rcpp::List& settings);
-RcppExport SEXP _pcridge_core_predict(SEXP xSEXP, SEXP originSEXP, SEXP slopesSEXP, SEXP levelsSEXP, SEXP settingsSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type origin(originSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type slopes(slopesSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type levels(levelsSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
-    rcpp_result_gen = Rcpp::wrap(core_predict(x, origin, slopes, levels, settings));
-    return rcpp_result_gen;
-END_RCPP
-}
-// core_average
-SEXP core_average(SEXP losses, SEXP weights, const Rcpp::List& settings);
-RcppExport SEXP _pcridge_core_average(SEXP lossesSEXP, SEXP weightsSEXP, SEXP settingsSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< SEXP >::type losses(lossesSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type weights(weightsSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
-    rcpp_result_gen = Rcpp::wrap(core_average(losses, weights, settings));
-    return rcpp_result_gen;
-END_RCPP
-}
-// core_summarise
-SEXP core_summarise(const Rcpp::List& data, const Rcpp::List& settings);
-RcppExport SEXP _pcridge_core_summarise(SEXP dataSEXP, SEXP settingsSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type data(dataSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
-    rcpp_result_gen = Rcpp::wrap(core_summarise(data, settings));
-    return rcpp_result_gen;
-END_RCPP
-}
-// core_merge
-SEXP core_merge(const Rcpp::List& first, const Rcpp::List& second, const Rcpp::List& settings);
-RcppExport SEXP _pcridge_core_merge(SEXP firstSEXP, SEXP secondSEXP, SEXP settingsSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type first(firstSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type second(secondSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
-    rcpp_result_gen = Rcpp::wrap(core_merge(first, second, settings));
+    rcpp_result_gen = Rcpp::wrap(hashed_folds(labels, count));
     return rcpp_result_gen;
 END_RCPP
 }
 
 static const R_CallMethodDef CallEntries[] = {
-    {"_pcridge_are_bare_doubles", (DL_FUNC) &_pcridge_are_bare_doubles, 1},
-    {"_pcridge_numbered", (DL_FUNC) &_pcridge_numbered, 3},
+    {"_pcridge_machine_memory", (DL_FUNC) &_pcridge_machine_memory, 0},
     {"_pcridge_core_threads", (DL_FUNC) &_pcridge_core_threads, 1},
+    {"_pcridge_core_fail_in_worker", (DL_FUNC) &_pcridge_core_fail_in_worker, 2},
     {"_pcridge_core_survey", (DL_FUNC) &_pcridge_core_survey, 3},
     {"_pcridge_core_pca", (DL_FUNC) &_pcridge_core_pca, 5},
-    {"_pcridge_core_pcr", (DL_FUNC) &_pcridge_core_pcr, 4},
-    {"_pcridge_core_ridge", (DL_FUNC) &_pcridge_core_ridge, 5},
-    {"_pcridge_core_glm", (DL_FUNC) &_pcridge_core_glm, 5},
+    {"_pcridge_core_pcr", (DL_FUNC) &_pcridge_core_pcr, 5},
+    {"_pcridge_core_linear_ridge", (DL_FUNC) &_pcridge_core_linear_ridge, 6},
+    {"_pcridge_core_likelihood_ridge", (DL_FUNC) &_pcridge_core_likelihood_ridge, 7},
     {"_pcridge_core_gradient", (DL_FUNC) &_pcridge_core_gradient, 3},
     {"_pcridge_core_predict", (DL_FUNC) &_pcridge_core_predict, 5},
+    {"_pcridge_core_means", (DL_FUNC) &_pcridge_core_means, 4},
+    {"_pcridge_core_deviances", (DL_FUNC) &_pcridge_core_deviances, 4},
     {"_pcridge_core_average", (DL_FUNC) &_pcridge_core_average, 3},
-    {"_pcridge_core_summarise", (DL_FUNC) &_pcridge_core_summarise, 2},
+    {"_pcridge_core_summarise", (DL_FUNC) &_pcridge_core_summarise, 3},
     {"_pcridge_core_merge", (DL_FUNC) &_pcridge_core_merge, 3},
+    {"_pcridge_are_bare_doubles", (DL_FUNC) &_pcridge_are_bare_doubles, 1},
+    {"_pcridge_numbered", (DL_FUNC) &_pcridge_numbered, 3},
+    {"_pcridge_hashed_folds", (DL_FUNC) &_pcridge_hashed_folds, 2},
     {NULL, NULL, 0}
 };
 

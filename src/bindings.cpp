@@ -1,61 +1,55 @@
+#include <new>
+#include <stdexcept>
 #include <string>
+#include <thread>
 
+#include "call.h"
 #include "convert.h"
-#include "fit/fits.h"
 #include "fit/rows.h"
+#include "machine.h"
 
 namespace {
 
 using pcridge::Call;
+using pcridge::named_list;
 
-pcridge::RidgeRequest as_ridge_request(const Rcpp::List& request) {
-  using pcridge::PenaltyUnits;
-  const std::string units = request["units"];
-  return {pcridge::as_vector(request["lambda"]),
-          Rcpp::as<int>(request["nlambda"]),
-          Rcpp::as<double>(request["observations"]),
-          units == "textbook"   ? PenaltyUnits::kTextbook
-          : units == "gaussian" ? PenaltyUnits::kGaussian
-                                : PenaltyUnits::kPerWeight,
-          Rcpp::as<bool>(request["keep"]),
-          Rcpp::as<bool>(request["spectrum"])};
+// Lets the tests see which route ran.
+Rcpp::RObject with_route(Rcpp::RObject results, const pcridge::Reducer& reducer) {
+  results.attr("route") = reducer.route_name();
+  return results;
 }
 
 }  // namespace
 
-// Which columns are bare doubles: asking in R takes longer than fitting, on a very wide frame.
 // [[Rcpp::export(rng = false)]]
-Rcpp::LogicalVector are_bare_doubles(const Rcpp::List& columns) {
-  Rcpp::LogicalVector bare(columns.size());
-  for (R_xlen_t j = 0; j < columns.size(); ++j) {
-    SEXP column = columns[j];
-    bare[j] =
-        static_cast<int>(TYPEOF(column) == REALSXP && !Rf_isObject(column) && !Rf_isArray(column));
-  }
-  return bare;
-}
-
-// As paste0(prefix, first + 0:(count - 1)), which on very wide data takes as long as a fit.
-// [[Rcpp::export(rng = false)]]
-Rcpp::CharacterVector numbered(const std::string& prefix, int count, int first = 1) {
-  Rcpp::CharacterVector names(count);
-  for (int j = 0; j < count; ++j) names[j] = prefix + std::to_string(first + j);
-  return names;
-}
+double machine_memory() { return pcridge::physical_memory_bytes(); }
 
 // [[Rcpp::export(rng = false)]]
 SEXP core_threads(const Rcpp::List& settings) {
   return Call::run(settings, [](Call& call) {
-    call.put("threads", pcridge::Runtime::current().options().threads);
+    return call.wrap(pcridge::volume(pcridge::Runtime::current().options().threads));
+  });
+}
+
+// For the tests: one task fails on a worker, while this thread waits in the other to be stopped.
+// [[Rcpp::export(rng = false)]]
+SEXP core_fail_in_worker(bool out_of_memory, const Rcpp::List& settings) {
+  return Call::run(settings, [&](Call& /*call*/) {
+    const std::thread::id caller = std::this_thread::get_id();
+    pcridge::parallel_for(2, 2 * pcridge::kParallelFlops, [&](std::ptrdiff_t /*task*/) {
+      while (std::this_thread::get_id() == caller) pcridge::checkpoint();
+      if (out_of_memory) throw std::bad_alloc();
+      throw std::runtime_error("A worker failed.");
+    });
+    return Rcpp::RObject();
   });
 }
 
 // [[Rcpp::export(rng = false)]]
-SEXP core_survey(SEXP x, bool shift, const Rcpp::List& settings) {
+SEXP core_survey(SEXP x, bool centred, const Rcpp::List& settings) {
   return Call::run(settings, [&](Call& call) {
-    const pcridge::Frame frame = pcridge::survey_predictors(x, shift);
-    call.put("origin", frame.origin);
-    call.put("unit", frame.unit);
+    const pcridge::Frame frame = pcridge::survey_predictors(x, centred);
+    return named_list({{"origin", call.wrap(frame.origin)}, {"unit", call.wrap(frame.unit)}});
   });
 }
 
@@ -63,73 +57,115 @@ SEXP core_survey(SEXP x, bool shift, const Rcpp::List& settings) {
 SEXP core_pca(const Rcpp::List& data, const Rcpp::List& steps, int count, bool with_scores,
               const Rcpp::List& settings) {
   return Call::run(settings, [&](Call& call) {
-    const pcridge::Data mapped = pcridge::as_data(data, false);
+    const pcridge::Data mapped = pcridge::as_data(data, pcridge::Indices(), false);
     pcridge::Reducer reducer(mapped, pcridge::as_preprocessing(steps));
-    pcridge::fit_pca(reducer, count, with_scores, call);
+    return with_route(call.wrap(pcridge::fit_pca(reducer, count, with_scores, call)), reducer);
   });
 }
 
 // [[Rcpp::export(rng = false)]]
-SEXP core_pcr(const Rcpp::List& data, const Rcpp::List& steps, const Rcpp::List& request,
-              const Rcpp::List& settings) {
+SEXP core_pcr(const Rcpp::List& data, const Rcpp::List& steps, int count,
+              const Rcpp::List& validation, const Rcpp::List& settings) {
   return Call::run(settings, [&](Call& call) {
-    const pcridge::Data mapped = pcridge::as_data(data, Rcpp::as<bool>(steps["centre"]));
+    const pcridge::Resampling resampling = call.resampling(validation);
+    const pcridge::Data mapped = pcridge::as_data(data, resampling.first_labels(), steps["centre"]);
     pcridge::Reducer reducer(mapped, pcridge::as_preprocessing(steps));
-    pcridge::fit_pcr(reducer,
-                     {Rcpp::as<int>(request["count"]), Rcpp::as<bool>(request["jackknife"])}, call);
+    return with_route(call.wrap(pcridge::fit_pcr(reducer, count, resampling, call)), reducer);
   });
 }
 
+// `summary` is NULL, or the cross-products that an earlier call gave for the same data.
 // [[Rcpp::export(rng = false)]]
-SEXP core_ridge(const Rcpp::List& data, const Rcpp::List& steps, const Rcpp::List& request,
-                SEXP summary, const Rcpp::List& settings) {
+SEXP core_linear_ridge(const Rcpp::List& data, const Rcpp::List& steps, const Rcpp::List& request,
+                       const Rcpp::List& validation, SEXP summary, const Rcpp::List& settings) {
   return Call::run(settings, [&](Call& call) {
-    const pcridge::Data mapped = pcridge::as_data(data, Rcpp::as<bool>(steps["centre"]));
+    const pcridge::Resampling resampling = call.resampling(validation);
+    const pcridge::Data mapped = pcridge::as_data(data, resampling.first_labels(), steps["centre"]);
     pcridge::Reducer reducer(mapped, pcridge::as_preprocessing(steps));
     if (!Rf_isNull(summary)) {
       reducer.adopt(pcridge::as_summary(summary, pcridge::SummaryForm::kCrossProducts));
     }
-    pcridge::fit_ridge(reducer, as_ridge_request(request), call);
+    const Rcpp::RObject path =
+        with_route(call.wrap(pcridge::fit_ridge(reducer, pcridge::as_ridge_request(request),
+                                                resampling, call)),
+                   reducer);
+    const pcridge::Summary* const formed = Rf_isNull(summary) ? reducer.cross_products() : nullptr;
+    return named_list({{"path", path}, {"summary", formed ? call.wrap(*formed) : Rcpp::RObject()}});
   });
 }
 
 // [[Rcpp::export(rng = false)]]
-SEXP core_glm(const Rcpp::List& data, const Rcpp::List& steps, const Rcpp::List& request,
-              SEXP offset, const Rcpp::List& settings) {
+SEXP core_likelihood_ridge(const Rcpp::List& data, const Rcpp::List& steps,
+                           const Rcpp::List& request, const Rcpp::List& validation,
+                           const std::string& family, SEXP offset, const Rcpp::List& settings) {
   return Call::run(settings, [&](Call& call) {
-    pcridge::fit_glm(pcridge::as_data(data, false), pcridge::as_preprocessing(steps),
-                     Rcpp::as<std::string>(request["family"]), pcridge::as_matrix(offset),
-                     as_ridge_request(request), call);
+    const pcridge::Resampling resampling = call.resampling(validation);
+    pcridge::Data mapped = pcridge::as_data(data, resampling.first_labels(), false);
+    mapped.offset = pcridge::as_matrix(offset);
+    pcridge::Reducer reducer(mapped, pcridge::as_preprocessing(steps));
+    return call.wrap(pcridge::fit_ridge(reducer, *pcridge::make_family(family, mapped.y.cols()),
+                                        pcridge::as_ridge_request(request), resampling, call));
   });
 }
 
 // [[Rcpp::export(rng = false)]]
 SEXP core_gradient(const Rcpp::List& data, const Rcpp::List& steps, const Rcpp::List& settings) {
   return Call::run(settings, [&](Call& call) {
-    pcridge::report_gradient(pcridge::as_data(data, false), pcridge::as_preprocessing(steps), call);
+    return call.wrap(pcridge::scaled_gradient(pcridge::as_data(data, pcridge::Indices(), false),
+                                              pcridge::as_preprocessing(steps)));
   });
 }
 
 // [[Rcpp::export(rng = false)]]
-SEXP core_predict(SEXP x, SEXP origin, SEXP slopes, SEXP levels, const Rcpp::List& settings) {
+SEXP core_predict(SEXP x, SEXP origin, SEXP slopes, SEXP at_origin, const Rcpp::List& settings) {
   return Call::run(settings, [&](Call& call) {
     const pcridge::VectorView at = pcridge::as_vector(origin);
-    pcridge::predict_rows(*pcridge::view_predictors(x, {at, pcridge::Vector::Ones(at.size())}), at,
-                          pcridge::as_matrix(slopes), pcridge::as_vector(levels), call);
+    const auto rows = pcridge::view_predictors(x, {at, pcridge::Vector::Ones(at.size())});
+    const pcridge::Stored out = call.allocate(rows->rows(), Rf_xlength(at_origin));
+    pcridge::predict_rows(*rows, at, pcridge::as_matrix(slopes), pcridge::as_vector(at_origin),
+                          out.values());
+    return call.wrap(out);
+  });
+}
+
+// [[Rcpp::export(rng = false)]]
+SEXP core_means(const std::string& family, SEXP links, int responses, const Rcpp::List& settings) {
+  return Call::run(settings, [&](Call& call) {
+    const pcridge::Stored out = call.copy(pcridge::as_matrix(links));
+    pcridge::to_means(*pcridge::make_family(family, responses), responses, out.values());
+    return call.wrap(out);
+  });
+}
+
+// [[Rcpp::export(rng = false)]]
+SEXP core_deviances(const std::string& family, SEXP y, SEXP means, const Rcpp::List& settings) {
+  return Call::run(settings, [&](Call& call) {
+    const int responses = Rf_ncols(y);
+    const pcridge::Stored out = call.allocate(Rf_nrows(y), Rf_ncols(means) / responses);
+    pcridge::write_deviances(*pcridge::make_family(family, responses), pcridge::as_matrix(y),
+                             pcridge::as_matrix(means), out.values());
+    return call.wrap(out);
   });
 }
 
 // [[Rcpp::export(rng = false)]]
 SEXP core_average(SEXP losses, SEXP weights, const Rcpp::List& settings) {
   return Call::run(settings, [&](Call& call) {
-    pcridge::average_rows(pcridge::as_matrix(losses), pcridge::as_vector(weights), call);
+    const auto [means, errors] =
+        pcridge::average_rows(pcridge::as_matrix(losses), pcridge::as_vector(weights));
+    return named_list({{"mean", call.wrap(means)}, {"se", call.wrap(errors)}});
   });
 }
 
 // [[Rcpp::export(rng = false)]]
-SEXP core_summarise(const Rcpp::List& data, const Rcpp::List& settings) {
-  return Call::run(
-      settings, [&](Call& call) { pcridge::summarise_folds(pcridge::as_data(data, true), call); });
+SEXP core_summarise(const Rcpp::List& data, SEXP labels, const Rcpp::List& settings) {
+  return Call::run(settings, [&](Call& call) {
+    const pcridge::FoldMoments moments =
+        pcridge::summarise_folds(pcridge::as_data(data, pcridge::as_indices(labels), true));
+    Rcpp::List folds(moments.folds.size());
+    for (R_xlen_t k = 0; k < folds.size(); ++k) folds[k] = call.wrap(moments.folds[k]);
+    return named_list({{"origin", call.wrap(moments.origin)}, {"folds", folds}});
+  });
 }
 
 // [[Rcpp::export(rng = false)]]
@@ -137,7 +173,6 @@ SEXP core_merge(const Rcpp::List& first, const Rcpp::List& second, const Rcpp::L
   return Call::run(settings, [&](Call& call) {
     pcridge::Summary merged = pcridge::as_summary(first, pcridge::SummaryForm::kTriangle);
     merged.merge(pcridge::as_summary(second, pcridge::SummaryForm::kTriangle));
-    call.put("mean", merged.mean);
-    call.put("scatter", merged.scatter);
+    return call.wrap(merged);
   });
 }

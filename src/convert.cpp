@@ -1,16 +1,10 @@
 #include "convert.h"
 
-#include <climits>
-#include <new>
-#include <stdexcept>
+#include <string>
 #include <utility>
-
-#include "machine.h"
 
 namespace pcridge {
 namespace {
-
-constexpr int kMostResults = 32;
 
 DenseColumns as_dense(SEXP x) {
   if (TYPEOF(x) != VECSXP) return DenseColumns::of(as_matrix(x));
@@ -28,17 +22,6 @@ SparseColumns as_sparse(SEXP x) {
           INTEGER_RO(slot("i")), REAL_RO(slot("x"))};
 }
 
-// The settings outlive the call, and so protect the function.
-RuntimeOptions as_options(const Rcpp::List& settings) {
-  const double memory = settings["memory"];
-  return {allowed_threads(settings["threads"]), memory > 0 ? memory : physical_memory_bytes(),
-          settings["vector_bits"], [progress = SEXP{settings["progress"]}](double done) {
-            Rcpp::checkUserInterrupt();
-            const Rcpp::Function report(progress);
-            report(done);
-          }};
-}
-
 }  // namespace
 
 Eigen::Map<const Matrix> as_matrix(SEXP values) {
@@ -48,23 +31,23 @@ Eigen::Map<const Matrix> as_matrix(SEXP values) {
 
 Eigen::Map<const Vector> as_vector(SEXP values) { return {REAL_RO(values), Rf_xlength(values)}; }
 
-Frame survey_predictors(SEXP x, bool shift) {
-  return Rf_isS4(x) ? survey(as_sparse(x), shift) : survey(as_dense(x), shift);
+Frame survey_predictors(SEXP x, bool centred) {
+  return Rf_isS4(x) ? survey(as_sparse(x), centred) : survey(as_dense(x), centred);
 }
 
 std::unique_ptr<Predictors> view_predictors(SEXP x, Frame frame) {
   return Rf_isS4(x) ? view(as_sparse(x), std::move(frame)) : view(as_dense(x), std::move(frame));
 }
 
-Frame as_frame(const Rcpp::List& frame) {
-  return {as_vector(frame["origin"]), as_vector(frame["unit"])};
+Indices as_indices(SEXP values) {
+  if (Rf_isNull(values)) return {};
+  return Indices::Map(INTEGER_RO(values), Rf_xlength(values));
 }
 
-Data as_data(const Rcpp::List& data, bool shift_responses) {
-  SEXP folds = data["folds"];
-  Data mapped(view_predictors(data["x"], as_frame(data["frame"])), as_matrix(data["y"]),
-              as_vector(data["weights"]),
-              Eigen::Map<const Indices>(INTEGER_RO(folds), Rf_xlength(folds)), shift_responses);
+Data as_data(const Rcpp::List& data, const IndexView& fold_labels, bool centred) {
+  const Rcpp::List frame = data["frame"];
+  Data mapped(view_predictors(data["x"], {as_vector(frame["origin"]), as_vector(frame["unit"])}),
+              as_matrix(data["y"]), as_vector(data["weights"]), fold_labels, centred);
   mapped.removed = as_vector(data["removed"]);
   return mapped;
 }
@@ -84,36 +67,27 @@ Summary as_summary(const Rcpp::List& summary, SummaryForm form) {
           as_matrix(summary["scatter"])};
 }
 
-Call::Call(const Rcpp::List& settings) : runtime_(as_options(settings)), values_(kMostResults) {}
-
-MatrixSpan Call::allocate(const char* name, Index rows, Index cols) {
-  doubles_ += volume(rows, cols);
-  require_memory(doubles_, "the result");
-  if (cols > INT_MAX) throw std::runtime_error("The result has more columns than R allows.");
-  // If R cannot allocate, its error must unwind the C++ frames rather than jump over them.
-  SEXP matrix = Rcpp::unwindProtect([&] {
-    return SET_VECTOR_ELT(values_, static_cast<R_xlen_t>(names_.size()),
-                          Rf_allocMatrix(REALSXP, static_cast<int>(rows), static_cast<int>(cols)));
-  });
-  names_.emplace_back(name);
-  return Eigen::Map<Matrix>(REAL(matrix), rows, cols);
+RidgeRequest as_ridge_request(const Rcpp::List& request) {
+  const std::string units = request["units"];
+  return {as_vector(request["lambda"]), Rcpp::as<int>(request["nlambda"]),
+          Rcpp::as<double>(request["observations"]),
+          units == "textbook"     ? PenaltyUnits::kTextbook
+          : units == "per_spread" ? PenaltyUnits::kPerSpread
+                                  : PenaltyUnits::kPerWeight,
+          Rcpp::as<bool>(request["freedom"])};
 }
 
-SEXP Call::run(const Rcpp::List& settings, const std::function<void(Call&)>& work) {
-  Call call(settings);
-  try {
-    work(call);
-  } catch (const std::bad_alloc&) {
-    throw Rcpp::exception(
-        "The system refused the memory for this fit. Use fewer components, penalties or threads, "
-        "or summarise the rows with `moments()`.",
-        false);
-  } catch (const std::runtime_error& error) {
-    throw Rcpp::exception(error.what(), false);
+Draw as_draw(const Rcpp::List& draw) {
+  const auto wants = [&](const char* name) { return Rcpp::as<bool>(draw[name]); };
+  Draw result{as_indices(draw["labels"]), {},
+              wants("predictions"),       wants("errors"),
+              wants("overall_errors"),    wants("slopes")};
+  const Rcpp::List splits = draw["splits"];
+  for (const Rcpp::List split : splits) {
+    result.splits.push_back(
+        {as_indices(split["train"]).array() - 1, as_indices(split["test"]).array() - 1});
   }
-  Rcpp::List results = Rf_xlengthgets(call.values_, static_cast<R_xlen_t>(call.names_.size()));
-  results.names() = call.names_;
-  return results;
+  return result;
 }
 
 }  // namespace pcridge

@@ -11,13 +11,20 @@ echo "clang-format"
 clang-format --dry-run --Werror $sources src/*.h src/*/*.h
 
 echo "layers"
-above="Rcpp|R_ext|convert"
-for layer in fit validation model reduce linalg; do
-  if grep -E "#include [\"<]($above)" src/$layer/*.h src/$layer/*.cpp | grep -v '^src/linalg/lapack.cpp'; then
+above="Rcpp|R_ext|convert|call"
+for layer in fit validation likelihood linear reduce data solve linalg simd runtime constants; do
+  if grep -E "#include [\"<]($above)" src/$layer/*.[hc]* | grep -v '^src/linalg/lapack.cpp'; then
     echo "src/$layer includes a layer above it." && exit 1
   fi
   above="$above|$layer/"
 done
+
+if grep -n 'Route' src/*.[hc]* src/fit/*.[hc]* src/validation/*.[hc]* src/likelihood/*.[hc]* src/linear/*.[hc]*; then
+  echo "Only src/reduce may know the routes." && exit 1
+fi
+if grep -nE '"(m?gaussian|binomial|multinomial|poisson)"' $(ls R/*.R | grep -vE '^R/(family|parsnip)') | grep -v ":#'"; then
+  echo "Only R/family*.R may know a family by name." && exit 1
+fi
 
 echo "compiler warnings"
 headers=$(Rscript -e 'folders <- sapply(c("Rcpp", "RcppEigen"), function(name) system.file("include", package = name))' \

@@ -1,37 +1,27 @@
 #pragma once
 
-#include <string>
-
 #include "fit/results.h"
-#include "model/ridge.h"
-#include "reduce/reducer.h"
+#include "likelihood/family.h"
+#include "linear/penalty.h"
+#include "validation/resampling.h"
 
-// Whole fits: solve all the rows, report, and then validate on the data's folds, if it has any.
+// Whole fits: solve all the rows once, validate, and report.
 
 namespace pcridge {
 
-void fit_pca(Reducer& reducer, Index count, bool with_scores, Results& results);
-
-struct PcrRequest {
-  Index count;
-  bool jackknife;
-};
-void fit_pcr(Reducer& reducer, const PcrRequest& request, Results& results);
+PcaResults fit_pca(Reducer& reducer, Index count, bool with_scores, Storage& storage);
+PcrResults fit_pcr(Reducer& reducer, Index count, const Resampling& resampling, Storage& storage);
 
 struct RidgeRequest {
   Vector lambda;  // Descending, or empty for the default grid.
   Index grid_size;
   double observations;  // More than the rows, when those stand for a summary.
   PenaltyUnits units;
-  bool keep_predictions;
-  bool spectrum;  // Report the eigenvalues, which give the degrees of freedom.
+  bool freedom;  // Find the degrees of freedom even if the spectrum is not at hand.
 };
-void fit_ridge(Reducer& reducer, const RidgeRequest& request, Results& results);
-
-void fit_glm(const Data& data, const Preprocessing& steps, const std::string& family_name,
-             const MatrixView& offset, const RidgeRequest& request, Results& results);
-
-// X'(w y) / (W s) for each column's standard deviation s, from which glmnet starts its sequence.
-void report_gradient(const Data& data, const Preprocessing& steps, Results& results);
+RidgeResults fit_ridge(Reducer& reducer, const RidgeRequest& request, const Resampling& resampling,
+                       Storage& storage);
+RidgeResults fit_ridge(Reducer& reducer, const Family& family, const RidgeRequest& request,
+                       const Resampling& resampling, Storage& storage);
 
 }  // namespace pcridge

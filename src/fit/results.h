@@ -1,33 +1,54 @@
 #pragma once
 
-#include "reduce/linear_path.h"
-#include "reduce/scaling.h"
-#include "validation/hold_out.h"
+#include <optional>
+
+#include "data/scaling.h"
+#include "data/storage.h"
+#include "data/summary.h"
+#include "solve/system.h"
+
+// What whole fits give, in the user's units.
 
 namespace pcridge {
 
-// Named matrices in the caller's storage, so that large results are written once and never copied.
-// Only the calling thread may add one.
-class Results {
- public:
-  virtual ~Results() = default;
-  virtual MatrixSpan allocate(const char* name, Index rows, Index cols) = 0;
+struct ScalingResults {
+  ScalingResults(const Data& data, const Scaling& scaling);
 
-  void put(const char* name, const MatrixView& value) {
-    allocate(name, value.rows(), value.cols()) = value;
-  }
-  void put(const char* name, double value) { allocate(name, 1, 1)(0, 0) = value; }
+  Vector origin;
+  Vector centre;  // From the origin.
+  Vector deviation;
+  Indices constant;
+  Vector y_centre;
+};
 
-  // Each of these gives its figures in the user's units.
-  void put_scaling(const Data& data, const Scaling& scaling);
-  void put_path(const Data& data, const LinearPath& path);
+struct PcaResults {
+  ScalingResults scaling;
+  Stored loadings;
+  Vector singular_values;
+  double x_norm;
+  std::optional<Stored> scores;
+};
 
-  struct Wanted {
-    bool predictions;
-    bool fold_errors;
-    bool overall_errors;
-  };
-  HoldOut allocate_hold_out(const Data& data, Index width, Wanted wanted);
+// Fits are laid out as in LinearPath.
+struct PcrResults {
+  PcaResults components;
+  Matrix y_loadings;
+  Stored coefficients;
+  Stored fitted;
+  Stored residuals;
+  Vector errors;
+};
+
+struct RidgeResults {
+  ScalingResults scaling;
+  Vector lambda;
+  double penalty_ratio;
+  Stored slopes = {};
+  Vector at_origin = {};
+  Vector intercepts = {};
+  Vector deviances = {};
+  double null_deviance = 0;
+  std::optional<Freedom> freedom = {};  // With the intercept and the unpenalised columns.
 };
 
 }  // namespace pcridge

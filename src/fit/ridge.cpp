@@ -1,41 +1,40 @@
 #include <optional>
+#include <stdexcept>
 #include <utility>
 
 #include "fit/fits.h"
-#include "model/default_grid.h"
+#include "likelihood/fitter.h"
+#include "linear/default_grid.h"
+#include "runtime/runtime.h"
 #include "validation/leave_one_out.h"
 
 namespace pcridge {
 namespace {
 
-// The largest small side for which every component is found, to leave rows out by downdating.
-constexpr Index kLargestDowndate = 5000;
-
-struct RidgeFit {
-  RidgeFit(Reducer& reducer, Index fold, const RidgeRequest& request, bool try_krylov) {
-    problem = reducer.solve(fold, [&](const Problem& reduced) {
-      RidgeSolver solver(reduced, try_krylov && !request.spectrum);
-      return (!request.spectrum || reduced.route != Route::kImplicit) && attempt(solver, request);
-    });
+// The linear ridge path of one training set.
+struct LinearFit {
+  LinearFit(Reducer& reducer, Index fold, const RidgeRequest& request) {
+    problem =
+        reducer.solve(fold, [&](const Problem& reduced) { return attempt(reduced, request); });
   }
 
-  bool attempt(RidgeSolver& solver, const RidgeRequest& request) {
-    const Scaling& scaling = solver.problem().scaling;
+  bool attempt(const Problem& reduced, const RidgeRequest& request) {
+    const Scaling& scaling = reduced.scaling;
     ratio = penalty_ratio(request.units, scaling);
     lambda = request.lambda;
     if (lambda.size() == 0) {
       const std::optional<Vector> grid =
-          default_shifts(solver, request.grid_size, request.observations);
+          default_shifts(reduced, request.grid_size, request.observations);
       if (!grid) return false;
       lambda = *grid / scaling.gain / scaling.gain / ratio;
     }
     shifts = shifts_for(lambda, ratio, scaling.gain);
-    std::optional<Matrix> found = solver.solve(shifts);
-    if (!found) return false;
-    solution = std::move(*found);
-    used_krylov = solver.used_krylov();
-    if (request.spectrum) eigenvalues = solver.eigenvalues().cwiseMax(0);
-    return true;
+    require_memory(volume(3, reduced.data.x->cols(), shifts.size(), reduced.data.y.cols()),
+                   "the coefficients");
+    if (request.freedom && !reduced.system().freedom(shifts, true)) return false;
+    std::optional<Matrix> found = reduced.system().solve(shifts);
+    if (found) solution = std::move(*found);
+    return found.has_value();
   }
 
   std::unique_ptr<Problem> problem;
@@ -43,63 +42,76 @@ struct RidgeFit {
   double ratio = 1;
   Vector shifts;
   Matrix solution;
-  Vector eigenvalues;
-  bool used_krylov = false;
 };
 
-void report(Reducer& reducer, const RidgeFit& fit, Results& results) {
-  const Data& data = reducer.data();
-  const Problem& problem = *fit.problem;
-  results.put_scaling(data, problem.scaling);
-  results.put_path(data, problem.linear_path(fit.solution));
-  results.put("lambda", fit.lambda);
-  results.put("penalty_ratio", fit.ratio);
-  results.put("singular_values", fit.eigenvalues.cwiseSqrt() / problem.scaling.gain);
-  results.put("unpenalised_rank", volume(problem.scaling.count - problem.free_rows()));
-  results.put("null_deviance", problem.scaling.y_squares.sum());
-  const std::optional<Vector> quick = residual_squares(problem, fit.solution, fit.shifts);
-  results.put("deviances", quick
-                               ? *quick
-                               : squared_errors(data, Trained::from(reducer, problem, fit.solution),
-                                                kNoFold, fit.solution.cols()));
-  // Later fits at other penalties can start from this, without reading the rows.
-  if (problem.route == Route::kCrossProducts) {
-    const Summary& total = reducer.summaries_for(problem)->total();
-    results.put("summary_mean", total.mean);
-    results.put("summary_scatter", total.scatter);
+void report_path(const Data& data, const LinearPath& path, RidgeResults& results,
+                 Storage& storage) {
+  const Frame& frame = data.x->frame();
+  const Index width = path.slopes.cols();
+  results.slopes = storage.allocate(path.slopes.rows(), width);
+  results.at_origin = path.intercepts + data.y_origin.replicate(width / data.y.cols(), 1);
+  results.intercepts.resize(width);
+  parallel_for(width, volume(32, path.slopes.size()), [&](Index m) {
+    auto slopes = results.slopes.values();
+    slopes.col(m) = path.slopes.col(m).cwiseProduct(frame.unit);
+    results.intercepts[m] = results.at_origin[m] - frame.origin.dot(slopes.col(m));
+  });
+  // Any slope that is not finite makes its intercept so.
+  if (!results.intercepts.allFinite()) {
+    throw std::runtime_error(
+        "The coefficients are too large to represent. Rescale `x` or `y` to more moderate units.");
   }
 }
 
 }  // namespace
 
-void fit_ridge(Reducer& reducer, const RidgeRequest& request, Results& results) {
+RidgeResults fit_ridge(Reducer& reducer, const RidgeRequest& request, const Resampling& resampling,
+                       Storage& storage) {
   const Data& data = reducer.data();
-  const RidgeFit fit(reducer, kNoFold, request, true);
-  report(reducer, fit, results);
+  const LinearFit fit(reducer, kNoFold, request);
+  const Problem& problem = *fit.problem;
+  const Index width = fit.solution.cols();
 
-  HoldOut out =
-      results.allocate_hold_out(data, fit.solution.cols(), {request.keep_predictions, true, false});
   std::optional<LeaveOneOut> downdate;
-  if (LeaveOneOut::applies(reducer, fit.problem->scaling) &&
-      fit.problem->most_rank() <= kLargestDowndate) {
+  if (LeaveOneOut::applies(reducer, problem.scaling) &&
+      problem.system().most_rank() <= kLargestDowndate) {
     downdate.emplace(reducer);
   }
-  const RidgeRequest refit{fit.lambda, 0, 0, request.units, false, false};
-  out.for_each_fold(data, [&](Index fold) {
+  const RidgeRequest refit{fit.lambda, 0, 0, request.units, false};
+  const FoldFit fit_fold = [&](Reducer& rows, Index fold, HoldOut& out) {
     if (downdate && downdate->score_ridge(fold, fit.lambda, request.units, out)) return;
-    const RidgeFit trained(reducer, fold, refit, fit.used_krylov);
-    out.score(data, Trained::from(reducer, *trained.problem, trained.solution), fold);
-  });
+    const LinearFit trained(rows, fold, refit);
+    out.score(Trained::from(*trained.problem, trained.solution), fold);
+  };
+  resampling.validate(reducer, width, fit_fold, storage);
+
+  RidgeResults results{{data, problem.scaling}, fit.lambda, fit.ratio};
+  report_path(data, problem.linear_path(fit.solution), results, storage);
+  const std::optional<Vector> quick = problem.residual_squares(fit.solution, fit.shifts);
+  results.deviances =
+      quick ? *quick : squared_errors(data, Trained::from(problem, fit.solution), kNoFold, width);
+  results.null_deviance = problem.scaling.y_squares.sum();
+  results.freedom = problem.system().freedom(fit.shifts, false);
+  if (results.freedom) results.freedom->rank += volume(problem.unpenalised_rank());
+  return results;
 }
 
-void report_gradient(const Data& data, const Preprocessing& steps, Results& results) {
-  const Sample sample = data.training_sample(kNoFold);
-  const Scaling scaling = Scaling::of(data, steps, sample);
-  Matrix values = select_rows(data.y, sample.rows).rowwise() - scaling.y_centre.transpose();
-  values.array().colwise() *= sample.weights.array() / scaling.weight;
-  MatrixSpan gradient = results.allocate("gradient", data.x->cols(), values.cols());
-  data.x->transpose_times(sample.rows, values, gradient);
-  gradient.array().colwise() *= scaling.penalised_multiplier().array() / scaling.gain;
+RidgeResults fit_ridge(Reducer& reducer, const Family& family, const RidgeRequest& request,
+                       const Resampling& resampling, Storage& storage) {
+  const Data& data = reducer.data();
+  const LikelihoodFitter fit(reducer, family, kNoFold, request.units, request.lambda,
+                             request.grid_size);
+  const FoldFit fit_fold = [&](Reducer& rows, Index fold, HoldOut& out) {
+    const LikelihoodFitter trained(rows, family, fold, request.units, fit.lambda(), 0);
+    out.score({trained.predictor(), nullptr, nullptr}, fold);
+  };
+  resampling.validate(reducer, fit.lambda().size() * data.y.cols(), fit_fold, storage);
+
+  RidgeResults results{{data, fit.scaling()}, fit.lambda(), fit.ratio()};
+  report_path(data, fit.linear_path(), results, storage);
+  results.deviances = fit.deviances();
+  results.null_deviance = fit.null_deviance();
+  return results;
 }
 
 }  // namespace pcridge

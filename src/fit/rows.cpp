@@ -1,57 +1,84 @@
 #include "fit/rows.h"
 
 #include <cmath>
-#include <vector>
 
+#include "data/fold_summaries.h"
+#include "data/linear_path.h"
 #include "linalg/products.h"
-#include "linalg/runtime.h"
-#include "reduce/fold_summaries.h"
+#include "runtime/runtime.h"
 
 namespace pcridge {
 
 void predict_rows(const Predictors& x, const VectorView& origin, const MatrixView& slopes,
-                  const VectorView& levels, Results& results) {
+                  const VectorView& at_origin, MatrixSpan out) {
   // Sparse columns stay at a zero origin.
-  LinearPath path{slopes, levels};
-  path.levels += crossproduct(path.slopes, x.frame().origin - origin);
-  MatrixSpan out = results.allocate("predictions", x.rows(), slopes.cols());
+  LinearPath path{slopes, at_origin};
+  path.intercepts += crossproduct(path.slopes, x.frame().origin - origin);
   path.predict(x, index_range(x.rows()), [&](Index first, const MatrixSpan& block) {
     out.middleRows(first, block.rows()) = block;
   });
 }
 
-void average_rows(const MatrixView& values, const VectorView& weights, Results& results) {
-  const Eigen::ArrayXd shares = weights / weights.sum();
-  const Eigen::ArrayXd roots = (shares / volume((shares > 0).count() - 1)).sqrt();
-  MatrixSpan means = results.allocate("mean", values.cols(), 1);
-  MatrixSpan errors = results.allocate("se", values.cols(), 1);
-  parallel_for(values.cols(), volume(100, values.size()), [&](Index m) {
-    const Eigen::ArrayXd column = (shares > 0).select(values.col(m), 0);
-    means(m, 0) = (shares * column).sum();
-    errors(m, 0) = std::isfinite(means(m, 0)) ? safe_norm((roots * (column - means(m, 0))).matrix())
-                                              : std::nan("");
+Matrix scaled_gradient(const Data& data, const Preprocessing& steps) {
+  const Sample sample = data.training_sample(kNoFold);
+  const Scaling scaling = Scaling::of(data, steps, sample);
+  Matrix values = select_rows(data.y, sample.rows).rowwise() - scaling.y_centre.transpose();
+  values.array().colwise() *= sample.weights.array() / scaling.weight;
+  Matrix gradient(data.x->cols(), values.cols());
+  data.x->transpose_times(sample.rows, values, gradient);
+  gradient.array().colwise() *= scaling.penalised_multiplier().array() / scaling.gain;
+  return gradient;
+}
+
+void to_means(const Family& family, Index q, MatrixSpan fits) {
+  parallel_for(fits.cols() / q, volume(kFlopsPerLoss, fits.size()), [&](Index l) {
+    parallel_blocks(fits.rows(), kBlockRows, 0, [&](Index first, Index size) {
+      family.to_means(fits.block(first, l * q, size, q));
+    });
   });
 }
 
-void summarise_folds(const Data& data, Results& results) {
-  const Index folds = data.folds.count();
-  const Index columns = data.x->cols() + data.y.cols();
-  Vector origin(columns);
+void write_deviances(const Family& family, const MatrixView& y, const MatrixView& means,
+                     MatrixSpan out) {
+  const Index q = y.cols();
+  parallel_for(out.cols(), volume(kFlopsPerLoss, means.size()), [&](Index l) {
+    parallel_blocks(y.rows(), kBlockRows, 0, [&](Index first, Index size) {
+      out.col(l).segment(first, size) =
+          family.deviances(y.middleRows(first, size), means.block(first, l * q, size, q));
+    });
+  });
+}
+
+Averages average_rows(const MatrixView& values, const VectorView& weights) {
+  const Eigen::ArrayXd shares = weights / weights.sum();
+  const Index others = (shares > 0).count() - 1;
+  const Eigen::ArrayXd roots = (shares / volume(std::max<Index>(others, 1))).sqrt();
+  Averages found{Vector(values.cols()), Vector(values.cols())};
+  parallel_for(values.cols(), volume(100, values.size()), [&](Index m) {
+    const Eigen::ArrayXd column = (shares > 0).select(values.col(m), 0);
+    const double mean = (shares * column).sum();
+    found.means[m] = mean;
+    found.errors[m] =
+        std::isfinite(mean) ? safe_norm((roots * (column - mean)).matrix()) : std::nan("");
+  });
+  return found;
+}
+
+FoldMoments summarise_folds(const Data& data) {
+  const Index p = data.x->cols();
+  const Index columns = p + data.y.cols();
+  FoldMoments moments{Vector(columns),
+                      summarise_groups(data, SummaryForm::kTriangle, data.folds.count())};
+  moments.origin.head(p) = data.x->frame().origin;
+  moments.origin.tail(data.y.cols()) = data.y_origin;
   Vector unit = Vector::Ones(columns);
-  origin.head(data.x->cols()) = data.x->frame().origin;
-  origin.tail(data.y.cols()) = data.y_origin;
-  unit.head(data.x->cols()) = data.x->frame().unit;
-  results.put("origin", origin);
-  MatrixSpan means = results.allocate("means", columns, folds);
-  MatrixSpan factors = results.allocate("factors", columns, columns * folds);
-  factors.setZero();
-  const std::vector<Summary> summaries = summarise_groups(data, SummaryForm::kTriangle, folds);
-  for (Index fold = 0; fold < folds; ++fold) {
-    const Summary& summary = summaries[fold];
-    means.col(fold) = summary.mean.cwiseQuotient(unit);
-    factors.block(0, fold * columns, summary.scatter.rows(), columns) =
-        summary.scatter.array().rowwise() / unit.array().transpose();
+  unit.head(p) = data.x->frame().unit;
+  for (Summary& fold : moments.folds) {
+    fold.mean.array() /= unit.array();
+    fold.scatter.array().rowwise() /= unit.array().transpose();
+    fold.scatter.conservativeResizeLike(Matrix::Zero(columns, columns));
   }
+  return moments;
 }
 
 }  // namespace pcridge

@@ -1,19 +1,38 @@
 #pragma once
 
-#include "fit/results.h"
+#include <vector>
+
+#include "data/scaling.h"
+#include "data/storage.h"
+#include "likelihood/family.h"
 
 // Passes over rows that fit nothing.
 
 namespace pcridge {
 
-// (x - origin) slopes + levels.
+// (x - origin) slopes + at_origin.
 void predict_rows(const Predictors& x, const VectorView& origin, const MatrixView& slopes,
-                  const VectorView& levels, Results& results);
+                  const VectorView& at_origin, MatrixSpan out);
 
-// The weighted mean of each column, and its standard error. Rows without weight may hold anything.
-void average_rows(const MatrixView& values, const VectorView& weights, Results& results);
+// X'(w y) / (W s) for each column's standard deviation s, from which glmnet starts its sequence.
+Matrix scaled_gradient(const Data& data, const Preprocessing& steps);
 
-// The mean of [X y] and its square triangular factor for each fold, side by side.
-void summarise_folds(const Data& data, Results& results);
+// Each fit is q adjacent columns: links in, and their means out, or one column of deviances.
+void to_means(const Family& family, Index q, MatrixSpan fits);
+void write_deviances(const Family& family, const MatrixView& y, const MatrixView& means,
+                     MatrixSpan out);
+
+struct Averages {
+  Vector means;
+  Vector errors;  // Standard errors.
+};
+// Of each column. Rows without weight may hold anything.
+Averages average_rows(const MatrixView& values, const VectorView& weights);
+
+struct FoldMoments {
+  Vector origin;
+  std::vector<Summary> folds;  // Of [X y] about the origin, with square triangular factors.
+};
+FoldMoments summarise_folds(const Data& data);
 
 }  // namespace pcridge

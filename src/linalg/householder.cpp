@@ -3,14 +3,10 @@
 #include <algorithm>
 
 #include "linalg/products.h"
-#include "linalg/runtime.h"
+#include "runtime/runtime.h"
 
 namespace pcridge {
 namespace {
-
-constexpr Index kPanel = 32;
-// Below this width, reflectors are applied faster one by one than as a matrix product.
-constexpr Index kNarrow = 26;
 
 // A panel's product is I - V T V', with T upper triangular (Schreiber and Van Loan).
 void apply_panel(const MatrixView& packed, const VectorView& tau, Direction direction,
@@ -34,8 +30,8 @@ void apply_panel(const MatrixView& packed, const VectorView& tau, Direction dire
 
 void triangularize_into(MatrixSpan a, VectorSpan tau) {
   const Index count = tau.size();
-  if (count <= kNarrow) {
-    kernels().triangularize(as_output(a), tau.data());
+  if (count <= kNarrowForReflectors) {
+    loops().triangularize(as_output(a), tau.data());
     return;
   }
   const Index half = count / 2;
@@ -49,13 +45,13 @@ void triangularize_into(MatrixSpan a, VectorSpan tau) {
 
 void apply_reflectors(const MatrixView& packed, const VectorView& tau, Direction direction,
                       MatrixSpan b) {
-  constexpr Index kColumnsPerTask = 128;
-  const Index panels = (tau.size() + kPanel - 1) / kPanel;
+  const Index panels = (tau.size() + kReflectorPanel - 1) / kReflectorPanel;
   const double flops = volume(2, b.size(), tau.size());
-  parallel_blocks(b.cols(), kColumnsPerTask, flops, [&](Index column, Index columns) {
+  parallel_blocks(b.cols(), kReflectedPerTask, flops, [&](Index column, Index columns) {
     for (Index step = 0; step < panels; ++step) {
-      const Index first = kPanel * (direction == Direction::kInverse ? step : panels - 1 - step);
-      const Index width = std::min(kPanel, tau.size() - first);
+      const Index first =
+          kReflectorPanel * (direction == Direction::kInverse ? step : panels - 1 - step);
+      const Index width = std::min(kReflectorPanel, tau.size() - first);
       const Index height = packed.rows() - first;
       apply_panel(packed.block(first, first, height, width), tau.segment(first, width), direction,
                   b.block(first, column, height, columns));

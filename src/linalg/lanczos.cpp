@@ -6,7 +6,7 @@
 #include <utility>
 
 #include "linalg/products.h"
-#include "linalg/runtime.h"
+#include "runtime/runtime.h"
 
 namespace pcridge {
 namespace {
@@ -133,31 +133,30 @@ Matrix Lanczos::expand(const MatrixView& coordinates) const {
 
 // The error is at most residual / shift, and no residual is meaningful below rounding level.
 bool Lanczos::solves(double shift) const {
-  constexpr double kRelativeError = 1e-12;
   if (exhausted_) return true;
   const Index last = tridiagonal_.size() - 1;
   if (last < 0) return false;
   const Vector x = tridiagonal_.solve(Vector::Constant(1, shift), Vector::Unit(last + 1, 0));
   const double residual = std::abs(tridiagonal_.off_diagonal[last] * x[last]);
-  return residual <= std::max(kRelativeError * shift, kEpsilon * tridiagonal_.norm()) * x.norm();
+  return residual <= std::max(kKrylovError * shift, kEpsilon * tridiagonal_.norm()) * x.norm();
 }
 
 // One run finds a repeated eigenvalue only once, so runs follow on what the found vectors leave,
 // until that provably holds nothing larger.
 std::optional<Eigenpairs> lanczos_eigenpairs(const Operator& times, Index size, Index count,
                                              Index most_steps) {
-  constexpr double kTie = 1e-12;
   Eigenpairs found{Vector(), Matrix(size, 0)};
   for (Index run = 0; run <= count + 1; ++run) {
     const Vector start = probe_matrix(size, 1, run);
     const double scale = run > 0 ? found.values[0] : 0;
     const bool complete = found.values.size() == count;
-    const double least = complete ? found.values[count - 1] + kTie * scale : 0;
+    const double least = complete ? found.values[count - 1] + kTiedEigenvalues * scale : 0;
     if (complete) {
       // A missed copy matters only if it would displace the last value.
       const Index above = (found.values.array() > least).count();
       if (above == 0 && run > 1) return found;
-      const double bound = above > 0 ? found.values[above - 1] - kTie * scale / 2 : least;
+      const double bound =
+          above > 0 ? found.values[above - 1] - kTiedEigenvalues * scale / 2 : least;
       if (spectrum_lies_below({times, start, 1, found.vectors}, size, bound, most_steps)) {
         return found;
       }

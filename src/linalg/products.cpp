@@ -3,15 +3,9 @@
 #include <algorithm>
 #include <cmath>
 
-#include "linalg/runtime.h"
+#include "runtime/runtime.h"
 
 namespace pcridge {
-namespace {
-
-// Wide enough that packing a tile's operands is a small part of multiplying them.
-constexpr Index kTile = 256;
-
-}  // namespace
 
 void add_product(Transpose which, double scale, const MatrixView& a, const MatrixView& b,
                  MatrixSpan c) {
@@ -22,18 +16,18 @@ void add_product(Transpose which, double scale, const MatrixView& a, const Matri
   const Input x = as_input(a);
   const Input y = as_input(b);
   const Output z = as_output(c);
-  const auto multiply = kernels().add_product;
+  const auto multiply = loops().add_product;
   if (flops <= kParallelFlops) {
     multiply(which, scale, x, y, z);
   } else if (z.rows >= z.cols) {
     // Inner products with a few columns pack nothing, and may be cut finer.
-    const Index tile = left && z.cols <= kTileWidth ? kTile / 8 : kTile;
+    const Index tile = left && z.cols <= kTileWidth ? kProductTile / 8 : kProductTile;
     parallel_blocks(z.rows, tile, flops, [&](Index first, Index size) {
       multiply(which, scale, left ? x.columns(first, size) : x.band(first, size), y,
                z.band(first, size));
     });
   } else {
-    parallel_blocks(z.cols, kTile, flops, [&](Index first, Index size) {
+    parallel_blocks(z.cols, kProductTile, flops, [&](Index first, Index size) {
       multiply(which, scale, x, right ? y.band(first, size) : y.columns(first, size),
                z.columns(first, size));
     });
@@ -44,7 +38,7 @@ void add_gram(Transpose which, double scale, const MatrixView& a, MatrixSpan c) 
   if (a.size() == 0) return;
   const Input factor = as_input(a);
   const Output gram = as_output(c);
-  const auto multiply = kernels().add_product;
+  const auto multiply = loops().add_product;
   const auto add_block = [&](Index row, Index column, Index rows, Index columns) {
     const auto slice = [&](Index first, Index size) {
       return which == Transpose::kLeft ? factor.columns(first, size) : factor.band(first, size);
@@ -52,9 +46,8 @@ void add_gram(Transpose which, double scale, const MatrixView& a, MatrixSpan c) 
     multiply(which, scale, slice(row, rows), slice(column, columns),
              gram.block(row, column, rows, columns));
   };
-  constexpr Index kColumnsPerTask = 16 * kTileWidth;
   parallel_blocks(
-      c.cols(), kColumnsPerTask, volume(a.size(), c.cols()), [&](Index first, Index size) {
+      c.cols(), kGramColumnsPerTask, volume(a.size(), c.cols()), [&](Index first, Index size) {
         const Index end = first + size;
         for (Index j = first; j < end; j += kTileWidth) {
           const Index top = std::max<Index>(0, std::min(j, end - kChunk) / kChunk * kChunk);
@@ -77,8 +70,6 @@ Matrix crossproduct(const MatrixView& a, const MatrixView& b) {
 }
 
 Vector symmetric_product(const MatrixView& lower, const VectorView& x) {
-  // So short a pass also feels each partial sum's move from one core's cache to another's.
-  constexpr double kHandOver = 6;
   const Index size = x.size();
   const double flops = volume(size, size, 2 * kFlopsPerRead);
   const Index lanes = lane_count(flops, volume(kHandOver, size));
@@ -89,7 +80,7 @@ Vector symmetric_product(const MatrixView& lower, const VectorView& x) {
   return sum_over_lanes(size, lanes, flops, [&](Index lane, double* sum) {
     const Index rest = rest_at(lane);
     const Index first = size - rest;
-    kernels().add_symmetric_product(
+    loops().add_symmetric_product(
         as_input(lower.block(first, first, rest, rest - rest_at(lane + 1))), x.data() + first,
         sum + first);
   });
@@ -100,13 +91,8 @@ void mirror_lower_triangle(MatrixSpan a) {
 }
 
 Index lane_count(double flops, double held) {
-  constexpr double kMostLanes = 32;
-  constexpr double kLeastFlops = 2e6;
-  // Clearing and adding a partial sum should be a few percent of the work that fills it.
-  constexpr double kFlopsPerHeld = 1000;
-  constexpr double kMostHeld = 4e6;
-  const double most =
-      std::min({kMostLanes, flops / kLeastFlops, flops / (kFlopsPerHeld * held), kMostHeld / held});
+  const double most = std::min(
+      {kMostLanes, flops / kLeastLaneFlops, flops / (kFlopsPerHeld * held), kMostHeld / held});
   Index lanes = 1;
   while (volume(2, lanes) <= most) lanes *= 2;
   return lanes;

@@ -2,8 +2,8 @@
 
 #include <functional>
 
-#include "linalg/kernels.h"
 #include "linalg/types.h"
+#include "simd/loops.h"
 
 namespace pcridge {
 
@@ -11,9 +11,6 @@ inline Input as_input(const MatrixView& a) {
   return {a.data(), a.rows(), a.cols(), a.outerStride()};
 }
 inline Output as_output(MatrixSpan a) { return {a.data(), a.rows(), a.cols(), a.outerStride()}; }
-
-// Reading a number from memory takes about as long as this many operations on one in cache.
-constexpr double kFlopsPerRead = 16;
 
 // c += scale a b, with at most one factor transposed.
 void add_product(Transpose which, double scale, const MatrixView& a, const MatrixView& b,

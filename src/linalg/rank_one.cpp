@@ -6,13 +6,10 @@
 #include <vector>
 
 #include "linalg/lapack.h"
-#include "linalg/runtime.h"
+#include "runtime/runtime.h"
 
 namespace pcridge {
 namespace {
-
-// A root takes a few passes of divisions over the poles.
-constexpr double kFlopsPerPole = 200;
 
 // The roots of 1 = sum z_i^2 / (values_i - mu) have the eigenvectors z_i / (values_i - mu). That
 // needs distinct poles with non-zero weights. So a tied pair is rotated until one member holds all
@@ -139,9 +136,8 @@ Vector implied_weights(const SecularEquation& equation, const Matrix& gaps) {
 }  // namespace
 
 std::optional<Eigenpairs> leading_downdated_pairs(const VectorView& values, Vector z, Index count) {
-  constexpr double kTie = 1e-12;
-  constexpr double kCloseRoots = 1e-6;
-  const SecularEquation equation(values, std::move(z), kTie * values.cwiseSqrt(), kTie * values);
+  const SecularEquation equation(values, std::move(z), kTiedEigenvalues * values.cwiseSqrt(),
+                                 kTiedEigenvalues * values);
   Vector roots(std::min(count, equation.size()));
   Matrix gaps(equation.size(), roots.size());
   for (Index k = 0; k < roots.size(); ++k) {

@@ -6,14 +6,11 @@
 #include <vector>
 
 #include "linalg/products.h"
-#include "linalg/runtime.h"
 #include "linalg/tridiagonalization.h"
+#include "runtime/runtime.h"
 
 namespace pcridge {
 namespace {
-
-// Eigenvalues of a'a within this ratio of the largest keep about twelve digits.
-constexpr double kLevelRatio = 1e-4;
 
 // Removes from the columns after `done` what rounding left of the finished left vectors, and makes
 // the same change to the right vectors, so that a right = left diag(values) still holds.
@@ -31,7 +28,7 @@ void decouple(Svd& svd, Index done) {
   }
 }
 
-// Level by level: the eigenvectors of a'a settle the large singular values, and a is rotated by
+// Tier by tier: the eigenvectors of a'a settle the large singular values, and a is rotated by
 // them, which costs no digits, to leave a smaller problem holding only the rest. This is backward
 // stable like bidiagonalisation, but spends its time in matrix products.
 Svd tall_svd(Matrix a, double negligible) {
@@ -53,7 +50,7 @@ Svd tall_svd(Matrix a, double negligible) {
     } else {
       svd.right.rightCols(rest) = product(svd.right.rightCols(rest), pairs.vectors);
     }
-    const Index settled = (pairs.values.array() >= kLevelRatio * pairs.values[0]).count();
+    const Index settled = (pairs.values.array() >= kTierRatio * pairs.values[0]).count();
     for (const Index end = done + settled; done < end; ++done) {
       svd.values[done] = safe_norm(svd.left.col(done));
       svd.left.col(done) /= svd.values[done];
@@ -67,7 +64,6 @@ Svd tall_svd(Matrix a, double negligible) {
 
 Svd reduced_svd(const MatrixView& a, const VectorView& noise, Index most_rank) {
   require_memory(volume(5, a.size()), "the singular value decomposition");
-  constexpr double kUnderflow = 1e-305;
   const bool wide = a.cols() > a.rows();
   // Each column of a tall matrix is resolved on its own scale, a wide matrix only as a whole.
   const double floor = wide ? 16 * kEpsilon * a.norm() / std::sqrt(volume(a.rows())) : 0;

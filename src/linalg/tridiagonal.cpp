@@ -9,7 +9,7 @@
 #include "linalg/lapack.h"
 #include "linalg/products.h"
 #include "linalg/rank_one.h"
-#include "linalg/runtime.h"
+#include "runtime/runtime.h"
 
 namespace pcridge {
 namespace {
@@ -18,7 +18,6 @@ namespace {
 // uncoupled halves minus a term of rank one, so its eigenvectors are products of theirs and of a
 // secular equation's. LAPACK's own version would leave those products to R's BLAS.
 Eigenpairs divide_and_conquer(Vector diagonal, Vector off_diagonal, Index count) {
-  constexpr Index kUndivided = 14;
   const Index size = diagonal.size();
   if (size <= kUndivided) {
     Matrix vectors(size, size);
@@ -110,6 +109,21 @@ Matrix Tridiagonal::solve(const VectorView& shifts, const MatrixView& rhs) const
     for (Index l = 0; l < shifts.size(); ++l) solution.col(l * rhs.cols() + r) = x.row(l);
   }
   return solution;
+}
+
+// The trace is the derivative in the shift of the log determinant, which is the pivots' product.
+Vector Tridiagonal::inverse_traces(const VectorView& shifts) const {
+  Eigen::ArrayXd traces = Eigen::ArrayXd::Zero(shifts.size());
+  Eigen::ArrayXd carried = traces;
+  Eigen::ArrayXd term = traces;
+  Eigen::ArrayXd inverse_pivots = traces;
+  for (Index i = 0; i < size(); ++i) {
+    inverse_pivots = (shifts.array() + diagonal[i] - carried).inverse();
+    term = (1 + carried * term) * inverse_pivots;
+    traces += term;
+    carried = off_diagonal[i] * off_diagonal[i] * inverse_pivots;
+  }
+  return traces;
 }
 
 Vector Tridiagonal::eigenvalues() const {

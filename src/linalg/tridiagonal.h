@@ -17,6 +17,7 @@ struct Tridiagonal {
   bool exceeds(double bound) const { return count_above(bound) == size(); }
   // Column l * q + r solves (T + shifts[l] I) x = column r of the q columns of `rhs`.
   Matrix solve(const VectorView& shifts, const MatrixView& rhs) const;
+  Vector inverse_traces(const VectorView& shifts) const;  // Of each T + shifts[l] I.
   Vector eigenvalues() const;
   double eigenvalue(Index k) const;  // Entry k of those, at far less cost.
   Eigenpairs leading_eigenpairs(Index count) const;

@@ -4,21 +4,17 @@
 #include <utility>
 
 #include "linalg/products.h"
-#include "linalg/runtime.h"
+#include "runtime/runtime.h"
 
 namespace pcridge {
 namespace {
 
-constexpr Index kPanel = 16;
-// A matrix this small stays in the nearest caches, and is faster reduced column by column.
-constexpr Index kUnblocked = 128;
-
 // Reduces the first columns of a. Each reflector takes A to A - v w' - w v', with
 // w = tau A v - (tau^2 v'A v / 2) v. Those updates wait in A - left right' until the panel ends.
 void reduce_panel(MatrixSpan a, VectorSpan tau) {
-  Matrix left(a.rows(), 2 * kPanel);
-  Matrix right(a.rows(), 2 * kPanel);
-  for (Index j = 0; j < kPanel; ++j) {
+  Matrix left(a.rows(), 2 * kTridiagonalPanel);
+  Matrix right(a.rows(), 2 * kTridiagonalPanel);
+  for (Index j = 0; j < kTridiagonalPanel; ++j) {
     const Index rest = a.rows() - j - 1;
     add_product(Transpose::kNeither, -1, left.block(j, 0, rest + 1, 2 * j),
                 right.row(j).head(2 * j).transpose(), a.col(j).tail(rest + 1));
@@ -34,13 +30,13 @@ void reduce_panel(MatrixSpan a, VectorSpan tau) {
     left.col(2 * j + 1).tail(rest) = right.col(2 * j).tail(rest) = w;
     v[0] = pivot;
   }
-  constexpr Index kColumnsPerTask = 48;
-  const Index rest = a.rows() - kPanel;
-  parallel_blocks(rest, kColumnsPerTask, volume(8 * kPanel, rest, rest), [&](Index j, Index width) {
-    add_product(Transpose::kRight, -1, left.bottomRows(rest - j),
-                right.middleRows(kPanel + j, width),
-                a.block(kPanel + j, kPanel + j, rest - j, width));
-  });
+  const Index rest = a.rows() - kTridiagonalPanel;
+  parallel_blocks(
+      rest, kUpdatedPerTask, volume(8 * kTridiagonalPanel, rest, rest), [&](Index j, Index width) {
+        add_product(Transpose::kRight, -1, left.bottomRows(rest - j),
+                    right.middleRows(kTridiagonalPanel + j, width),
+                    a.block(kTridiagonalPanel + j, kTridiagonalPanel + j, rest - j, width));
+      });
 }
 
 }  // namespace
@@ -48,12 +44,12 @@ void reduce_panel(MatrixSpan a, VectorSpan tau) {
 Tridiagonalization::Tridiagonalization(Matrix symmetric)
     : packed_(std::move(symmetric)), tau_(std::max<Index>(packed_.rows() - 1, 0)) {
   Index rest = packed_.rows();
-  for (; rest > kUnblocked; rest -= kPanel) {
+  for (; rest > kUnblocked; rest -= kTridiagonalPanel) {
     checkpoint();
     reduce_panel(packed_.bottomRightCorner(rest, rest), tau_.tail(rest - 1));
   }
-  kernels().tridiagonalize(as_output(packed_.bottomRightCorner(rest, rest)),
-                           tau_.data() + packed_.rows() - rest);
+  loops().tridiagonalize(as_output(packed_.bottomRightCorner(rest, rest)),
+                         tau_.data() + packed_.rows() - rest);
   tridiagonal_ = {packed_.diagonal(), Vector::Zero(packed_.rows())};
   for (Index i = 0; i < tau_.size(); ++i) tridiagonal_.off_diagonal[i] = packed_(i + 1, i);
 }

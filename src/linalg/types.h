@@ -1,9 +1,10 @@
 #pragma once
 
 #include <functional>
-#include <limits>
 
-#include "linalg/eigen.h"
+#include "constants/accuracy.h"
+#include "constants/costs.h"
+#include "simd/eigen.h"
 
 namespace pcridge {
 
@@ -27,8 +28,6 @@ struct Eigenpairs {
   Vector values;
   Matrix vectors;
 };
-
-constexpr double kEpsilon = std::numeric_limits<double>::epsilon();
 
 // A product of sizes as a real number, for estimates of work and memory.
 template <typename... Sizes>

@@ -5,10 +5,11 @@
 #include <utility>
 #include <vector>
 
+#include "data/weighted_rows.h"
 #include "linalg/householder.h"
 #include "linalg/products.h"
-#include "linalg/runtime.h"
-#include "reduce/rows.h"
+#include "runtime/runtime.h"
+#include "solve/formed_system.h"
 
 namespace pcridge {
 namespace {
@@ -16,39 +17,40 @@ namespace {
 // The intercept and the unpenalised columns span some directions among the rows. Reflecting those
 // onto the first axes and dropping them leaves a smaller kernel, with no zero eigenvalues of its
 // own making.
-class KernelProblem final : public Problem {
+class KernelProblem : public Problem {
  public:
-  KernelProblem(const Data& source, Scaling applied, Sample sample,
-                std::shared_ptr<const Matrix> kernel)
-      : Problem(source, kernel ? Route::kKernel : Route::kImplicitKernel, std::move(applied)),
+  KernelProblem(const Data& source, Scaling applied, Sample sample)
+      : Problem(source, std::move(applied)),
         sample_(std::move(sample)),
         roots_(sample_.weights.cwiseSqrt()),
-        kernel_(std::move(kernel)),
         span_(weighted_columns(data, sample_, scaling, scaling.unpenalised), scaling),
         y_(weighted_responses(data, sample_, scaling)) {
-    const Index n = roots_.size();
-    unpenalised_rank = span_.basis.cols();
-    reflectors_.resize(n, n - free_rows());
+    span_rank_ = span_.basis.cols();
+    reflectors_.resize(roots_.size(), unpenalised_rank());
     if (scaling.centred) reflectors_.col(0) = roots_;
-    reflectors_.rightCols(unpenalised_rank) = span_.basis;
+    reflectors_.rightCols(span_rank_) = span_.basis;
     tau_ = triangularize(reflectors_);
+    y_squares_ = reflected(y_).colwise().squaredNorm();
+  }
 
-    if (kernel_) {
-      form_matrix();
-    } else {
-      unformed_kernel_ = data.x->kernel(scaling.penalised_multiplier());
-      implicit = [this](const VectorView& v) -> Vector {
-        return reflected(kernel_times(row_weights(v))).bottomRows(free_rows());
-      };
-      const Vector level = sample_.weights / std::sqrt(scaling.weight);
-      if (scaling.centred)
-        cancelled = level.dot(select_rows(kernel_times(level), sample_.rows).col(0));
+  // The system's eigenvectors are U, and its right-hand side is y itself.
+  std::optional<Components> components(Index count) const override {
+    std::optional<Components> found = Problem::components(count);
+    if (!found) return found;
+    found->directions.array().rowwise() /= found->values.array().transpose();  // V = Z'U / D
+    found->responses.array().colwise() *= found->values.array();
+    return found;
+  }
+
+  // y - K a = shift a
+  std::optional<Vector> residual_squares(const MatrixView& solution,
+                                         const VectorView& shifts) const override {
+    if (most_rank() == 0) return std::nullopt;
+    Vector squares(solution.cols());
+    for (Index m = 0; m < solution.cols(); ++m) {
+      squares[m] = (shifts[m / y_.cols()] * solution.col(m)).squaredNorm();
     }
-
-    Matrix y = y_;
-    apply_reflectors(reflectors_, tau_, Direction::kInverse, y);
-    response = y.bottomRows(free_rows());
-    y_squares = response.colwise().squaredNorm();
+    return squares;
   }
 
   // The row weights sum to zero under centring, so X needs no centring here.
@@ -60,15 +62,7 @@ class KernelProblem final : public Problem {
     return slopes;
   }
 
-  Matrix unpenalised_slopes(const MatrixView& solution) const override {
-    if (unpenalised_rank == 0) return Matrix::Zero(scaling.unpenalised.size(), solution.cols());
-    Matrix fitted = select_rows(scores(solution), sample_.rows);
-    fitted.array().colwise() *= roots_.array();
-    const Matrix left = y_.replicate(1, solution.cols() / y_.cols()) - fitted;
-    return product(span_.slopes, crossproduct(span_.basis, left));
-  }
-
-  void write_scores(const MatrixView& solution, MatrixSpan out) const override {
+  void write_scores(const MatrixView& solution, Matrix /*slopes*/, MatrixSpan out) const override {
     out = scores(solution);
   }
 
@@ -88,37 +82,29 @@ class KernelProblem final : public Problem {
     };
   }
 
- private:
-  void form_matrix() {
-    const Index n = roots_.size();
-    Matrix weighted(n, n);
-    for (Index j = 0; j < n; ++j) {
-      const double* const column = kernel_->col(sample_.rows[j]).data();
-      for (Index i = 0; i < n; ++i) {
-        weighted(i, j) = roots_[i] * column[sample_.rows[i]] * roots_[j];
-      }
-    }
-    apply_reflectors(reflectors_, tau_, Direction::kInverse, weighted);
-    weighted.transposeInPlace();
-    apply_reflectors(reflectors_, tau_, Direction::kInverse, weighted);
-    matrix = weighted.bottomRightCorner(free_rows(), free_rows());
-    cancelled = weighted.diagonal().head(tau_.size()).sum();
+ protected:
+  Matrix unpenalised_slopes(const MatrixView& solution) const override {
+    if (span_rank_ == 0) return Matrix::Zero(scaling.unpenalised.size(), solution.cols());
+    Matrix fitted = select_rows(scores(solution), sample_.rows);
+    fitted.array().colwise() *= roots_.array();
+    const Matrix left = y_.replicate(1, solution.cols() / y_.cols()) - fitted;
+    return product(span_.slopes, crossproduct(span_.basis, left));
   }
+
+  // The kernel of all rows, times a vector for each column.
+  virtual Matrix kernel_times(Matrix weights) const = 0;
 
   // From weights on the training rows to values on all rows.
-  Matrix kernel_times(const MatrixView& training) const {
+  Matrix values_of(const MatrixView& training) const {
     Matrix weights = Matrix::Zero(data.x->rows(), training.cols());
     assign_rows(training, sample_.rows, weights);
-    if (kernel_) return product(*kernel_, weights);
-    for (Index m = 0; m < weights.cols(); ++m) weights.col(m) = unformed_kernel_(weights.col(m));
-    return weights;
+    return kernel_times(std::move(weights));
   }
 
-  Matrix reflected(const MatrixView& values) const {
-    Matrix training = select_rows(values, sample_.rows);
-    training.array().colwise() *= roots_.array();
-    apply_reflectors(reflectors_, tau_, Direction::kInverse, training);
-    return training;
+  // From weighted values on the training rows to the system's coordinates.
+  Matrix reflected(Matrix values) const {
+    apply_reflectors(reflectors_, tau_, Direction::kInverse, values);
+    return values.bottomRows(free_rows());
   }
 
   Matrix row_weights(const MatrixView& solution) const {
@@ -130,7 +116,7 @@ class KernelProblem final : public Problem {
   }
 
   Matrix scores(const MatrixView& solution) const {
-    Matrix scores = kernel_times(row_weights(solution));
+    Matrix scores = values_of(row_weights(solution));
     if (scaling.centred) {
       const Vector sums = crossproduct(select_rows(scores, sample_.rows), sample_.weights);
       scores.rowwise() -= sums.transpose() / scaling.weight;
@@ -140,18 +126,67 @@ class KernelProblem final : public Problem {
 
   Sample sample_;
   Vector roots_;
-  std::shared_ptr<const Matrix> kernel_;
-  Operator unformed_kernel_;
   UnpenalisedSpan span_;
   Matrix y_;
   Matrix reflectors_;
   Vector tau_;
 };
 
+class FormedKernelProblem final : public KernelProblem {
+ public:
+  FormedKernelProblem(const Data& source, Scaling applied, Sample sample,
+                      std::shared_ptr<const Matrix> kernel, bool iterate)
+      : KernelProblem(source, std::move(applied), std::move(sample)), kernel_(std::move(kernel)) {
+    const Index n = roots_.size();
+    Matrix weighted(n, n);
+    for (Index j = 0; j < n; ++j) {
+      const double* const column = kernel_->col(sample_.rows[j]).data();
+      for (Index i = 0; i < n; ++i) {
+        weighted(i, j) = roots_[i] * column[sample_.rows[i]] * roots_[j];
+      }
+    }
+    apply_reflectors(reflectors_, tau_, Direction::kInverse, weighted);
+    weighted.transposeInPlace();
+    apply_reflectors(reflectors_, tau_, Direction::kInverse, weighted);
+    pose<FormedSystem>(reflected(y_), weighted.diagonal().head(tau_.size()).sum(),
+                       weighted.bottomRightCorner(free_rows(), free_rows()), iterate);
+  }
+
+ private:
+  Matrix kernel_times(Matrix weights) const override { return product(*kernel_, weights); }
+
+  std::shared_ptr<const Matrix> kernel_;
+};
+
+class ImplicitKernelProblem final : public KernelProblem {
+ public:
+  ImplicitKernelProblem(const Data& source, Scaling applied, Sample sample)
+      : KernelProblem(source, std::move(applied), std::move(sample)),
+        kernel_(data.x->kernel(scaling.penalised_multiplier())) {
+    const auto on_training = [this](const VectorView& weights) -> Vector {
+      return select_rows(values_of(weights), sample_.rows);
+    };
+    const Vector mean = sample_.weights / std::sqrt(scaling.weight);
+    pose<KrylovSystem>(
+        reflected(y_), scaling.centred ? mean.dot(on_training(mean)) : 0,
+        [this, on_training](const VectorView& v) -> Vector {
+          return reflected(on_training(row_weights(v)).cwiseProduct(roots_));
+        },
+        KrylovSystem::Budget{0, 0, most_rank() / kDenseStepFlops, false});
+  }
+
+ private:
+  Matrix kernel_times(Matrix weights) const override {
+    for (Index m = 0; m < weights.cols(); ++m) weights.col(m) = kernel_(weights.col(m));
+    return weights;
+  }
+
+  Operator kernel_;
+};
+
 }  // namespace
 
 std::shared_ptr<const Matrix> row_kernel(const Data& data, const Scaling& scaling) {
-  constexpr Index kBlockColumns = 256;
   const Index n = data.x->rows();
   const Index p = data.x->cols();
   require_memory(volume(5, n, n), "the rows' inner products");
@@ -178,9 +213,13 @@ std::shared_ptr<const Matrix> row_kernel(const Data& data, const Scaling& scalin
 }
 
 std::unique_ptr<Problem> kernel_problem(const Data& data, Scaling scaling, Sample sample,
-                                        std::shared_ptr<const Matrix> kernel) {
-  return std::make_unique<KernelProblem>(data, std::move(scaling), std::move(sample),
-                                         std::move(kernel));
+                                        std::shared_ptr<const Matrix> kernel, bool iterate) {
+  return std::make_unique<FormedKernelProblem>(data, std::move(scaling), std::move(sample),
+                                               std::move(kernel), iterate);
+}
+
+std::unique_ptr<Problem> implicit_kernel_problem(const Data& data, Scaling scaling, Sample sample) {
+  return std::make_unique<ImplicitKernelProblem>(data, std::move(scaling), std::move(sample));
 }
 
 }  // namespace pcridge

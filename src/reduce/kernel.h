@@ -10,9 +10,9 @@ namespace pcridge {
 // frame's origin, so they serve every training set that has the same multipliers.
 std::shared_ptr<const Matrix> row_kernel(const Data& data, const Scaling& scaling);
 
-// The route for wide data, whose coordinates weight the training rows: slopes = Z' solution.
-// A null `kernel` is left implicit.
+// The routes for wide data, whose coordinates weight the training rows: slopes = Z' solution.
 std::unique_ptr<Problem> kernel_problem(const Data& data, Scaling scaling, Sample sample,
-                                        std::shared_ptr<const Matrix> kernel);
+                                        std::shared_ptr<const Matrix> kernel, bool iterate);
+std::unique_ptr<Problem> implicit_kernel_problem(const Data& data, Scaling scaling, Sample sample);
 
 }  // namespace pcridge

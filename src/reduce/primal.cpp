@@ -4,15 +4,16 @@
 #include <cmath>
 #include <utility>
 
+#include "data/weighted_rows.h"
 #include "linalg/products.h"
-#include "linalg/runtime.h"
 #include "linalg/tridiagonalization.h"
-#include "reduce/rows.h"
+#include "solve/factored_system.h"
+#include "solve/formed_system.h"
 
 namespace pcridge {
 namespace {
 
-class PrimalProblem final : public Problem {
+class PrimalProblem : public Problem {
  public:
   using Problem::Problem;
 
@@ -23,6 +24,21 @@ class PrimalProblem final : public Problem {
     return slopes;
   }
 
+  // |y - Z b|^2 = y'y - b'Z'y - shift b'b
+  std::optional<Vector> residual_squares(const MatrixView& solution,
+                                         const VectorView& shifts) const override {
+    const Index q = data.y.cols();
+    Vector squares(solution.cols());
+    for (Index m = 0; m < solution.cols(); ++m) {
+      const auto b = solution.col(m);
+      squares[m] = y_squares_[m % q] - b.dot(system().rhs().col(m % q) + shifts[m / q] * b);
+      const double terms = scaling.y_squares[m % q] + b.squaredNorm();
+      if (squares[m] < kLeastResidualShare * terms) return std::nullopt;
+    }
+    return squares;
+  }
+
+ protected:
   Matrix unpenalised_slopes(const MatrixView& solution) const override {
     const Matrix left = y_overlap_.replicate(1, solution.cols() / y_overlap_.cols());
     return product(basis_slopes_, left - product(x_overlap_, solution));
@@ -33,29 +49,70 @@ class PrimalProblem final : public Problem {
     basis_slopes_ = std::move(basis_slopes);
     x_overlap_ = std::move(x_overlap);
     y_overlap_ = std::move(y_overlap);
-    unpenalised_rank = x_overlap_.rows();
-    cancelled = x_overlap_.squaredNorm();
-    y_squares = scaling.y_squares - y_overlap_.colwise().squaredNorm().transpose();
-    if (route == Route::kOrthogonal) return;
-    add_product(Transpose::kLeft, -1, x_overlap_, y_overlap_, response);
-    if (route == Route::kCrossProducts) add_gram(Transpose::kLeft, -1, x_overlap_, matrix);
+    span_rank_ = x_overlap_.rows();
+    y_squares_ = scaling.y_squares - y_overlap_.colwise().squaredNorm().transpose();
   }
 
-  const Matrix& x_overlap() const { return x_overlap_; }
+  // Z'y, without what the unpenalised columns explain.
+  Matrix freed(Matrix rhs) const {
+    add_product(Transpose::kLeft, -1, x_overlap_, y_overlap_, rhs);
+    return rhs;
+  }
 
- private:
   Matrix basis_slopes_;
   Matrix x_overlap_;
   Matrix y_overlap_;
 };
 
-// Z'v for the penalised columns, from X' sqrt(w) v and its column sums.
-Matrix scale_products(const Scaling& scaling, Matrix products, const VectorView& sums) {
-  for (Index m = 0; m < products.cols(); ++m) {
-    products.col(m) = (products.col(m) - sums[m] * scaling.centre).cwiseProduct(scaling.multiplier);
+class ImplicitProblem final : public PrimalProblem {
+ public:
+  ImplicitProblem(const Data& source, Scaling applied, Sample sample)
+      : PrimalProblem(source, std::move(applied)), sample_(std::move(sample)) {
+    const Matrix y = weighted_responses(data, sample_, scaling);
+    const UnpenalisedSpan span(weighted_columns(data, sample_, scaling, scaling.unpenalised),
+                               scaling);
+    set_unpenalised(span.slopes, transpose_times(span.basis).transpose(),
+                    crossproduct(span.basis, y));
+    const KrylovSystem::Budget budget{kMostImplicitSteps, kImplicitCapacity,
+                                      scaling.penalised.size() / 2,
+                                      most_rank() > kLargestDenseFallback};
+    pose<KrylovSystem>(
+        freed(transpose_times(y)), x_overlap_.squaredNorm(),
+        [this](const VectorView& v) { return gram_times(v); }, budget);
   }
-  return select_rows(products, scaling.penalised);
-}
+
+ private:
+  // Z'v for the penalised columns, from X' sqrt(w) v and its column sums.
+  Matrix scale_products(Matrix products, const VectorView& sums) const {
+    for (Index m = 0; m < products.cols(); ++m) {
+      products.col(m) =
+          (products.col(m) - sums[m] * scaling.centre).cwiseProduct(scaling.multiplier);
+    }
+    return select_rows(products, scaling.penalised);
+  }
+
+  Matrix transpose_times(Matrix values) const {
+    values.array().colwise() *= sample_.weights.array().sqrt();
+    Matrix products(data.x->cols(), values.cols());
+    if (values.cols() > 0) data.x->transpose_times(sample_.rows, values, products);
+    return scale_products(std::move(products), values.colwise().sum().transpose());
+  }
+
+  Vector gram_times(const VectorView& v) const {
+    const Vector slopes = scaled_slopes(v).cwiseProduct(scaling.multiplier);
+    const double mean = slopes.dot(scaling.centre);
+    RoundTrip trip = data.x->round_trip(
+        sample_.rows, slopes, [&](Index first, MatrixSpan products, const VectorSpan&) {
+          products.array() -= mean;
+          products.col(0).array() *= sample_.weights.segment(first, products.rows()).array();
+        });
+    Vector result = scale_products(std::move(trip.product), trip.sums);
+    add_product(Transpose::kLeft, -1, x_overlap_, product(x_overlap_, v), result);
+    return result;
+  }
+
+  Sample sample_;
+};
 
 // The multipliers of [X y] for the given predictors and then for the responses.
 struct Selection {
@@ -84,86 +141,77 @@ Matrix scaled_cross_products(const Matrix& lower, const Selection& left, Index l
   return block;
 }
 
-std::unique_ptr<Problem> from_factor(const Data& data, Scaling scaling, Matrix z,
-                                     const MatrixView& unpenalised, Matrix y) {
-  const UnpenalisedSpan span(unpenalised, scaling);
-  const Matrix x_overlap = crossproduct(span.basis, z);
-  const Matrix y_overlap = crossproduct(span.basis, y);
-  add_product(Transpose::kNeither, -1, span.basis, x_overlap, z);
-  add_product(Transpose::kNeither, -1, span.basis, y_overlap, y);
-  auto problem = std::make_unique<PrimalProblem>(data, Route::kOrthogonal, std::move(scaling));
-  problem->matrix = std::move(z);
-  problem->response = std::move(y);
-  problem->set_unpenalised(span.slopes, x_overlap, y_overlap);
-  return problem;
-}
+class CrossProductProblem final : public PrimalProblem {
+ public:
+  // `own` are the eigenpairs of the unpenalised columns' cross-products.
+  CrossProductProblem(const Data& source, Scaling applied, const Matrix& scatter,
+                      const Eigenpairs& own, double condition, bool iterate)
+      : PrimalProblem(source, std::move(applied)) {
+    const Selection penalised(data, scaling, scaling.penalised);
+    const Selection unpenalised(data, scaling, scaling.unpenalised);
+    const Index p = scaling.penalised.size();
+    const Index q = data.y.cols();
+    const Matrix whiten = own.vectors.array().rowwise() / own.values.array().sqrt().transpose();
+    const Matrix overlap = crossproduct(
+        whiten, scaled_cross_products(scatter, unpenalised, own.values.size(), penalised));
+    set_unpenalised(whiten, overlap.leftCols(p), overlap.rightCols(q));
+
+    Matrix lower(p, p);
+    Matrix rhs(p, q);
+    const int* const column = penalised.columns.data();
+    const double* const multiplier = penalised.multipliers.data();
+    for (Index j = 0; j < p; ++j) {
+      const double* const from = scatter.col(column[j]).data();
+      double* const to = lower.col(j).data();
+      for (Index i = j; i < p; ++i) to[i] = multiplier[i] * from[column[i]] * multiplier[j];
+      for (Index r = 0; r < q; ++r) {
+        rhs(j, r) = multiplier[p + r] * from[column[p + r]] * multiplier[j];
+      }
+    }
+    add_gram(Transpose::kLeft, -1, x_overlap_, lower);
+    pose<FormedSystem>(freed(std::move(rhs)), x_overlap_.squaredNorm() * std::sqrt(condition),
+                       std::move(lower), iterate);
+  }
+};
+
+// From Z, the unpenalised columns and y, or any rows with the same cross-products.
+class OrthogonalProblem final : public PrimalProblem {
+ public:
+  OrthogonalProblem(const Data& source, Scaling applied, Matrix z, const MatrixView& unpenalised,
+                    Matrix y)
+      : PrimalProblem(source, std::move(applied)) {
+    const UnpenalisedSpan span(unpenalised, scaling);
+    set_unpenalised(span.slopes, crossproduct(span.basis, z), crossproduct(span.basis, y));
+    add_product(Transpose::kNeither, -1, span.basis, x_overlap_, z);
+    add_product(Transpose::kNeither, -1, span.basis, y_overlap_, y);
+    pose<FactoredSystem>(crossproduct(z, y), x_overlap_.squaredNorm(), z, y,
+                         select_rows(scaling.noise, scaling.penalised).col(0));
+  }
+
+  // The short cut would square the condition number.
+  std::optional<Vector> residual_squares(const MatrixView& /*solution*/,
+                                         const VectorView& /*shifts*/) const override {
+    return std::nullopt;
+  }
+};
 
 }  // namespace
 
 std::unique_ptr<Problem> implicit_problem(const Data& data, Scaling scaling, Sample sample) {
-  auto problem = std::make_unique<PrimalProblem>(data, Route::kImplicit, std::move(scaling));
-  const Scaling& kept = problem->scaling;
-  const auto transpose_times = [&](Matrix values) {
-    values.array().colwise() *= sample.weights.array().sqrt();
-    Matrix products(data.x->cols(), values.cols());
-    if (values.cols() > 0) data.x->transpose_times(sample.rows, values, products);
-    return scale_products(kept, std::move(products), values.colwise().sum().transpose());
-  };
-  const Matrix y = weighted_responses(data, sample, kept);
-  const UnpenalisedSpan span(weighted_columns(data, sample, kept, kept.unpenalised), kept);
-  problem->response = transpose_times(y);
-  problem->set_unpenalised(span.slopes, transpose_times(span.basis).transpose(),
-                           crossproduct(span.basis, y));
-
-  problem->implicit = [&self = *problem, sample = std::move(sample)](const VectorView& v) {
-    const Vector slopes = self.scaled_slopes(v).cwiseProduct(self.scaling.multiplier);
-    const double level = slopes.dot(self.scaling.centre);
-    RoundTrip trip = self.data.x->round_trip(
-        sample.rows, slopes, [&](Index first, MatrixSpan products, const VectorSpan&) {
-          products.array() -= level;
-          products.col(0).array() *= sample.weights.segment(first, products.rows()).array();
-        });
-    Vector result = scale_products(self.scaling, std::move(trip.product), trip.sums);
-    add_product(Transpose::kLeft, -1, self.x_overlap(), product(self.x_overlap(), v), result);
-    return result;
-  };
-  return problem;
+  return std::make_unique<ImplicitProblem>(data, std::move(scaling), std::move(sample));
 }
 
-std::unique_ptr<Problem> cross_product_problem(const Data& data, Scaling scaling, Summary summary) {
-  // Whitening the unpenalised columns multiplies rounding errors by their condition number.
-  constexpr double kMostUnpenalisedCondition = 1e3;
+std::unique_ptr<Problem> cross_product_problem(const Data& data, Scaling scaling, Summary summary,
+                                               bool iterate) {
   if (!scaling.centred) summary.absorb(std::sqrt(summary.weight) * summary.mean.transpose());
-  const Selection penalised(data, scaling, scaling.penalised);
   const Selection unpenalised(data, scaling, scaling.unpenalised);
-  const Index p = scaling.penalised.size();
   const Index u = scaling.unpenalised.size();
-  const Index q = data.y.cols();
-
   const Matrix own = scaled_cross_products(summary.scatter, unpenalised, u, unpenalised);
   const Eigenpairs pairs = Tridiagonalization(own.leftCols(u)).leading_eigenpairs(u);
   const double condition = u > 0 ? pairs.values[0] / std::abs(pairs.values[u - 1]) : 1;
   if (condition > kMostUnpenalisedCondition) return nullptr;
-  const Matrix whiten = pairs.vectors.array().rowwise() / pairs.values.array().sqrt().transpose();
-  const Matrix overlap =
-      crossproduct(whiten, scaled_cross_products(summary.scatter, unpenalised, u, penalised));
-
-  auto problem = std::make_unique<PrimalProblem>(data, Route::kCrossProducts, std::move(scaling));
-  problem->matrix.resize(p, p);
-  problem->response.resize(p, q);
-  const int* const column = penalised.columns.data();
-  const double* const multiplier = penalised.multipliers.data();
-  for (Index j = 0; j < p; ++j) {
-    const double* const source = summary.scatter.col(column[j]).data();
-    double* const target = problem->matrix.col(j).data();
-    for (Index i = j; i < p; ++i) target[i] = multiplier[i] * source[column[i]] * multiplier[j];
-    for (Index r = 0; r < q; ++r) {
-      problem->response(j, r) = multiplier[p + r] * source[column[p + r]] * multiplier[j];
-    }
-  }
-  problem->set_unpenalised(whiten, overlap.leftCols(p), overlap.rightCols(q));
-  problem->cancelled *= std::sqrt(condition);
-  return problem;
+  return std::make_unique<CrossProductProblem>(data, std::move(scaling), summary.scatter, pairs,
+                                               condition, iterate);
 }
 
 std::unique_ptr<Problem> orthogonal_problem(const Data& data, Scaling scaling,
@@ -181,8 +229,8 @@ std::unique_ptr<Problem> orthogonal_problem(const Data& data, Scaling scaling,
   const Matrix penalised = scaled(scaling.penalised);
   const Matrix unpenalised = scaled(scaling.unpenalised).leftCols(scaling.unpenalised.size());
   const Index p = scaling.penalised.size();
-  return from_factor(data, std::move(scaling), penalised.leftCols(p), unpenalised,
-                     penalised.rightCols(data.y.cols()));
+  return std::make_unique<OrthogonalProblem>(data, std::move(scaling), penalised.leftCols(p),
+                                             unpenalised, penalised.rightCols(data.y.cols()));
 }
 
 std::unique_ptr<Problem> orthogonal_problem(const Data& data, Scaling scaling,
@@ -190,7 +238,8 @@ std::unique_ptr<Problem> orthogonal_problem(const Data& data, Scaling scaling,
   Matrix z = weighted_columns(data, sample, scaling, scaling.penalised);
   const Matrix unpenalised = weighted_columns(data, sample, scaling, scaling.unpenalised);
   Matrix y = weighted_responses(data, sample, scaling);
-  return from_factor(data, std::move(scaling), std::move(z), unpenalised, std::move(y));
+  return std::make_unique<OrthogonalProblem>(data, std::move(scaling), std::move(z), unpenalised,
+                                             std::move(y));
 }
 
 }  // namespace pcridge

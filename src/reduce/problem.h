@@ -1,72 +1,75 @@
 #pragma once
 
-#include <functional>
+#include <algorithm>
+#include <memory>
+#include <optional>
 #include <utility>
 
-#include "linalg/lanczos.h"
-#include "linalg/types.h"
-#include "reduce/data.h"
-#include "reduce/linear_path.h"
-#include "reduce/scaling.h"
+#include "data/data.h"
+#include "data/fold_summaries.h"
+#include "data/linear_path.h"
+#include "data/scaling.h"
+#include "solve/system.h"
 
 namespace pcridge {
 
-// Cross-products square the condition number: beyond this ratio of the largest eigenvalue to the
-// smallest that matters, they no longer give eight digits.
-constexpr double kMostCondition = 1e7;
-
-// One Krylov step over dense data takes about as long as this many operations for each number.
-constexpr Index kDenseStepFlops = 10;
-
-// The ways to reduce a training set, in the order in which they are tried.
-enum class Route {
-  kImplicitKernel,  // Z Z', known only by its products: for a few components of dense data.
-  kImplicit,        // Z'Z, known only by its products.
-  kCrossProducts,   // Z'Z.
-  kKernel,          // Z Z'.
-  kOrthogonal,      // A factor F with F'F = Z'Z.
-};
-
-// One training set, centred, scaled, freed of its unpenalised columns and reduced to its small
-// side. A model solves it for columns of coordinates, laid out as in LinearPath, and the problem
-// turns those back into slopes and predictions.
+// One training set, centred, scaled, freed of its unpenalised columns and reduced to a system on
+// its small side. A model solves that for columns of coordinates, laid out as in LinearPath, and
+// the problem turns those back into slopes and predictions. Each route is one class.
 class Problem {
  public:
-  Problem(const Data& source, Route taken, Scaling applied)
-      : data(source), route(taken), scaling(std::move(applied)) {}
+  Problem(const Data& source, Scaling applied) : data(source), scaling(std::move(applied)) {}
   virtual ~Problem() = default;
 
-  bool is_dual() const { return route == Route::kKernel || route == Route::kImplicitKernel; }
-  Index size() const { return route == Route::kOrthogonal ? matrix.cols() : response.rows(); }
-  Index most_rank() const {
-    return std::max<Index>(0, std::min(scaling.penalised.size(), free_rows()));
-  }
-  Index free_rows() const { return scaling.free_rows() - unpenalised_rank; }
-  // Adds to the largest eigenvalue in judging the condition. An eigenvalue at the level of the
-  // data's own rounding error may be a lost rank, which only the orthogonal route can tell.
-  double error_scale() const { return cancelled + kMostCondition * scaling.noise.squaredNorm(); }
+  System& system() const { return *system_; }
+  // The dimensions that the intercept and the unpenalised columns take, and that they leave.
+  Index unpenalised_rank() const { return scaling.count - free_rows(); }
+  Index free_rows() const { return scaling.free_rows() - span_rank_; }
+  // What they leave of each response's squares.
+  const Vector& y_squares() const { return y_squares_; }
 
+  virtual std::optional<Components> components(Index count) const {
+    return system_->components(std::min(count, system_->most_rank()));
+  }
+  // The residual sums of squares, unless finding them without the rows would cancel.
+  virtual std::optional<Vector> residual_squares(const MatrixView& solution,
+                                                 const VectorView& shifts) const = 0;
   // The slopes on the penalised columns of Z, with zero rows for all other predictors.
   virtual Matrix scaled_slopes(const MatrixView& solution) const = 0;
-  // The slopes on the unpenalised columns of Z.
-  virtual Matrix unpenalised_slopes(const MatrixView& solution) const = 0;
-  // Z scaled_slopes, without the weights, for every row of the data.
-  virtual void write_scores(const MatrixView& solution, MatrixSpan scores) const;
-  // The same from scaled slopes that are already at hand.
-  void write_projection(Matrix slopes, MatrixSpan scores) const;
+  // Z `slopes`, without the weights, for every row of the data. They are scaled_slopes(solution),
+  // or have no columns if they are not at hand.
+  virtual void write_scores(const MatrixView& solution, Matrix slopes, MatrixSpan scores) const;
   virtual Predict predictor(const MatrixView& solution) const;
   LinearPath linear_path(const MatrixView& solution) const;
 
   const Data& data;
-  const Route route;
   const Scaling scaling;
-  Matrix matrix;  // The lower triangle of Z'Z or Z Z', or F.
-  Operator implicit;
-  Matrix response;   // Z'y; for the kernel and for F, y in the matching rows.
-  Vector y_squares;  // What the intercept and the unpenalised columns leave.
-  Index unpenalised_rank = 0;
-  // What was subtracted in forming `matrix`, whose rounding errors remain in it.
-  double cancelled = 0;
+  const FoldSummaries* summaries = nullptr;  // Those that it was made from, if any.
+
+ protected:
+  // The slopes on the unpenalised columns of Z.
+  virtual Matrix unpenalised_slopes(const MatrixView& solution) const = 0;
+
+  // `cancelled` was subtracted in forming the system, and its rounding errors remain.
+  template <typename Kind, typename... Arguments>
+  void pose(Matrix rhs, double cancelled, Arguments&&... arguments) {
+    System::Facts facts{std::move(rhs), most_rank(),
+                        cancelled + kMostCondition * scaling.noise.squaredNorm()};
+    if (facts.most_rank == 0) {
+      system_ = std::make_unique<EmptySystem>(std::move(facts));
+    } else {
+      system_ = std::make_unique<Kind>(std::move(facts), std::forward<Arguments>(arguments)...);
+    }
+  }
+  Index most_rank() const {
+    return std::max<Index>(0, std::min(scaling.penalised.size(), free_rows()));
+  }
+
+  Index span_rank_ = 0;  // Of the unpenalised columns.
+  Vector y_squares_;
+
+ private:
+  std::unique_ptr<System> system_;
 };
 
 }  // namespace pcridge

@@ -10,14 +10,21 @@
 
 namespace pcridge {
 
-std::vector<Route> Reducer::routes(Index count, Index components) const {
-  // A Krylov solve takes about as long, for each stored number, as this many dense operations.
-  constexpr double kKrylovFlops = 5000;
-  constexpr double kNegligibleFlops = 1e9;
-  // Sparse data are reduced in dense blocks only up to these sizes.
-  constexpr Index kLargestSparseSide = 10000;
-  constexpr double kLargestSparseCopy = 3e7;
+Reducer::Reducer(const Data& data, const Reducer& whole)
+    : data_(data),
+      steps_(whole.steps_),
+      first_route_(whole.first_route_),
+      iterate_(whole.iterate_) {
+  if (data.x != whole.data_.x) return;
+  shared_kernel_ = whole.shared_kernel_;
+  shared_scaling_ = whole.shared_scaling_;
+  // Now, on all threads, rather than in whichever fold asks first.
+  const SummaryForm form =
+      first_route_ == Route::kOrthogonal ? SummaryForm::kTriangle : SummaryForm::kCrossProducts;
+  if (whole.summaries_[static_cast<int>(form)]) summaries(form);
+}
 
+std::vector<Route> Reducer::routes(Index count, Index components) const {
   const Predictors& x = *data_.x;
   const Index p = x.cols();
   const Index small_side = std::min(count, p);
@@ -28,7 +35,6 @@ std::vector<Route> Reducer::routes(Index count, Index components) const {
                              volume(fits, small_side, small_side, 1000);
 
   // Nearly square data have some tiny singular values by chance, which cross-products would lose.
-  constexpr Index kNearlySquare = 80;
   if (!x.is_sparse() && components > 0 && components >= small_side - 1 &&
       kNearlySquare * std::abs(count - p) <= p) {
     return {Route::kOrthogonal};
@@ -37,11 +43,10 @@ std::vector<Route> Reducer::routes(Index count, Index components) const {
   std::vector<Route> plan;
   const Index lanczos_steps = 3 * components + 20;
   // This kernel squares the columns in their own units, which must leave room for it.
-  constexpr double kLargestUnit = 1e100;
   const Vector& unit = x.frame().unit;
   if (!x.is_sparse() && fits == 1 && components > 0 &&
-      kDenseStepFlops * lanczos_steps < small_side && unit.maxCoeff() < kLargestUnit &&
-      unit.minCoeff() > 1 / kLargestUnit) {
+      kDenseStepFlops * lanczos_steps < small_side && unit.maxCoeff() < kLargestSquarable &&
+      unit.minCoeff() > 1 / kLargestSquarable) {
     plan.push_back(Route::kImplicitKernel);
   }
   if (dense_flops > std::max(kNegligibleFlops, kKrylovFlops * volume(x.stored(), fits))) {
@@ -50,10 +55,11 @@ std::vector<Route> Reducer::routes(Index count, Index components) const {
   if (x.is_sparse() && small_side > kLargestSparseSide) return {Route::kImplicit};
   // Rescaled folds each need their own kernel, but can share cross-products.
   if (tall || (rescales && 2 * p <= 3 * count)) plan.push_back(Route::kCrossProducts);
-  if (!tall) plan.push_back(Route::kKernel);
-  if (tall || !x.is_sparse() || volume(count, p) <= kLargestSparseCopy) {
-    plan.push_back(Route::kOrthogonal);
+  const bool can_copy = tall || !x.is_sparse() || volume(count, p) <= kLargestSparseCopy;
+  if (!tall && (x.rows() <= kKernelRowsPerTrainingRow * count || !can_copy)) {
+    plan.push_back(Route::kKernel);
   }
+  if (can_copy) plan.push_back(Route::kOrthogonal);
   return plan;
 }
 
@@ -63,7 +69,10 @@ std::unique_ptr<Problem> Reducer::solve(Index fold, const Attempt& attempt, Inde
     if (route < first_route_ && route != plan.back()) continue;
     std::unique_ptr<Problem> problem = reduce(route, fold);
     if (problem == nullptr || !attempt(*problem)) continue;
-    if (fold == kNoFold) first_route_ = route;
+    if (fold == kNoFold) {
+      first_route_ = route;
+      if (components == 0) iterate_ = problem->system().iterated();
+    }
     return problem;
   }
   throw std::runtime_error(
@@ -73,29 +82,36 @@ std::unique_ptr<Problem> Reducer::solve(Index fold, const Attempt& attempt, Inde
 
 std::unique_ptr<Problem> Reducer::reduce(Route route, Index fold) {
   if (route == Route::kKernel) return reduce_to_kernel(fold);
-  const Index count = data_.training_count(fold);
-  if (route == Route::kCrossProducts) {
-    Summary summary = summaries(SummaryForm::kCrossProducts).training(fold);
-    Scaling scaling = Scaling::of(data_, steps_, summary, count);
-    return cross_product_problem(data_, std::move(scaling), std::move(summary));
-  }
-  if (route == Route::kOrthogonal && is_tall(count)) {
-    const Summary triangle = summaries(SummaryForm::kTriangle).training(fold);
-    return orthogonal_problem(data_, Scaling::of(data_, steps_, triangle, count), triangle);
+  if (route == Route::kCrossProducts) return reduce_summary(SummaryForm::kCrossProducts, fold);
+  if (route == Route::kOrthogonal && is_tall(data_.training_count(fold))) {
+    return reduce_summary(SummaryForm::kTriangle, fold);
   }
   Sample sample = data_.training_sample(fold);
   Scaling scaling = Scaling::of(data_, steps_, sample);
   if (route == Route::kOrthogonal) return orthogonal_problem(data_, std::move(scaling), sample);
-  if (route == Route::kImplicitKernel)
-    return kernel_problem(data_, std::move(scaling), std::move(sample), nullptr);
+  if (route == Route::kImplicitKernel) {
+    return implicit_kernel_problem(data_, std::move(scaling), std::move(sample));
+  }
   return implicit_problem(data_, std::move(scaling), std::move(sample));
+}
+
+std::unique_ptr<Problem> Reducer::reduce_summary(SummaryForm form, Index fold) {
+  const FoldSummaries& shared = summaries(form);
+  Summary summary = shared.training(fold);
+  Scaling scaling = Scaling::of(data_, steps_, summary, data_.training_count(fold));
+  std::unique_ptr<Problem> problem =
+      form == SummaryForm::kTriangle
+          ? orthogonal_problem(data_, std::move(scaling), summary)
+          : cross_product_problem(data_, std::move(scaling), std::move(summary), iterate_);
+  if (problem) problem->summaries = &shared;
+  return problem;
 }
 
 std::unique_ptr<Problem> Reducer::reduce_to_kernel(Index fold) {
   Sample sample = data_.training_sample(fold);
   if (fold != kNoFold && shared_kernel_ != nullptr) {
     Scaling scaling = shared_scaling_.with_responses_of(data_, sample);
-    return kernel_problem(data_, std::move(scaling), std::move(sample), shared_kernel_);
+    return kernel_problem(data_, std::move(scaling), std::move(sample), shared_kernel_, iterate_);
   }
   Scaling scaling = Scaling::of(data_, steps_, sample);
   const std::shared_ptr<const Matrix> kernel = row_kernel(data_, scaling);
@@ -103,7 +119,7 @@ std::unique_ptr<Problem> Reducer::reduce_to_kernel(Index fold) {
     shared_kernel_ = kernel;
     shared_scaling_ = scaling;
   }
-  return kernel_problem(data_, std::move(scaling), std::move(sample), kernel);
+  return kernel_problem(data_, std::move(scaling), std::move(sample), kernel, iterate_);
 }
 
 const FoldSummaries& Reducer::summaries(SummaryForm form) {
@@ -118,12 +134,15 @@ void Reducer::adopt(Summary total) {
   summaries_[form].emplace(data_, std::move(total));
 }
 
-const FoldSummaries* Reducer::summaries_for(const Problem& problem) {
-  if (problem.route == Route::kCrossProducts) return &summaries(SummaryForm::kCrossProducts);
-  if (problem.route == Route::kOrthogonal && is_tall(problem.scaling.count)) {
-    return &summaries(SummaryForm::kTriangle);
-  }
-  return nullptr;
+const Summary* Reducer::cross_products() const {
+  const auto& kept = summaries_[static_cast<int>(SummaryForm::kCrossProducts)];
+  return kept ? &kept->total() : nullptr;
+}
+
+const char* Reducer::route_name() const {
+  constexpr std::array kNames{"implicit kernel", "implicit", "cross-products", "kernel",
+                              "orthogonal"};
+  return kNames.at(static_cast<int>(first_route_));
 }
 
 }  // namespace pcridge

@@ -7,10 +7,18 @@
 #include <optional>
 #include <vector>
 
-#include "reduce/fold_summaries.h"
 #include "reduce/problem.h"
 
 namespace pcridge {
+
+// The ways to reduce a training set, in the order in which they are tried.
+enum class Route {
+  kImplicitKernel,  // Z Z', known only by its products: for a few components of dense data.
+  kImplicit,        // Z'Z, known only by its products.
+  kCrossProducts,   // Z'Z.
+  kKernel,          // Z Z'.
+  kOrthogonal,      // A factor F with F'F = Z'Z.
+};
 
 // Tries to solve a problem, and gives false if its route cannot answer accurately.
 using Attempt = std::function<bool(const Problem&)>;
@@ -19,6 +27,8 @@ using Attempt = std::function<bool(const Problem&)>;
 class Reducer {
  public:
   Reducer(const Data& data, Preprocessing steps) : data_(data), steps_(std::move(steps)) {}
+  // For other folds, or some rows, of the data that `whole` has solved.
+  Reducer(const Data& data, const Reducer& whole);
 
   const Data& data() const { return data_; }
   const Preprocessing& steps() const { return steps_; }
@@ -28,21 +38,26 @@ class Reducer {
   // `components` is how many the model wants, if it works from those.
   std::unique_ptr<Problem> solve(Index fold, const Attempt& attempt, Index components = 0);
 
-  // Spares the pass over the rows, for data without folds.
+  // The cross-products of all rows, if a route has formed them. Adopting them spares a later fit
+  // without folds its pass over the rows.
+  const Summary* cross_products() const;
   void adopt(Summary total);
-  // The summaries behind `problem`, or null if it was not made from any.
-  const FoldSummaries* summaries_for(const Problem& problem);
+
+  // The name of the route by which all the rows were solved, for the tests.
+  const char* route_name() const;
 
  private:
   std::vector<Route> routes(Index count, Index components) const;
   bool is_tall(Index count) const { return count > data_.x->cols(); }
   std::unique_ptr<Problem> reduce(Route route, Index fold);
+  std::unique_ptr<Problem> reduce_summary(SummaryForm form, Index fold);
   std::unique_ptr<Problem> reduce_to_kernel(Index fold);
   const FoldSummaries& summaries(SummaryForm form);
 
   const Data& data_;
   const Preprocessing steps_;
   Route first_route_ = Route::kImplicitKernel;
+  bool iterate_ = true;
   std::mutex mutex_;
   std::array<std::optional<FoldSummaries>, 2> summaries_;
   std::shared_ptr<const Matrix> shared_kernel_;

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <memory>
 
-#include "linalg/runtime.h"
+#include "runtime/runtime.h"
 
 namespace pcridge {
 namespace {
@@ -15,7 +15,7 @@ std::optional<Vector> errors_from_summary(const Data& data, const Summary& summa
   Matrix contrasts = Matrix::Zero(p + q, path.slopes.cols());
   contrasts.topRows(p) = -path.slopes;
   for (Index m = 0; m < contrasts.cols(); ++m) contrasts(p + m % q, m) = 1;
-  return summary.squared_norms(contrasts, path.levels);
+  return summary.squared_norms(contrasts, path.intercepts);
 }
 
 // Also passes each block of predictions to `keep`.
@@ -35,13 +35,23 @@ Vector errors_from_rows(const Data& data, const Predict& predict, const IndexVie
   return by_block.rowwise().sum();
 }
 
+// Fills in the predictions of `rows`, and gives their squared errors.
+Vector predict_into(HoldOut& out, const Predict& fits, const IndexView& rows) {
+  const Data& data = out.data;
+  return errors_from_rows(data, fits, rows, out.width, [&](Index first, MatrixSpan block) {
+    for (Index m = 0; m < block.cols(); ++m) {
+      block.col(m).array() += data.y_origin[m % data.y.cols()];
+    }
+    assign_rows(block, rows.segment(first, block.rows()), *out.predictions);
+  });
+}
+
 }  // namespace
 
-Trained Trained::from(Reducer& reducer, const Problem& problem, const MatrixView& solution) {
-  const FoldSummaries* const summaries = reducer.summaries_for(problem);
-  if (summaries == nullptr) return {problem.predictor(solution), nullptr, nullptr};
+Trained Trained::from(const Problem& problem, const MatrixView& solution) {
+  if (problem.summaries == nullptr) return {problem.predictor(solution), nullptr, nullptr};
   const auto path = std::make_shared<const LinearPath>(problem.linear_path(solution));
-  return {predictor_of(path, *problem.data.x), summaries, path};
+  return {predictor_of(path, *problem.data.x), problem.summaries, path};
 }
 
 Vector squared_errors(const Data& data, const Trained& trained, Index fold, Index width) {
@@ -57,56 +67,44 @@ Vector squared_errors(const Data& data, const Trained& trained, Index fold, Inde
   return errors_from_rows(data, trained.predict, rows, width, nullptr);
 }
 
-Vector HoldOut::predict(const Data& data, const Predict& fits, const IndexView& rows) {
-  return errors_from_rows(data, fits, rows, predictions.cols(), [&](Index first, MatrixSpan block) {
-    for (Index m = 0; m < block.cols(); ++m) {
-      block.col(m).array() += data.y_origin[m % data.y.cols()];
-    }
-    assign_rows(block, rows.segment(first, block.rows()), predictions);
-  });
-}
-
-void HoldOut::score(const Data& data, const Trained& trained, Index fold) {
-  const Index width = predictions.cols();
-  if (predictions.rows() == 0) {
-    fold_errors.row(fold) = squared_errors(data, trained, fold, width);
-  } else if (!waiting_.empty() && trained.path != nullptr) {
-    waiting_[fold] = trained.predict;
+void HoldOut::score(const Trained& trained, Index fold) {
+  if (!predictions) {
+    errors->row(fold) = squared_errors(data, trained, fold, width);
+  } else if (!waiting.empty() && trained.path != nullptr) {
+    waiting[fold] = trained.predict;
   } else {
-    const Vector errors = predict(data, trained.predict, data.folds.rows(fold));
-    if (fold_errors.rows() > 0) fold_errors.row(fold) = errors;
+    const Vector found = predict_into(*this, trained.predict, data.folds.rows(fold));
+    if (errors) errors->row(fold) = found;
   }
-  if (overall_errors.rows() > 0) {
-    overall_errors.row(fold) = squared_errors(data, trained, kNoFold, width);
-  }
+  if (overall_errors) overall_errors->row(fold) = squared_errors(data, trained, kNoFold, width);
 }
 
-void HoldOut::for_each_fold(const Data& data, const std::function<void(Index fold)>& validate) {
-  constexpr double kLeastFlopsPerFold = 2e5;
-  constexpr Index kMostWaiting = 20;
-  const Index count = data.folds.count();
-  if (count == 0) return;
-  const Index stretches = data.x->rows() / (count * kBlockRows) + 1;
-  if (predictions.rows() > 0 && fold_errors.rows() > 0 && count <= kMostWaiting && stretches > 1)
-    waiting_.resize(count);
+double validation_flops(const Data& data, Index count) {
   const Index side = std::min(data.x->rows(), data.x->cols());
-  const double flops = volume(count) * (kLeastFlopsPerFold + data.x->stored() * volume(side));
+  return volume(count) * (kLeastFlopsPerFold + data.x->stored() * volume(side));
+}
+
+void HoldOut::for_each_fold(const std::function<void(Index fold)>& validate) {
+  const Index count = data.folds.count();
+  const Index stretches = data.x->rows() / (count * kBlockRows) + 1;
+  if (predictions && errors && count <= kMostWaitingFolds && stretches > 1) waiting.resize(count);
+  const double flops = validation_flops(data, count);
   parallel_for(count, flops, [&](Index fold) {
     validate(fold);
     Runtime::current().finish_fits(1);
   });
 
-  if (waiting_.empty()) return;
-  std::vector<Matrix> errors(count, Matrix(predictions.cols(), stretches));
+  if (waiting.empty()) return;
+  std::vector<Matrix> by_stretch(count, Matrix(width, stretches));
   parallel_for(stretches, flops, [&](Index part) {
     for (Index fold = 0; fold < count; ++fold) {
-      if (!waiting_[fold]) continue;
-      errors[fold].col(part) =
-          predict(data, waiting_[fold], Folds::stretch(data.folds.rows(fold), part, stretches));
+      if (!waiting[fold]) continue;
+      by_stretch[fold].col(part) = predict_into(
+          *this, waiting[fold], Folds::stretch(data.folds.rows(fold), part, stretches));
     }
   });
   for (Index fold = 0; fold < count; ++fold) {
-    if (waiting_[fold]) fold_errors.row(fold) = errors[fold].rowwise().sum();
+    if (waiting[fold]) errors->row(fold) = by_stretch[fold].rowwise().sum();
   }
 }
 

@@ -5,15 +5,9 @@
 
 #include "linalg/products.h"
 #include "linalg/rank_one.h"
-#include "linalg/runtime.h"
+#include "runtime/runtime.h"
 
 namespace pcridge {
-namespace {
-
-// A downdate may shrink a quantity to this share of its size, at the cost of two digits.
-constexpr double kLeastShare = 1e-2;
-
-}  // namespace
 
 bool LeaveOneOut::applies(const Reducer& reducer, const Scaling& scaling) {
   const Data& data = reducer.data();
@@ -32,7 +26,7 @@ LeaveOneOut::LeaveOneOut(Reducer& reducer)
   const Components& components = decomposition_.components;
   require_memory(volume(2, y_.rows(), components.count()), "the scores");
   Matrix scores(y_.rows(), components.count());
-  decomposition_.problem->write_scores(components.directions, scores);
+  decomposition_.problem->write_scores(components.directions, {}, scores);
   add_product(Transpose::kNeither, -1, scores,
               (components.responses.array().colwise() / components.values.array()).matrix(),
               residuals_);
@@ -44,15 +38,15 @@ LeaveOneOut::LeaveOneOut(Reducer& reducer)
 double LeaveOneOut::effective_weight(Index row) const {
   const double weight = data_.weights[row];
   const double rest = scaling_.centred ? 1 - weight / scaling_.weight : 1;
-  return weight > 0 && rest >= kLeastShare ? weight / rest : std::nan("");
+  return weight > 0 && rest >= kLeastDowndated ? weight / rest : std::nan("");
 }
 
 void LeaveOneOut::record(Index fold, const VectorView& errors, HoldOut& out) const {
-  const Index row = data_.folds.rows(fold)[0];
-  out.fold_errors.row(fold) = data_.weights[row] * errors.cwiseAbs2();
-  for (Index m = 0; out.predictions.rows() > 0 && m < errors.size(); ++m) {
+  const Index row = out.data.folds.rows(fold)[0];
+  if (out.errors) out.errors->row(fold) = data_.weights[row] * errors.cwiseAbs2();
+  for (Index m = 0; out.predictions && m < errors.size(); ++m) {
     const Index r = m % y_.cols();
-    out.predictions(row, m) = data_.y(row, r) - errors[m] + data_.y_origin[r];
+    (*out.predictions)(row, m) = data_.y(row, r) - errors[m] + data_.y_origin[r];
   }
 }
 
@@ -60,20 +54,20 @@ void LeaveOneOut::record(Index fold, const VectorView& errors, HoldOut& out) con
 // rows have Z'Z = D^2 - rho t t' and Z'y = D U'y - rho t y.
 bool LeaveOneOut::score_pcr(Index fold, HoldOut& out) const {
   const Components& all = decomposition_.components;
-  const Index row = data_.folds.rows(fold)[0];
+  const Index row = out.data.folds.rows(fold)[0];
   const Index q = y_.cols();
-  const Index fits = out.fold_errors.cols() / q;
+  const Index fits = out.width / q;
   const Index count = std::min(fits, all.count());
   const double rho = effective_weight(row);
   if (std::isnan(rho)) return false;
   const auto t = scores_.col(row);
   const std::optional<Eigenpairs> pairs =
       leading_downdated_pairs(eigenvalues_, std::sqrt(rho) * t, count);
-  if (!pairs || pairs->values[0] < kLeastShare * eigenvalues_[0] ||
-      (pairs->values.array() < kLeastShare * kLeastShare * eigenvalues_.head(count).array())
+  if (!pairs || pairs->values[0] < kLeastDowndated * eigenvalues_[0] ||
+      (pairs->values.array() < kLeastDowndated * kLeastDowndated * eigenvalues_.head(count).array())
           .any() ||
       (rho * y_.row(row).transpose().array().square() >
-       (1 - kLeastShare) * scaling_.y_squares.array())
+       (1 - kLeastDowndated) * scaling_.y_squares.array())
           .any()) {
     return false;
   }
@@ -90,7 +84,7 @@ bool LeaveOneOut::score_pcr(Index fold, HoldOut& out) const {
       }
       const double about_mean = y_(row, r) - t.dot(slopes);
       errors[a * q + r] = stretch * about_mean;
-      out.overall_errors(fold, a * q + r) =
+      (*out.overall_errors)(fold, a * q + r) =
           least_squares_error_[r] +
           (all.responses.col(r) - all.values.cwiseProduct(slopes)).squaredNorm() +
           scaling_.weight * std::pow((stretch - 1) * about_mean, 2);
@@ -105,15 +99,15 @@ bool LeaveOneOut::score_pcr(Index fold, HoldOut& out) const {
 bool LeaveOneOut::score_ridge(Index fold, const VectorView& lambda, PenaltyUnits units,
                               HoldOut& out) const {
   const Components& all = decomposition_.components;
-  const Index row = data_.folds.rows(fold)[0];
+  const Index row = out.data.folds.rows(fold)[0];
   const Index q = y_.cols();
   const double weight = data_.weights[row];
   const double rho = effective_weight(row);
   const double y_squares = scaling_.y_squares[0] - rho * y_(row, 0) * y_(row, 0);
   const Vector u = scores_.col(row).cwiseQuotient(all.values);
   const Vector leverages = weight * u.cwiseAbs2();
-  if (!(y_squares >= kLeastShare * scaling_.y_squares[0]) ||
-      !(rho * u[0] * u[0] < 1 - kLeastShare)) {
+  if (!(y_squares >= kLeastDowndated * scaling_.y_squares[0]) ||
+      !(rho * u[0] * u[0] < 1 - kLeastDowndated)) {
     return false;
   }
   const double unexplained = interpolates_ ? 0 : weight / rho - leverages.sum();
@@ -127,14 +121,15 @@ bool LeaveOneOut::score_ridge(Index fold, const VectorView& lambda, PenaltyUnits
   terms.col(0) = leverages;
   terms.rightCols(q) = all.responses.array().colwise() * u.array();
   Matrix removed(lambda.size(), all.count());
-  kernels().removed_shares(shifts.data(), eigenvalues_.data(), as_output(removed));
+  loops().removed_shares(shifts.data(), eigenvalues_.data(), as_output(removed));
   const Matrix added = product(removed, terms);
   const Eigen::ArrayXd complement = unexplained + added.col(0).array();
   // With nothing to cancel, a row may still have so small a share in what the penalty removes
   // that the singular vectors' rounding errors would show.
   if (interpolates_
-          ? (complement < kLeastShare * kLeastShare * removed.rowwise().mean().array()).any()
-          : complement.minCoeff() < kLeastShare) {
+          ? (complement < kLeastDowndated * kLeastDowndated * removed.rowwise().mean().array())
+                .any()
+          : complement.minCoeff() < kLeastDowndated) {
     return false;
   }
   Vector errors(lambda.size() * q);

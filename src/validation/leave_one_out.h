@@ -1,7 +1,7 @@
 #pragma once
 
-#include "model/components.h"
-#include "model/ridge.h"
+#include "linear/components.h"
+#include "linear/penalty.h"
 #include "validation/hold_out.h"
 
 namespace pcridge {

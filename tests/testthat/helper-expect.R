@@ -18,7 +18,7 @@ expect_close_up_to_sign <- function(actual, expected, tolerance = 1e-8) {
 
 # Every call in the braces must signal a condition of `class`. The messages are pinned in a layout
 # of our own, since testthat's differs between its versions.
-expect_pinned <- function(calls, class = "error") {
+expect_pinned <- function(calls, class = "pcridge_error") {
   frame <- parent.frame()
   calls <- substitute(calls)
   calls <- if (identical(calls[[1]], quote(`{`))) as.list(calls)[-1] else list(calls)

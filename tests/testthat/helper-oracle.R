@@ -142,3 +142,40 @@ oracle_glm_error <- function(
   step <- solve(hessian, c(crossprod(x, weights * residuals) + k * b), tol = 0)
   sqrt(sum(step^2) / sum(b^2))
 }
+
+# A binomial ridge fit by Newton's method, in the layout of the other oracles.
+oracle_binomial <- function(x, y, lambda, weights = NULL, standardize = TRUE) {
+  w <- if (is.null(weights)) rep(1, nrow(x)) else weights
+  penalties <- c(0, oracle_penalties(x, w, standardize, TRUE, NULL, NULL))
+  x <- cbind(1, x)
+  vapply(
+    lambda,
+    function(lambda) {
+      k <- sum(w) * lambda * penalties
+      b <- numeric(ncol(x))
+      for (step in 1:25) {
+        mu <- plogis(drop(x %*% b))
+        b <- b -
+          solve(crossprod(x, w * mu * (1 - mu) * x) + diag(k), crossprod(x, w * (mu - y)) + k * b)
+      }
+      c(b)
+    },
+    numeric(ncol(x))
+  )
+}
+
+# The predictions of each test set in turn, from a refit to its training rows, repeats and all.
+oracle_splits <- function(oracle, x, y, splits, ..., weights = NULL) {
+  do.call(
+    rbind,
+    lapply(splits, function(split) {
+      fit <- oracle(
+        x[split$train, , drop = FALSE],
+        y[split$train],
+        ...,
+        weights = weights[split$train]
+      )
+      cbind(1, x[split$test, , drop = FALSE]) %*% fit
+    })
+  )
+}

@@ -55,7 +55,7 @@ test_that("component counts are checked against their limit", {
   })
   expect_pinned(
     fit <- pcr(simulate_data(10, 20)$x, y[1:10], 9, validation = "CV", segments = 5),
-    "warning"
+    "pcridge_warning"
   )
   expect_identical(fit$ncomp, 7L)
   expect_close(predict(pcr(x, y), x, ncomp = 0), rep(mean(y), 30))

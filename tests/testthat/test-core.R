@@ -1,6 +1,6 @@
 d <- simulate_data(3000, 60)
 
-threads_used <- function(...) c(run_core(core_threads)$threads)
+threads_used <- function(...) run_core(core_threads)
 
 test_that("inputs are never modified, and the generator moves only to draw folds", {
   withr::local_seed(1)
@@ -61,13 +61,29 @@ test_that("what cannot fit in memory is refused with its size", {
 })
 
 test_that("an error in a worker becomes an R error, and the next fit is unharmed", {
-  # Only the training sets that lack the first row are separable.
-  y <- replace(d$x[, 1] > 0, 1, d$x[1, 1] <= 0)
+  withr::local_options(pcridge.threads = 2)
+  skip_if(threads_used() < 2, "one thread only")
   expected <- ridge(d$x, d$y)$beta
   expect_error(
-    cv.ridge(d$x[1:400, 1:2], y[1:400], family = "binomial", lambda = 0),
-    "No finite fit"
+    run_core(core_fail_in_worker, FALSE),
+    "A worker failed",
+    class = "pcridge_error_core"
   )
+  expect_error(
+    run_core(core_fail_in_worker, TRUE),
+    "refused the memory",
+    class = "pcridge_error_core"
+  )
+  # Only the training set that lacks the first rows is separable. It comes at each place in turn.
+  y <- xor(d$x[, 1] > 0, seq_along(d$y) <= 300)
+  for (first in 0:3) {
+    foldid <- (rep(1:10, each = 300) + first) %% 10
+    expect_error(
+      cv.ridge(d$x[, 1:20], y, family = "binomial", lambda = 0, foldid = foldid),
+      "No finite fit",
+      class = "pcridge_error_core"
+    )
+  }
   expect_identical(ridge(d$x, d$y)$beta, expected)
 })
 

@@ -149,7 +149,7 @@ test_that("a constant column gets no weight and a warning, and changes nothing e
     }
   }
   frame <- data.frame(x[, 1:2], g = factor(gl(2, 15), 1:3), lone = "a")
-  expect_pinned(fit <- ridge(frame, y, lambda = 1), "warning")
+  expect_pinned(fit <- ridge(frame, y, lambda = 1), "pcridge_warning")
   expect_identical(fit$beta[c("g3", "lonea"), ], c(g3 = 0, lonea = 0))
   expect_error(suppressWarnings(pca(matrix(1, 5, 2))), "Every predictor is constant")
 })
@@ -195,7 +195,7 @@ test_that("components stop at the rank", {
     expect_length(pca(summed)$sdev, 4)
     expect_close(fitted(ridge(summed, y, lambda = 0)), fitted(lm(y ~ d$x)))
   }
-  expect_pinned(pcr(summed, y, 5), "warning")
+  expect_pinned(pcr(summed, y, 5), "pcridge_warning")
   wide <- simulate_data(12, 40)$x
   expect_identical(pcr(rbind(wide, wide[1:3, ]), y[1:15])$ncomp, 11L)
 })

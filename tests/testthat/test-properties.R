@@ -73,6 +73,23 @@ test_that("a held-out response never changes its own prediction", {
   }
 })
 
+# The routes by which the core solves all the rows while `code` runs.
+routes_taken <- function(code) {
+  routes <- character()
+  original <- run_core
+  withr::defer(utils::assignInNamespace("run_core", original, "pcridge"))
+  noting <- function(...) {
+    results <- original(...)
+    if (is.list(results)) {
+      routes <<- union(routes, attr(results$path %||% results, "route"))
+    }
+    results
+  }
+  utils::assignInNamespace("run_core", noting, "pcridge")
+  force(code)
+  routes
+}
+
 every_route <- function() {
   fits <- lapply(list(c(6000, 40), c(30000, 20), c(900, 300), c(90, 3000)), function(shape) {
     d <- simulate_data(shape[1], shape[2])
@@ -97,7 +114,11 @@ every_route <- function() {
 }
 
 test_that("threads change no bit, and the instruction set only rounding", {
-  one <- withr::with_options(list(pcridge.threads = 1), every_route())
+  routes <- routes_taken(one <- withr::with_options(list(pcridge.threads = 1), every_route()))
+  expect_setequal(
+    routes,
+    c("implicit kernel", "implicit", "cross-products", "kernel", "orthogonal")
+  )
   for (threads in c(2, 5)) {
     expect_identical(withr::with_options(list(pcridge.threads = threads), every_route()), one)
   }

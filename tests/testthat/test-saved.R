@@ -25,6 +25,18 @@ test_that("objects saved in format 1 answer as new ones do", {
   expect_error(predict(saved$pcr, crime), "saved by a newer pcridge")
 })
 
+test_that("objects of every kind in format 1 give the numbers that they gave", {
+  saved <- readRDS(test_path("fixtures", "format-1-answered.rds"))
+  for (kind in names(saved$fits)) {
+    expect_equal(
+      ask_saved(saved$fits[[kind]]),
+      saved$answers[[kind]],
+      tolerance = 1e-9,
+      label = kind
+    )
+  }
+})
+
 test_that("saved fits answer identically in a new process", {
   fits <- make_fits()
   file <- withr::local_tempfile()

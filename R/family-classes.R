@@ -1,0 +1,112 @@
+# The response is each row's share of the second class.
+binomial_family <- function(as_object) {
+  # glmnet counts the error in both classes, unless it is given a family object.
+  times <- if (as_object) 1 else 2
+  new_family(
+    "binomial",
+    as_object,
+    code = function(y, name, rows, classes = NULL) {
+      coded <- code_classes(y, name, rows, classes, "binomial", most = 2L)
+      coded$y <- coded$y[, 2L, drop = FALSE]
+      coded
+    },
+    measures = function() {
+      list(
+        deviance = core_deviance("Binomial Deviance", "binomial"),
+        mse = squared_error(times = times),
+        mae = absolute_error(times),
+        class = misclassification(),
+        auc = auc()
+      )
+    },
+    outcomes = function(design) shown_classes(cbind(1 - design$y, design$y), design)
+  )
+}
+
+# The response is each row's share of each class.
+multinomial_family <- function(as_object) {
+  new_family(
+    "multinomial",
+    as_object,
+    code = function(y, name, rows, classes = NULL) {
+      code_classes(y, name, rows, classes, "multinomial")
+    },
+    measures = function() {
+      list(
+        deviance = core_deviance("Multinomial Deviance", "multinomial"),
+        mse = squared_error(),
+        mae = absolute_error(),
+        class = misclassification()
+      )
+    },
+    outcomes = function(design) shown_classes(design$y, design),
+    several = TRUE,
+    column = "class"
+  )
+}
+
+shown_classes <- function(shares, design) {
+  shown_outcomes(shares, design$weights, paste0("class \"", design$classes, "\""))
+}
+
+code_classes <- function(y, name, rows, classes, family, most = Inf) {
+  coded <- if (NCOL(y) > 1L) {
+    code_class_counts(y, name, rows)
+  } else {
+    code_labels(y, name, rows, classes)
+  }
+  count <- length(coded$classes)
+  if (count < 2L || count > most) {
+    abort(
+      "`family = \"%s\"` needs %s2 classes, but `%s` has %s: %s.%s",
+      family,
+      if (most > 2L) "at least ",
+      name,
+      count,
+      quoted(coded$classes),
+      if (count > 2L) " Use \"multinomial\" for more, or two columns for proportions."
+    )
+  }
+  colnames(coded$y) <- coded$classes
+  coded
+}
+
+code_class_counts <- function(y, name, rows) {
+  y <- as_numeric_matrix(y, name, nrow(y), rows)
+  check_counts(y, name, rows)
+  totals <- rowSums(y)
+  labels <- colnames(y) %||% character(ncol(y))
+  list(
+    y = y / pmax(totals, .Machine$double.xmin),
+    totals = totals,
+    classes = make.unique(ifelse(nzchar(labels), labels, seq_along(labels)))
+  )
+}
+
+code_labels <- function(y, name, rows, classes) {
+  if (anyNA(y)) {
+    refuse_values(y, ticked(name), rows, is.na)
+  }
+  if (is.numeric(y) && !is_whole(y)) {
+    abort(
+      c(
+        "`%s` must hold classes, but it has values such as %s. Give",
+        "proportions as one column for each class."
+      ),
+      name,
+      y[!y %in% round(y)][1L]
+    )
+  }
+  if (is.null(classes)) {
+    # As `factor()`, which would first turn every number into text.
+    distinct <- y[!duplicated(c(y))]
+    distinct <- distinct[order(distinct)]
+    codes <- match(y, distinct)
+    classes <- as.character(distinct)
+  } else {
+    codes <- as.integer(as_fitted_factor(y, classes, NULL, name))
+  }
+  shares <- matrix(0, length(codes), length(classes))
+  shares[cbind(seq_along(codes), codes)] <- 1
+  list(y = shares, classes = classes)
+}

@@ -1,0 +1,50 @@
+# What fits and moments store is versioned. Format 2 rearranged a ridge path; other objects only
+# gained fields that their methods can do without.
+format_version <- 2L
+
+check_format <- function(object) {
+  if (any(object$format_version > format_version)) {
+    abort(
+      "This object was saved by a newer pcridge, in format %s. Upgrade pcridge to use it.",
+      object$format_version
+    )
+  }
+}
+
+in_current_format <- function(object) {
+  check_format(object)
+  if (inherits(object, "pcridge_ridge") && object$format_version == 1L) {
+    object <- ridge_from_format_1(object)
+  }
+  object
+}
+
+ridge_from_format_1 <- function(path) {
+  old <- path$training
+  by_spread <- as_family(path$family, NULL)$units == "per_spread"
+  path$spec <- list(
+    family = path$family,
+    as_object = by_spread && old$units == "per_weight",
+    units = if (by_spread && !old$units %in% c("per_weight", "textbook")) {
+      "per_spread"
+    } else {
+      old$units
+    },
+    steps = old$steps
+  )
+  path$training <- list(
+    data = old$data,
+    offset = old$offset,
+    observations = old$observations,
+    row_names = old$row_names,
+    x_origin = old$x_shift,
+    y_origin = old$y_shift,
+    summary = old$summary
+  )
+  path$at_origin <- path$levels
+  path$levels <- NULL
+  path$weight <- sum(old$data$weights)
+  path$total <- total_squares(old$data$y, old$data$weights)
+  path$format_version <- 2L
+  path
+}

@@ -1,0 +1,61 @@
+#pragma once
+
+#include <limits>
+
+// The thresholds on which the promise of eight digits, and the default grid, rest.
+
+namespace pcridge {
+
+constexpr double kEpsilon = std::numeric_limits<double>::epsilon();
+constexpr double kRounding = 16 * kEpsilon;  // What a few arithmetic steps leave in a number.
+
+// The range of numbers.
+constexpr double kUnderflow = 1e-305;
+constexpr double kLeastInvertible = 1e-290;
+constexpr double kLargestShift = 1e300;
+constexpr double kLargestSquarable = 1e100;  // Leaves room for sums of squares.
+
+// Cross-products square the condition number: beyond this ratio of the largest eigenvalue to the
+// smallest that matters, they no longer give eight digits.
+constexpr double kMostCondition = 1e7;
+// Whitening the unpenalised columns multiplies rounding errors by their condition number.
+constexpr double kMostUnpenalisedCondition = 1e3;
+// An eigenvector's error is the matrix's rounding error over the gap to the next eigenvalue. Near
+// the top of the spectrum an SVD would do no better, so only lower gaps count.
+constexpr double kMostOverGap = 1e9;
+constexpr double kNearTop = 1e2;
+// Eigenvalues of a'a within this ratio of the largest keep about twelve digits.
+constexpr double kTierRatio = 1e-4;
+
+// Relative gaps that count as none.
+constexpr double kTiedEigenvalues = 1e-12;
+constexpr double kTiedLoadings = 1e-10;
+constexpr double kCloseRoots = 1e-6;
+
+// The least share that a subtraction may leave.
+constexpr double kLeastRemainingScatter = 0.25;  // Of a summary without a fold: two bits.
+constexpr double kLeastDowndated = 1e-2;         // Of anything without a row: two digits.
+constexpr double kLeastResidualShare = 1e-4;     // Of y'y.
+constexpr double kLeastErrorShare = 1e-5;  // Of a quadratic form's terms, whose errors are random.
+
+// When iterations stop, as relative errors.
+constexpr double kKrylovError = 1e-12;
+constexpr double kStepTolerance = 5e-10;
+constexpr double kGradientTolerance = 5e-9;
+constexpr double kMostAllowance = 1e3;        // By which a stale Hessian may understate a step.
+constexpr double kVanishedCurvature = 1e-11;  // Of its first value: the classes are separable.
+
+constexpr double kLeastValidatedShare = 1e-5;  // Of a class, in a validated deviance.
+
+// The default grid, as multiples of the largest and the smallest eigenvalue or curvature.
+constexpr double kNullShift = 1e3;
+constexpr double kUnpenalisedShift = 1e-2;
+constexpr double kUnpenalisedCurvature = 1e-3;
+constexpr double kLeastNoiseAllowance = 1e-9;
+constexpr double kNullCurvature = 1e-13;  // Of the largest.
+// It ends before the deviance falls below this share of the null deviance. Large counts can get
+// there on their signal, so it must also be far below the noise's one for each row.
+constexpr double kSaturatedShare = 1e-3;
+constexpr double kSaturatedPerRow = 0.1;
+
+}  // namespace pcridge

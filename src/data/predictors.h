@@ -1,0 +1,109 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <vector>
+
+#include "linalg/types.h"
+
+namespace pcridge {
+
+// Column j is read as (x - origin[j]) * unit[j]. The origin is a typical value, which keeps the
+// digits of a column far from zero; the unit is a power of two, which keeps its squares in range.
+struct Frame {
+  Vector origin;
+  Vector unit;
+};
+
+// Receives the products of one block, which starts at position `first` of the rows asked for.
+using BlockConsumer = std::function<void(Index first, MatrixSpan products)>;
+// Replaces the products of one block, and may add to `tally`, a running sum for each column.
+using BlockTransform = std::function<void(Index first, MatrixSpan products, VectorSpan tally)>;
+
+// With f the transformed products: X'f, the column sums of f, and the tally.
+struct RoundTrip {
+  Matrix product;
+  Vector sums;
+  Vector tally;
+};
+
+struct ColumnSpread {
+  Vector mean;
+  Vector squares;  // Weighted, about the mean.
+};
+
+// A read-only view of the predictors X in their frame. `rows` selects rows, and every other
+// argument with one entry a row follows its order.
+class Predictors {
+ public:
+  Predictors(Index rows, Frame frame) : rows_(rows), frame_(std::move(frame)) {}
+  virtual ~Predictors() = default;
+
+  Index rows() const { return rows_; }
+  Index cols() const { return frame_.origin.size(); }
+  const Frame& frame() const { return frame_; }
+  virtual bool is_sparse() const = 0;
+  virtual double stored() const = 0;
+
+  // Copies out.cols() columns, from `first_column` on.
+  virtual void gather(const IndexView& rows, Index first_column, MatrixSpan out) const = 0;
+  virtual ColumnSpread spread(const IndexView& rows, const VectorView& weights) const = 0;
+  // X slopes, block by block, possibly on several threads at once.
+  virtual void times(const IndexView& rows, const MatrixView& slopes,
+                     const BlockConsumer& consume) const = 0;
+  virtual void transpose_times(const IndexView& rows, const MatrixView& values,
+                               MatrixSpan out) const = 0;
+  // X' transform(X slopes), reading each block once.
+  virtual RoundTrip round_trip(const IndexView& rows, const MatrixView& slopes,
+                               const BlockTransform& transform) const = 0;
+
+  // v -> X diag(multiplier)^2 X' v, over all rows. Only dense data offer it.
+  virtual Operator kernel(const VectorView& /*multiplier*/) const { return {}; }
+
+  Matrix gather_columns(const IndexView& rows, const IndexView& columns) const;
+
+ protected:
+  // Runs `pass(first, size, partial)` on every block, and adds up partial results that start with
+  // a zero product of the given shape.
+  static RoundTrip sum_over_blocks(Index rows, double flops, Index product_rows, Index product_cols,
+                                   Index width,
+                                   const std::function<void(Index, Index, RoundTrip&)>& pass);
+
+ private:
+  Index rows_;
+  Frame frame_;
+};
+
+// Columns may lie anywhere, so that a data frame is mapped just as a matrix is.
+struct DenseColumns {
+  Index rows = 0;
+  std::vector<const double*> columns;
+
+  static DenseColumns of(const MatrixView& matrix);
+};
+
+struct SparseColumns {
+  Index rows = 0;
+  Index cols = 0;
+  const int* starts = nullptr;
+  const int* row_numbers = nullptr;
+  const double* values = nullptr;
+};
+
+// A frame that suits the data, with zero origins unless `centred`. A column that holds a missing or
+// infinite value gets a unit that is not a number.
+Frame survey(const DenseColumns& x, bool centred);
+Frame survey(const SparseColumns& x, bool centred);
+
+std::unique_ptr<Predictors> view(DenseColumns x, Frame frame);
+// Columns that are mostly zeros keep a zero origin, whatever `frame` says.
+std::unique_ptr<Predictors> view(const SparseColumns& x, Frame frame);
+
+// Some rows of `x`, in any order and any number of times.
+std::unique_ptr<Predictors> view(std::shared_ptr<const Predictors> x, const IndexView& rows);
+
+// Shared by the surveys.
+double typical_value(Index rows, const std::function<double(Index)>& value_at);
+double unit_for(const VectorView& values);
+
+}  // namespace pcridge

@@ -1,0 +1,155 @@
+#include "likelihood/basis.h"
+
+#include <cmath>
+#include <utility>
+
+#include "data/weighted_rows.h"
+#include "linalg/products.h"
+#include "linear/components.h"
+#include "runtime/runtime.h"
+
+namespace pcridge {
+namespace {
+
+Matrix unpenalised_whitening(const Data& data, const Sample& sample, const Scaling& scaling) {
+  return UnpenalisedSpan(weighted_columns(data, sample, scaling, scaling.unpenalised), scaling)
+      .slopes;
+}
+
+class NullBasis final : public Basis {
+ public:
+  NullBasis(const Reducer& reducer, const Sample& sample) {
+    scaling_.centred = reducer.steps().centre;
+    scaling_.weight = sample.weights.sum();
+    columns_ = view(DenseColumns{reducer.data().x->rows(), {}}, {});
+    set_free(Indices(), Matrix());
+  }
+};
+
+class ColumnBasis final : public Basis {
+ public:
+  ColumnBasis(const Reducer& reducer, const Sample& sample) {
+    const Data& data = reducer.data();
+    scaling_ = Scaling::of(data, reducer.steps(), sample);
+    columns_ = data.x;
+    centre_ = scaling_.centre;
+    multiplier_ = scaling_.multiplier;
+    penalised_ = scaling_.penalised;
+    set_free(scaling_.unpenalised, unpenalised_whitening(data, sample, scaling_));
+  }
+};
+
+// At the optimum k b = Z'(residuals), so b lies in the span of the components. The working columns
+// are their scores, followed by the unpenalised columns.
+class ComponentBasis final : public Basis {
+ public:
+  ComponentBasis(Reducer& reducer, Index fold, const Sample& sample, bool all_free)
+      : decomposition_(reducer, fold, reducer.data().x->cols()) {
+    const Data& data = reducer.data();
+    const Components& components = decomposition_.components;
+    scaling_ = decomposition_.problem->scaling;
+    const Index n = data.x->rows();
+    const Index rank = components.count();
+    const Index u = scaling_.unpenalised.size();
+    require_memory(volume(n, rank + u), "the principal components");
+    scores_.resize(n, rank + u);
+    decomposition_.problem->write_scores(components.directions, {}, scores_.leftCols(rank));
+    scores_.rightCols(u) = scaled_columns(data, index_range(n), scaling_, scaling_.unpenalised);
+    centre_ = Vector::Zero(rank + u);
+    multiplier_ = Vector::Ones(rank + u);
+    columns_ = view(DenseColumns::of(scores_), {centre_, multiplier_});
+
+    const Matrix whitening = unpenalised_whitening(data, sample, scaling_);
+    const Index freed = all_free ? rank : 0;
+    Matrix slopes = Matrix::Zero(freed + u, freed + whitening.cols());
+    for (Index a = 0; a < freed; ++a) slopes(a, a) = 1 / components.values[a];
+    slopes.bottomRightCorner(u, whitening.cols()) = whitening;
+    penalised_ = index_range(rank - freed);
+    set_free(index_range(rank + u).tail(freed + u), slopes);
+  }
+
+  LinearPath on_predictors(LinearPath fits) const override {
+    const Matrix& directions = decomposition_.components.directions;
+    Matrix slopes = decomposition_.problem->scaled_slopes(
+        product(directions, fits.slopes.topRows(directions.cols())));
+    assign_rows(fits.slopes.bottomRows(scaling_.unpenalised.size()), scaling_.unpenalised, slopes);
+    slopes.array().colwise() *= scaling_.multiplier.array();
+    fits.intercepts -= crossproduct(slopes, scaling_.centre);
+    fits.slopes = std::move(slopes);
+    return fits;
+  }
+
+ private:
+  Decomposition decomposition_;
+  Matrix scores_;
+};
+
+}  // namespace
+
+// The intercept comes first, and like every working column has unit norm.
+void Basis::set_free(const IndexView& columns, const MatrixView& slopes) {
+  const Index p = columns_->cols();
+  free_slopes_ = Matrix::Zero(p + 1, slopes.cols() + (scaling_.centred ? 1 : 0));
+  auto others = free_slopes_.topRightCorner(p, slopes.cols());
+  assign_rows(slopes, columns, others);
+  others.array().colwise() *= multiplier_.array();
+  free_slopes_.bottomRightCorner(1, slopes.cols()) = -crossproduct(centre_, others);
+  if (scaling_.centred) free_slopes_(p, 0) = 1 / std::sqrt(scaling_.weight);
+}
+
+LinearPath Basis::to_fits(const MatrixView& parameters, Index dimension) const {
+  const Index p = columns_->cols();
+  const Index f = free_count();
+  const Index m = penalised_count();
+  const Index width = parameters.cols() * dimension;
+  Matrix free(f, width);
+  LinearPath fits{Matrix::Zero(p, width), Vector()};
+  for (Index c = 0; c < width; ++c) {
+    const auto source = parameters.col(c / dimension);
+    free.col(c) = source.segment(c % dimension * f, f);
+    const double* const penalised = source.data() + dimension * f + c % dimension * m;
+    for (Index k = 0; k < m; ++k) {
+      fits.slopes(penalised_[k], c) = penalised[k] * multiplier_[penalised_[k]];
+    }
+  }
+  fits.intercepts =
+      crossproduct(free, free_slopes_.row(p).transpose()) - crossproduct(fits.slopes, centre_);
+  if (can_separate()) {
+    add_product(Transpose::kNeither, 1, free_slopes_.topRows(p), free, fits.slopes);
+  }
+  return fits;
+}
+
+Matrix Basis::to_parameters(const RoundTrip& trip, Index dimension) const {
+  const Index p = columns_->cols();
+  const Index f = free_count();
+  const Index m = penalised_count();
+  Matrix free = product(free_slopes_.row(p).transpose(), trip.sums.transpose());
+  if (can_separate()) add_product(Transpose::kLeft, 1, free_slopes_.topRows(p), trip.product, free);
+  Matrix parameters((f + m) * dimension, trip.sums.size() / dimension);
+  for (Index c = 0; c < trip.sums.size(); ++c) {
+    auto target = parameters.col(c / dimension);
+    target.segment(c % dimension * f, f) = free.col(c);
+    double* const penalised = target.data() + dimension * f + c % dimension * m;
+    for (Index k = 0; k < m; ++k) {
+      const Index j = penalised_[k];
+      penalised[k] = (trip.product(j, c) - trip.sums[c] * centre_[j]) * multiplier_[j];
+    }
+  }
+  return parameters;
+}
+
+std::unique_ptr<Basis> null_basis(const Reducer& reducer, const Sample& sample) {
+  return std::make_unique<NullBasis>(reducer, sample);
+}
+
+std::unique_ptr<Basis> column_basis(const Reducer& reducer, const Sample& sample) {
+  return std::make_unique<ColumnBasis>(reducer, sample);
+}
+
+std::unique_ptr<Basis> component_basis(Reducer& reducer, Index fold, const Sample& sample,
+                                       bool all_free) {
+  return std::make_unique<ComponentBasis>(reducer, fold, sample, all_free);
+}
+
+}  // namespace pcridge

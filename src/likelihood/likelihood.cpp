@@ -1,0 +1,52 @@
+#include "likelihood/likelihood.h"
+
+#include "linalg/products.h"
+
+namespace pcridge {
+
+double Likelihood::flops_per_gradient() const {
+  const Predictors& x = basis_->columns();
+  const double per_entry = x.is_sparse() ? kFlopsPerSparseEntry : 4;
+  return volume(loss_.dimension()) *
+         (per_entry * x.stored() + volume(kFlopsPerLoss, loss_.sample().rows.size()));
+}
+
+Vector Likelihood::with_intercepts(const VectorView& null_parameters) const {
+  Vector start = Vector::Zero(size());
+  for (Index c = 0; basis_->scaling().centred && c < loss_.dimension(); ++c) {
+    start[c * basis_->free_count()] = null_parameters[c];
+  }
+  return start;
+}
+
+Likelihood::Evaluation Likelihood::evaluate(const MatrixView& parameters) const {
+  const Index d = loss_.dimension();
+  const RoundTrip trip = loss_.gradient(basis_->columns(), basis_->to_fits(parameters, d));
+  return {trip.tally.head(parameters.cols()), basis_->to_parameters(trip, d)};
+}
+
+Matrix Likelihood::hessian_times(const VectorView& parameters, const MatrixView& directions) const {
+  const Index d = loss_.dimension();
+  Matrix stacked(size(), 1 + directions.cols());
+  stacked.col(0) = parameters;
+  stacked.rightCols(directions.cols()) = directions;
+  const RoundTrip trip = loss_.curvature(basis_->columns(), basis_->to_fits(stacked, d));
+  return basis_->to_parameters(trip, d).rightCols(directions.cols());
+}
+
+LinearPath Likelihood::fits(const MatrixView& parameters) const {
+  const Index d = loss_.dimension();
+  const LinearPath fitted = basis_->to_fits(parameters, d);
+  const Matrix contrasts = loss_.family().contrasts();
+  const Index q = contrasts.cols();
+  const Index count = parameters.cols();
+  LinearPath path{Matrix(fitted.slopes.rows(), count * q), Vector(count * q)};
+  for (Index b = 0; b < count; ++b) {
+    path.slopes.middleCols(b * q, q) = product(fitted.slopes.middleCols(b * d, d), contrasts);
+    path.intercepts.segment(b * q, q) =
+        crossproduct(contrasts, fitted.intercepts.segment(b * d, d));
+  }
+  return path;
+}
+
+}  // namespace pcridge

@@ -1,0 +1,84 @@
+#pragma once
+
+#include <cstddef>
+
+// MinGW cannot align AVX registers that spill to the stack (GCC bug 54412).
+#if defined(__x86_64__) && defined(__GNUC__) && !defined(_WIN32)
+#define PCRIDGE_HAS_AVX_LOOPS
+#endif
+
+namespace pcridge {
+
+// Column-major storage. No Eigen object may cross between instruction sets.
+template <typename Scalar>
+struct Strided {
+  Scalar* at(std::ptrdiff_t i, std::ptrdiff_t j) const { return data + i + j * stride; }
+  Strided block(std::ptrdiff_t i, std::ptrdiff_t j, std::ptrdiff_t height,
+                std::ptrdiff_t width) const {
+    return {at(i, j), height, width, stride};
+  }
+  Strided band(std::ptrdiff_t i, std::ptrdiff_t height) const { return block(i, 0, height, cols); }
+  Strided columns(std::ptrdiff_t j, std::ptrdiff_t width) const { return block(0, j, rows, width); }
+
+  Scalar* data;
+  std::ptrdiff_t rows;
+  std::ptrdiff_t cols;
+  std::ptrdiff_t stride;
+};
+using Input = Strided<const double>;
+using Output = Strided<double>;
+
+// Stands for (data - origin) scale.
+struct FramedColumn {
+  const double* data;
+  double origin;
+  double scale;
+};
+
+struct SparseVector {
+  const int* indices;
+  const double* values;
+  std::ptrdiff_t size;
+};
+// A cache line. The sparse loops need dense columns of whole chunks, and all are faster for them.
+constexpr std::ptrdiff_t kChunk = 8;
+constexpr std::ptrdiff_t whole_chunks(std::ptrdiff_t size) {
+  return (size + kChunk - 1) / kChunk * kChunk;
+}
+
+// Thin products are fastest for a multiple of this many columns.
+constexpr std::ptrdiff_t kTileWidth = 6;
+
+enum class Transpose { kNeither, kLeft, kRight };
+
+// The hot loops, compiled once for each instruction set from loops_source.h.
+struct Loops {
+  // c += scale a b, with at most one factor transposed.
+  void (*add_product)(Transpose which, double scale, Input a, Input b, Output c);
+  // y += S x, for the part of a symmetric S held in a, the first columns of its lower triangle.
+  void (*add_symmetric_product)(Input a, const double* x, double* y);
+  // y = a x, and a += y x'.
+  void (*sparse_product)(Input a, SparseVector x, double* y);
+  void (*add_sparse_outer_product)(const double* y, SparseVector x, Output a);
+  // y += sum (x'v) x, over `count` columns x of the given size.
+  void (*add_projections)(const FramedColumn* columns, std::ptrdiff_t count, std::ptrdiff_t size,
+                          const double* v, double* y);
+  // Householder reductions in LAPACK's packed form; the first reads the lower triangle.
+  void (*tridiagonalize)(Output a, double* tau);
+  void (*triangularize)(Output a, double* tau);
+  void (*exponentiate)(double* x, std::ptrdiff_t size);
+  void (*logarithm)(double* x, std::ptrdiff_t size);
+  // a(i, j) = shifts[i] / (values[j] + shifts[i])
+  void (*removed_shares)(const double* shifts, const double* values, Output a);
+  double (*absolute_sum)(const double* x, std::ptrdiff_t size);
+  // y = (x - origin) scale
+  void (*into_frame)(const double* x, std::ptrdiff_t size, double origin, double scale, double* y);
+};
+
+const Loops& avx2_loops();
+const Loops& avx512_loops();
+
+// The fastest loops that the processor runs and the runtime allows.
+const Loops& loops();
+
+}  // namespace pcridge

@@ -1,0 +1,159 @@
+#pragma once
+
+// The loops' one source. All of it has internal linkage, so its builds share no symbol.
+// Loops are flattened because at -O2 compilers leave some of Eigen's smallest functions as calls.
+
+#include "simd/eigen.h"
+#include "simd/loops.h"
+#include "simd/loops_tiles.h"
+
+namespace pcridge {
+namespace {
+
+using InputMap = Eigen::Map<const Eigen::MatrixXd, 0, Eigen::OuterStride<>>;
+using OutputMap = Eigen::Map<Eigen::MatrixXd, 0, Eigen::OuterStride<>>;
+using VectorMap = Eigen::Map<Eigen::VectorXd>;
+
+InputMap map(Input a) { return {a.data, a.rows, a.cols, Eigen::OuterStride<>(a.stride)}; }
+OutputMap map(Output a) { return {a.data, a.rows, a.cols, Eigen::OuterStride<>(a.stride)}; }
+
+template <typename Left>
+void add_left_product(double scale, const Left& a, Input b, Output c) {
+  if (c.cols == 1) {
+    map(c).col(0).noalias() += scale * a * map(b).col(0);
+  } else {
+    map(c).noalias() += scale * a * map(b);
+  }
+}
+
+[[gnu::flatten]] void add_product_loop(Transpose which, double scale, Input a, Input b, Output c) {
+  constexpr std::ptrdiff_t kThin = 128;
+  if (c.cols > 1 && c.cols <= kThin && a.rows >= kLanes) {
+    add_tiled_product(which, scale, a, b, c);
+  } else if (which == Transpose::kRight) {
+    map(c).noalias() += scale * map(a) * map(b).transpose();
+  } else if (which == Transpose::kLeft) {
+    add_left_product(scale, map(a).transpose(), b, c);
+  } else {
+    add_left_product(scale, map(a), b, c);
+  }
+}
+
+[[gnu::flatten]] void add_symmetric_product_loop(Input a, const double* x, double* y) {
+  constexpr std::ptrdiff_t kWidth = 4;
+  std::ptrdiff_t j = 0;
+  for (; j + kWidth <= a.cols; j += kWidth) add_symmetric_tile<kWidth>(a, x, y, j);
+  for (; j < a.cols; ++j) add_symmetric_tile<1>(a, x, y, j);
+}
+
+using Chunk = Eigen::Array<double, kChunk, 1>;
+
+[[gnu::flatten]] void sparse_product_loop(Input a, SparseVector x, double* y) {
+  for (std::ptrdiff_t i = 0; i < a.rows; i += kChunk) {
+    Chunk sum = Chunk::Zero();
+    for (std::ptrdiff_t k = 0; k < x.size; ++k) {
+      sum += x.values[k] * Chunk::Map(a.at(i, x.indices[k]));
+    }
+    Chunk::Map(y + i) = sum;
+  }
+}
+
+[[gnu::flatten]] void add_sparse_outer_product_loop(const double* y, SparseVector x, Output a) {
+  for (std::ptrdiff_t k = 0; k < x.size; ++k) {
+    double* const column = a.at(0, x.indices[k]);
+    const double value = x.values[k];
+    for (std::ptrdiff_t i = 0; i < a.rows; i += kChunk)
+      Chunk::Map(column + i) += value * Chunk::Map(y + i);
+  }
+}
+
+[[gnu::flatten]] void add_projections_loop(const FramedColumn* columns, std::ptrdiff_t count,
+                                           std::ptrdiff_t size, const double* v, double* y) {
+  constexpr std::ptrdiff_t kWidth = 4;
+  std::ptrdiff_t j = 0;
+  for (; j + kWidth <= count; j += kWidth) {
+    add_projection_tile<kWidth>(columns + j, j + 2 * kWidth <= count ? kWidth : 0, size, v, y);
+  }
+  for (; j < count; ++j) add_projection_tile<1>(columns + j, 0, size, v, y);
+}
+
+// H A H = A - v w' - w v', with w = tau A v - (tau^2 v'A v / 2) v.
+[[gnu::flatten]] void tridiagonalize_loop(Output a, double* tau) {
+  OutputMap matrix = map(a);
+  Eigen::VectorXd work(a.rows);
+  for (Eigen::Index j = 0; j + 1 < a.rows; ++j) {
+    const Eigen::Index rest = a.rows - j - 1;
+    VectorMap v(&matrix(j + 1, j), rest);
+    VectorMap w(work.data(), rest);
+    double pivot = 0;
+    v.makeHouseholderInPlace(tau[j], pivot);
+    v[0] = 1;
+    w.setZero();
+    add_symmetric_product_loop({&matrix(j + 1, j + 1), rest, rest, a.stride}, v.data(), w.data());
+    w = tau[j] * w - (0.5 * tau[j] * tau[j] * w.dot(v)) * v;
+    matrix.bottomRightCorner(rest, rest).selfadjointView<Eigen::Lower>().rankUpdate(v, w, -1.0);
+    v[0] = pivot;
+  }
+}
+
+[[gnu::flatten]] void triangularize_loop(Output a, double* tau) {
+  OutputMap matrix = map(a);
+  for (Eigen::Index j = 0; j < a.cols; ++j) {
+    VectorMap v(&matrix(j, j), a.rows - j);
+    double pivot = 0;
+    v.makeHouseholderInPlace(tau[j], pivot);
+    v[0] = 1;
+    for (Eigen::Index k = j + 1; k < a.cols; ++k) {
+      VectorMap column(&matrix(j, k), a.rows - j);
+      column -= (tau[j] * v.dot(column)) * v;
+    }
+    v[0] = pivot;
+  }
+}
+
+// Eigen would leave a ragged end to the scalar functions, which are several times slower.
+template <typename Function>
+void transform_chunks(double* x, std::ptrdiff_t size, const Function& function) {
+  const std::ptrdiff_t whole = size / kChunk * kChunk;
+  for (std::ptrdiff_t i = 0; i < whole; i += kChunk)
+    Chunk::Map(x + i) = function(Chunk::Map(x + i));
+  if (whole == size) return;
+  Chunk end = Chunk::Ones();
+  std::copy(x + whole, x + size, end.data());
+  end = function(end);
+  std::copy_n(end.data(), size - whole, x + whole);
+}
+
+[[gnu::flatten]] void exponentiate_loop(double* x, std::ptrdiff_t size) {
+  transform_chunks(x, size, [](const Chunk& values) -> Chunk { return values.exp(); });
+}
+
+[[gnu::flatten]] void logarithm_loop(double* x, std::ptrdiff_t size) {
+  transform_chunks(x, size, [](const Chunk& values) -> Chunk { return values.log(); });
+}
+
+[[gnu::flatten]] void removed_shares_loop(const double* shifts, const double* values, Output a) {
+  const auto shift = Eigen::ArrayXd::Map(shifts, a.rows);
+  for (std::ptrdiff_t j = 0; j < a.cols; ++j) {
+    Eigen::ArrayXd::Map(a.at(0, j), a.rows) = shift / (shift + values[j]);
+  }
+}
+
+[[gnu::flatten]] double absolute_sum_loop(const double* x, std::ptrdiff_t size) {
+  return Eigen::Map<const Eigen::ArrayXd>(x, size).abs().sum();
+}
+
+[[gnu::flatten]] void into_frame_loop(const double* x, std::ptrdiff_t size, double origin,
+                                      double scale, double* y) {
+  VectorMap(y, size) = (Eigen::Map<const Eigen::ArrayXd>(x, size) - origin) * scale;
+}
+
+constexpr Loops kLoops{add_product_loop,     add_symmetric_product_loop,
+                       sparse_product_loop,  add_sparse_outer_product_loop,
+                       add_projections_loop, tridiagonalize_loop,
+                       triangularize_loop,   exponentiate_loop,
+                       logarithm_loop,       removed_shares_loop,
+                       absolute_sum_loop,    into_frame_loop};
+
+}  // namespace
+}  // namespace pcridge

@@ -1,0 +1,43 @@
+#pragma once
+
+#include "linalg/lanczos.h"
+#include "solve/system.h"
+
+namespace pcridge {
+
+// A is known only by its products. One Lanczos run serves every shift.
+class KrylovSystem final : public System {
+ public:
+  // The steps after which a run has cost as much as the alternative.
+  struct Budget {
+    Index solving = 0;
+    Index stored = 0;  // Of those.
+    Index components = 0;
+    bool last_resort = false;  // There is no affordable alternative.
+  };
+
+  KrylovSystem(Facts facts, Operator times, Budget budget)
+      : System(std::move(facts)), times_(std::move(times)), budget_(budget) {}
+
+  std::optional<Components> components(Index count) override;
+  std::optional<Matrix> solve(const VectorView& shifts) override;
+  std::optional<SpectrumEnds> ends(bool nearly_square) override;
+  std::optional<Freedom> freedom(const VectorView& /*shifts*/, bool /*insist*/) override {
+    return std::nullopt;
+  }
+
+  // Nothing if they take more steps than the budget allows.
+  std::optional<Eigenpairs> leading_eigenpairs(Index count) const;
+
+ private:
+  // The run for response r, advanced until it solves `shift` or has taken `most_steps`.
+  const Lanczos& run(Index r, double shift, Index most_steps);
+  bool is_well_conditioned(const Tridiagonal& t, double shift) const;
+
+  Operator times_;
+  Budget budget_;
+  std::optional<Lanczos> run_;
+  Index run_response_ = -1;
+};
+
+}  // namespace pcridge

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <vector>
+
+#include "data/storage.h"
+#include "reduce/reducer.h"
+#include "validation/hold_out.h"
+
+namespace pcridge {
+
+// One round of validation: a partition of the rows, or else a list of splits.
+struct Draw {
+  Indices labels;  // Each row's fold, from 1.
+  std::vector<Split> splits;
+  // Which of the scores are wanted. The last two need a partition.
+  bool predictions = false;
+  bool errors = false;
+  bool overall_errors = false;
+  bool slopes = false;
+};
+
+// As in HoldOut. The predictions of splits are those of their test rows, one after another.
+struct Scores {
+  std::optional<Stored> predictions;
+  std::optional<Stored> errors;
+  std::optional<Stored> overall_errors;
+  std::optional<Stored> slopes;
+};
+
+// Fits the training set of `fold`, and scores it in `out`.
+using FoldFit = std::function<void(Reducer& reducer, Index fold, HoldOut& out)>;
+
+struct Resampling {
+  // The folds that the whole data should carry, so that the first draw shares their reduction.
+  Indices first_labels() const { return draws.empty() ? Indices() : draws[0].labels; }
+  // Scores `width` fits on every draw, once `whole` has solved all the rows.
+  void validate(Reducer& whole, Index width, const FoldFit& fit, Storage& storage) const;
+
+  std::vector<Draw> draws;
+  // Takes each draw's scores as they are ready, so that they are never all held at once.
+  std::function<void(const Scores&)> deliver;
+};
+
+}  // namespace pcridge
