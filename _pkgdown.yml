@@ -12,6 +12,7 @@ reference:
       - summary.pcridge_ridge
       - scores
       - var.jack
+      - drop_data
   - title: Diagnose, validate and choose
     contents:
       [resampling, collinearity, compare_models, RMSEP, selectNcomp, fold_errors, crossval, cvsegments]

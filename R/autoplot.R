@@ -5,7 +5,12 @@
 #'
 #' @param object A fit from [pcr()], [ridge()], [cv.ridge()] or [pca()].
 #' @param comps Integer vector: the two components to show.
-#' @param ... For PCR, the arguments of [RMSEP()]. Otherwise not used.
+#' @param x,y Integer: the same, one at a time.
+#' @param colour,color String that names a column of `data` or a colour, or a vector with a value
+#'   for each row.
+#' @param data Data frame: the rows that were fitted.
+#' @param units String: `"original"` or `"scaled"`, as in `coef()`.
+#' @param ... For PCR, the arguments of [RMSEP()]. Any other is an error.
 #' @return A ggplot.
 #' @examplesIf requireNamespace("ggplot2", quietly = TRUE)
 #' ggplot2::autoplot(cv.ridge(R ~ ., data = crime))
@@ -26,9 +31,10 @@ autoplot.pcridge_pcr <- function(object, ...) {
 
 #' @rdname autoplots
 #' @exportS3Method ggplot2::autoplot
-autoplot.pcridge_ridge <- function(object, ...) {
+autoplot.pcridge_ridge <- function(object, ..., units = "original") {
+  refuse_unknown(...)
   most_named <- 20L
-  table <- tidy.pcridge_ridge(object)
+  table <- tidy.pcridge_ridge(object, units = units)
   table <- table[table$term != "(Intercept)" & table$lambda > 0, ]
   new_ggplot(table, x = "lambda", y = "estimate", colour = "term") +
     ggplot2::geom_line(show.legend = object$dim[1L] <= most_named) +
@@ -39,6 +45,7 @@ autoplot.pcridge_ridge <- function(object, ...) {
 #' @rdname autoplots
 #' @exportS3Method ggplot2::autoplot
 autoplot.pcridge_cv <- function(object, ...) {
+  refuse_unknown(...)
   table <- tidy.pcridge_cv(object)
   chosen <- c(object$lambda.min, object$lambda.1se)
   new_ggplot(
@@ -61,19 +68,42 @@ autoplot.pcridge_cv <- function(object, ...) {
 
 #' @rdname autoplots
 #' @exportS3Method ggplot2::autoplot
-autoplot.pcridge_pca <- function(object, comps = 1:2, ...) {
+autoplot.pcridge_pca <- function(
+  object,
+  comps = c(x, y),
+  ...,
+  x = 1L,
+  y = 2L,
+  colour = color,
+  color = NULL,
+  data = NULL
+) {
+  refuse_unknown(...)
   values <- predict(object)
   if (length(shown_components(comps, FALSE, values)) != 2L) {
     abort("`comps` must name 2 components.")
   }
   titles <- compnames(object, comps, explvar = TRUE)
-  new_ggplot(
-    as.data.frame(values),
-    x = colnames(values)[comps[1L]],
-    y = colnames(values)[comps[2L]]
-  ) +
-    ggplot2::geom_point(colour = series_colours(1L)) +
-    ggplot2::labs(x = titles[1L], y = titles[2L])
+  table <- data.frame(x = values[, comps[1L]], y = values[, comps[2L]])
+  by_column <- is.character(colour) && length(colour) == 1L && colour %in% colnames(data)
+  if (by_column || length(colour) > 1L) {
+    groups <- training_rows(
+      object,
+      if (by_column) as.data.frame(data)[colour] else data.frame(colour)
+    )
+    check_length(nrow(groups), nrow(table), "colour", "row")
+    table$colour <- groups[[1L]]
+    plot <- new_ggplot(table, x = "x", y = "y", colour = "colour") +
+      ggplot2::geom_point() +
+      ggplot2::labs(colour = if (by_column) colour)
+  } else {
+    if (inherits(try(grDevices::col2rgb(colour), silent = TRUE), "try-error")) {
+      abort("`colour` is %s, which is neither a colour nor a column of `data`.", describe(colour))
+    }
+    plot <- new_ggplot(table, x = "x", y = "y") +
+      ggplot2::geom_point(colour = colour %||% series_colours(1L))
+  }
+  plot + ggplot2::labs(x = titles[1L], y = titles[2L])
 }
 
 # Maps each aesthetic to the column that it names, with a panel for each response or class.

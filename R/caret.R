@@ -3,7 +3,8 @@
 #' Model lists for `caret::train(method = )`. Each resample is fitted once, and that fit answers for
 #' the whole tuning grid. `caret_pcr()` tunes `ncomp`. `caret_ridge()` tunes `lambda`, in glmnet's
 #' units, and classifies if the response is a factor. Further arguments of `train()`, such as
-#' `scale = TRUE`, go to [pcr()] or [ridge()].
+#' `scale = TRUE`, go to [pcr()] or [ridge()]. `varImp()` gives the size of each slope for one
+#' standard deviation of its predictor, and `trainControl(trim = TRUE)` applies [drop_data()].
 #'
 #' For tidymodels, pcridge adds the engine `"pcridge"` to `parsnip::linear_reg()` and
 #' `parsnip::logistic_reg()`, with `penalty` as `lambda`. It too answers a grid from one fit.
@@ -32,6 +33,9 @@ caret_pcr <- function() {
     },
     predict = function(fit, newdata, values) {
       matrix(predict(fit, newdata, ncomp = pmin(values, fit$ncomp)), ncol = length(values))
+    },
+    slopes = function(fit) {
+      matrix(coef(fit, units = "original"), dimnames = list(prednames(fit), NULL))
     }
   )
 }
@@ -58,6 +62,12 @@ caret_ridge <- function() {
     },
     predict = function(fit, newdata, values) {
       predict(fit, newdata, s = values, type = if (is.null(fit$classnames)) "response" else "class")
+    },
+    slopes = function(fit) {
+      `dimnames<-`(
+        fits_at(path_of(fit), fit$lambda)$slopes,
+        list(fit$blueprint$names, fit$responses)
+      )
     }
   )
   model$prob <- function(modelFit, newdata, submodels = NULL) {
@@ -69,7 +79,7 @@ caret_ridge <- function() {
 }
 
 # `predict` gives a column for each of the parameter's `values`.
-caret_model <- function(label, type, parameter, simplest_first, grid, fit, predict) {
+caret_model <- function(label, type, parameter, simplest_first, grid, fit, predict, slopes) {
   as_grid <- function(values) stats::setNames(data.frame(values), parameter)
   list(
     label = label,
@@ -93,6 +103,15 @@ caret_model <- function(label, type, parameter, simplest_first, grid, fit, predi
       }
     },
     prob = NULL,
+    varImp = function(object, ...) {
+      refuse_unknown(...)
+      sizes <- abs(slopes(object)) * object$spread
+      if (ncol(sizes) == 1L) {
+        colnames(sizes) <- "Overall"
+      }
+      as.data.frame(sizes, row.names = make.unique(rownames(sizes)))
+    },
+    trim = function(x) drop_data(x),
     sort = function(x) x[order(simplest_first(x[[parameter]])), , drop = FALSE]
   )
 }

@@ -84,6 +84,7 @@ check_choice <- function(value, choices, name, several = FALSE) {
 }
 
 check_non_negative <- function(values, name, finite = TRUE) {
+  values <- plain_values(values)
   if (!is.numeric(values) || length(values) == 0L) {
     abort("`%s` must hold numbers, but it is %s.", name, describe(values))
   }
@@ -110,21 +111,6 @@ check_length <- function(found, wanted, name, per, class = NULL) {
       per,
       class = class
     )
-  }
-}
-
-# Reads only the names, so that a misspelt argument is never evaluated.
-refuse_unknown <- function(..., .accepted = character()) {
-  if (...length() == 0L) {
-    return(invisible())
-  }
-  given <- names(substitute(list(...)))[-1L] %||% character(...length())
-  unknown <- given[is.na(pmatch(given, .accepted, duplicates.ok = TRUE))]
-  if (!all(nzchar(unknown))) {
-    abort("There is an unnamed argument too many. Name the arguments.")
-  }
-  if (length(unknown) > 0L) {
-    abort("Unknown argument %s. Check its spelling against the help page.", ticked(unknown))
   }
 }
 

@@ -45,16 +45,17 @@ collinearity.default <- function(x, pairs = 10L, ...) {
   refuse_unknown(...)
   most_drawn <- 40L
   fit <- pca.default(x, scale. = TRUE, retx = FALSE)
+  sdev <- component_sdev(fit)
   names <- fit$blueprint$names
   loadings <- `rownames<-`(fit$rotation, names)
   spanned <- rowSums(loadings^2)
   varying <- spanned > 0
-  vif <- rowSums((loadings / rep(fit$sdev, each = length(names)))^2)
+  vif <- rowSums((loadings / rep(sdev, each = length(names)))^2)
   # A predictor has a share in the null space only if the others determine it.
   vif[spanned < 1 - 1e-9] <- Inf
   vif[!varying] <- NA
   # The correlation matrix is roots roots'.
-  roots <- (loadings * rep(fit$sdev, each = length(names)))[varying, , drop = FALSE]
+  roots <- (loadings * rep(sdev, each = length(names)))[varying, , drop = FALSE]
   strongest <- strongest_pairs(roots, check_count(pairs, "pairs"))
   drawn <- if (nrow(roots) <= most_drawn) {
     seq_len(nrow(roots))
@@ -65,8 +66,8 @@ collinearity.default <- function(x, pairs = 10L, ...) {
     list(
       pairs = strongest,
       vif = vif,
-      condition_indices = fit$sdev[1L] / fit$sdev,
-      rank = length(fit$sdev),
+      condition_indices = sdev[1L] / sdev,
+      rank = length(sdev),
       dependencies = if (sum(varying) < fit$nobs) {
         find_dependencies(loadings[varying, , drop = FALSE], fit$scale[varying])
       },
@@ -116,6 +117,7 @@ find_dependencies <- function(loadings, scale) {
 #' @rdname collinearity
 #' @export
 print.pcridge_collinearity <- function(x, digits = 3, ...) {
+  refuse_unknown(..., .accepted = printing_arguments)
   shown <- 5L
   redundant <- sum(!is.na(x$vif)) - x$rank
   cat(

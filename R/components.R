@@ -10,8 +10,7 @@ scaling_steps <- function(scale, center, design, name, divisor) {
       scaled = scaled
     ))
   }
-  check_length(length(scale), design$p, name, "predictor")
-  scale <- check_non_negative(scale, name)
+  scale <- check_non_negative(by_predictor(scale, design, name), name)
   if (any(scale == 0)) {
     abort("`%s` is 0 for %s.", name, ticked(design$names[scale == 0]))
   }

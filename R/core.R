@@ -23,18 +23,20 @@ run_core <- function(entry, ..., trace = FALSE) {
 
 new_progress_bar <- function() utils::txtProgressBar(style = 3L, file = stderr())
 
-memory_limit <- function() {
-  bytes <- check_non_negative(getOption("pcridge.memory", 0), "options(pcridge.memory)", FALSE)[1L]
-  if (bytes > 0) bytes else machine_memory()
+# Holds what R is about to allocate to the core's limit.
+check_memory <- function(doubles, purpose) {
+  if (doubles > 1e5) run_core(core_require_memory, doubles, purpose)
 }
 
-# Zero threads stands for what the machine has.
+# Zero stands for what the machine has.
 core_settings <- function(progress) {
   threads <- getOption("pcridge.threads")
   bits <- getOption("pcridge.vector_bits")
   list(
     threads = if (is.null(threads)) 0L else check_count(threads, "options(pcridge.threads)"),
-    memory = memory_limit(),
+    memory = check_non_negative(getOption("pcridge.memory", 0), "options(pcridge.memory)", FALSE)[
+      1L
+    ],
     vector_bits = if (is.null(bits)) 512L else check_count(bits, "options(pcridge.vector_bits)"),
     progress = progress
   )

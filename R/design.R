@@ -36,13 +36,17 @@ as_design <- function(x, y = NULL, weights = NULL, offset = NULL) {
     abort("Put the formula first, or name it `formula`.")
   }
   x <- own_copy(x)
+  check_separated(x, "x")
   if (is.factor(x) || (is.character(x) && is.null(dim(x)))) {
     x <- data.frame(x = x)
   }
   predictors <- if (is.data.frame(x) && !all(are_numeric(x))) {
     code_frame(x)
   } else {
-    as_predictors(x, "x")
+    c(
+      as_predictors(x, "x"),
+      list(blueprint = list(units = if (is.data.frame(x)) time_units(x) else list()))
+    )
   }
   predictors$blueprint$offset_given <- !is.null(offset)
   new_design(predictors, y, weights, offset)
@@ -71,12 +75,14 @@ new_design <- function(
 ) {
   n <- predictors$n
   if (predictors$p == 0L) {
-    abort("There are no predictors in `%s`.", x_name)
+    abort("There are no predictors in `%s`.%s", x_name, predictors$hint %||% lost_columns_hint)
   }
   names <- predictors$names %||% numbered("V", predictors$p)
   named <- predictors$named %||% !is.null(predictors$names)
   blueprint <- as.list(predictors$blueprint)
   blueprint[c("names", "named")] <- list(names, named)
+  blueprint$term_columns <- predictors$term_columns %||% blueprint$term_columns
+  blueprint$y_unit <- blueprint$y_unit %||% time_units(list(y = y))$y
   structure(
     list(
       x = predictors[["x"]], # In any form of predictors.R.
@@ -103,6 +109,8 @@ new_design <- function(
   )
 }
 
+lost_columns_hint <- " If the data were read from a file as one column, check the separator (`sep`)."
+
 # Of the user's `given` rows, those that `subset` chose and those of them that `na.action` kept.
 # NULL stands for all.
 new_selection <- function(given, chosen = NULL, kept = NULL, na_action = NULL) {
@@ -110,9 +118,11 @@ new_selection <- function(given, chosen = NULL, kept = NULL, na_action = NULL) {
 }
 
 as_response <- function(y, name, n) {
-  if (is.data.frame(y)) {
-    y <- if (length(y) == 1L) y[[1L]] else as.matrix(y)
+  refuse_environment(y, name)
+  if (is.data.frame(y) && length(y) > 1L) {
+    lapply(y, refuse_survival, name)
   }
+  y <- as_columns(y)
   if (isS4(y)) {
     y <- as.matrix(y)
   }
@@ -122,9 +132,23 @@ as_response <- function(y, name, n) {
   y
 }
 
+# A frame's only column, or its columns as a matrix.
+as_columns <- function(values) {
+  if (!is.data.frame(values)) {
+    return(plain_values(values))
+  }
+  values <- plain_columns(as.data.frame(values))
+  if (length(values) == 1L) {
+    return(values[[1L]])
+  }
+  times <- names(time_units(values))
+  values[times] <- lapply(values[times], as.double)
+  as.matrix(values)
+}
+
 as_weights <- function(weights, n) {
   if (!is.null(weights)) {
-    weights <- check_non_negative(unlist(weights, use.names = FALSE), "weights") + 0 # A copy.
+    weights <- check_non_negative(unlist(as_columns(weights), use.names = FALSE), "weights") + 0 # A copy.
     check_length(length(weights), n, "weights", "row of the predictors")
   }
   weights
@@ -148,13 +172,11 @@ check_enough_rows <- function(design) {
 }
 
 as_numeric_matrix <- function(values, name, n, rows = NULL) {
-  if (is.data.frame(values)) {
-    values <- as.matrix(values)
-  }
+  values <- as_columns(values)
   if (is.character(values)) {
     check_not_numbers(values, name)
   }
-  if (!(is.numeric(values) || is.logical(values)) || length(dim(values)) > 2L) {
+  if (!(are_numeric(list(values)) || is.logical(values)) || length(dim(values)) > 2L) {
     abort("`%s` must be numeric, but it is %s.", name, describe(values))
   }
   check_length(NROW(values), n, name, "row of the predictors")

@@ -120,7 +120,7 @@ ridge_training_errors <- function(path, lambda) {
   if (family_of(path)$linear) {
     return(fits_at(path, lambda)$errors)
   }
-  data <- path$training$data
+  data <- require_training(path, "the training errors of means")$data
   score_rows(data$y, c(to_means(training_links(path, lambda), path)), data$weights)$errors
 }
 

@@ -6,6 +6,11 @@ binomial_family <- function(as_object) {
     "binomial",
     as_object,
     code = function(y, name, rows, classes = NULL) {
+      if (is.numeric(y) && NCOL(y) == 1L && !anyNA(y) && !is_whole(y) && all(y >= 0 & y <= 1)) {
+        y <- cbind(`0` = 1 - c(y), `1` = c(y))
+      } else if (as_object && NCOL(y) == 2L) {
+        y <- `colnames<-`(y, class_names(y))[, 2:1, drop = FALSE] # As in `glm()`, successes come first.
+      }
       coded <- code_classes(y, name, rows, classes, "binomial", most = 2L)
       coded$y <- coded$y[, 2L, drop = FALSE]
       coded
@@ -51,7 +56,7 @@ shown_classes <- function(shares, design) {
 
 code_classes <- function(y, name, rows, classes, family, most = Inf) {
   coded <- if (NCOL(y) > 1L) {
-    code_class_counts(y, name, rows)
+    code_class_counts(by_response_name(y, classes), name, rows)
   } else {
     code_labels(y, name, rows, classes)
   }
@@ -64,7 +69,7 @@ code_classes <- function(y, name, rows, classes, family, most = Inf) {
       name,
       count,
       quoted(coded$classes),
-      if (count > 2L) " Use \"multinomial\" for more, or two columns for proportions."
+      if (count > 2L) " Use \"multinomial\" for more."
     )
   }
   colnames(coded$y) <- coded$classes
@@ -75,12 +80,16 @@ code_class_counts <- function(y, name, rows) {
   y <- as_numeric_matrix(y, name, nrow(y), rows)
   check_counts(y, name, rows)
   totals <- rowSums(y)
-  labels <- colnames(y) %||% character(ncol(y))
   list(
     y = y / pmax(totals, .Machine$double.xmin),
     totals = totals,
-    classes = make.unique(ifelse(nzchar(labels), labels, seq_along(labels)))
+    classes = class_names(y)
   )
+}
+
+class_names <- function(y) {
+  labels <- colnames(y) %||% character(ncol(y))
+  make.unique(ifelse(nzchar(labels), labels, as.character(seq_along(labels))))
 }
 
 code_labels <- function(y, name, rows, classes) {
@@ -91,7 +100,7 @@ code_labels <- function(y, name, rows, classes) {
     abort(
       c(
         "`%s` must hold classes, but it has values such as %s. Give",
-        "proportions as one column for each class."
+        "proportions, from 0 to 1, as one column for each class."
       ),
       name,
       y[!y %in% round(y)][1L]
@@ -106,6 +115,7 @@ code_labels <- function(y, name, rows, classes) {
   } else {
     codes <- as.integer(as_fitted_factor(y, classes, NULL, name))
   }
+  check_memory(4 * length(codes) * as.double(length(classes)), "a column for each class")
   shares <- matrix(0, length(codes), length(classes))
   shares[cbind(seq_along(codes), codes)] <- 1
   list(y = shares, classes = classes)

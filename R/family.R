@@ -99,11 +99,8 @@ solve_linear <- function(training, steps, request, scorer, trace) {
   )
   results <- found$path
   results$summary <- found$summary
-  if (!is.null(training$y_origin)) {
-    results$at_origin <- results$at_origin + training$y_origin
-    results$intercepts <- results$intercepts +
-      training$y_origin -
-      colSums(results$slopes * training$x_origin)
+  for (name in if (!is.null(training$y_origin)) c("at_origin", "intercepts")) {
+    results[[name]] <- results[[name]] + training$y_origin
   }
   results
 }

@@ -7,8 +7,9 @@ common_fields <- function(design, scaling) {
     na.action = design$selection$na_action,
     dropped = design$moments$dropped %||% length(design$selection$na_action),
     blueprint = design$blueprint,
-    origin = scaling$origin + (design$x_origin %||% 0),
+    origin = scaling$origin,
     centre = scaling$centre,
+    spread = scaling$spread,
     format_version = format_version
   )
 }
@@ -25,23 +26,42 @@ user_call <- function(call, generic_call, name) {
   call
 }
 
+# A ridge fit's call goes without any values that `do.call()` put in it, until `update()` asks.
 with_call <- function(fit, call) {
-  fit$call <- call
+  if (!inherits(fit, c("pcridge_ridge", "pcridge_cv"))) {
+    return(`$<-`(fit, "call", call))
+  }
+  held <- held_by(path_of(fit))
+  held$call <- call
+  fit$call <- without_values(call)
   if (inherits(fit, "pcridge_cv")) {
-    fit$glmnet.fit$call <- call
+    fit$glmnet.fit$call <- fit$call
   }
   fit
 }
 
+#' @export
+getCall.pcridge_ridge <- function(x, ...) {
+  refuse_unknown(...)
+  held_by(path_of(x))$call %||% x$call
+}
+
+#' @export
+getCall.pcridge_cv <- getCall.pcridge_ridge
+
 refuse_without_rows <- function(object, what) {
   if (isTRUE(object$blueprint$from_moments)) {
-    abort(
-      "Only the rows themselves can give %s, and `moments()` does not keep them.",
-      what,
-      class = "pcridge_error_rows"
+    refuse_rows("Only the rows themselves can give %s, and `moments()` does not keep them.", what)
+  }
+  if (isTRUE(object$stripped)) {
+    refuse_rows(
+      "Only the rows can give %s, and `drop_data()` has removed them. Use the whole fit.",
+      what
     )
   }
 }
+
+refuse_rows <- function(...) abort(..., class = "pcridge_error_rows")
 
 # Gives back, as NA, the rows that `na.exclude` took from the first dimension.
 restore_rows <- function(values, na_action) {
@@ -77,3 +97,18 @@ by_response <- function(fits, q) {
 sum_responses <- function(fits, q) {
   if (q == 1L) fits else unname(t(rowsum(t(fits), rep(seq_len(ncol(fits) / q), each = q))))
 }
+
+#' @export
+nobs.pcridge_ridge <- function(object, ...) {
+  refuse_unknown(..., .accepted = "use.fallback")
+  path_of(object)$nobs
+}
+
+#' @export
+nobs.pcridge_cv <- nobs.pcridge_ridge
+
+#' @export
+nobs.pcridge_pcr <- nobs.pcridge_ridge
+
+#' @export
+nobs.pcridge_pca <- nobs.pcridge_ridge

@@ -30,6 +30,7 @@ ridge_from_format_1 <- function(path) {
     } else {
       old$units
     },
+    average_factor = 1, # Its textbook penalties go with rescaled factors.
     steps = old$steps
   )
   path$training <- list(
@@ -39,12 +40,14 @@ ridge_from_format_1 <- function(path) {
     row_names = old$row_names,
     x_origin = old$x_shift,
     y_origin = old$y_shift,
-    summary = old$summary
+    summary = old$summary,
+    na_action = path$na.action
   )
   path$at_origin <- path$levels
   path$levels <- NULL
   path$weight <- sum(old$data$weights)
   path$total <- total_squares(old$data$y, old$data$weights)
+  path$spread <- path$scale
   path$format_version <- 2L
   path
 }

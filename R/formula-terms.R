@@ -63,7 +63,7 @@ find_levels <- function(terms, frame, declared) {
   levels <- Map(
     function(values, name) {
       if (!is.null(declared[[name]])) {
-        return(as.character(declared[[name]]))
+        return(label_text(declared[[name]]))
       }
       if (is.logical(values)) {
         return(if (!is.matrix(values)) c("FALSE", "TRUE"))
@@ -72,6 +72,9 @@ find_levels <- function(terms, frame, declared) {
         abort("`%s` must hold numbers or categories, but it is %s.", name, describe(values))
       }
       check_not_numbers(values, name)
+      if (is.character(values)) {
+        check_not_identifiers(values, name)
+      }
       levels(as.factor(values))
     },
     used,
@@ -81,7 +84,11 @@ find_levels <- function(terms, frame, declared) {
 }
 
 as_fitted_factor <- function(values, levels, contrasts, name) {
-  codes <- match(as.character(values), levels)
+  codes <- if (is.factor(values)) {
+    match_levels(levels(values), levels)[values]
+  } else {
+    match_levels(as.character(values), levels)
+  }
   unseen <- unique(as.character(values[is.na(codes) & !is.na(values)]))
   if (length(unseen) > 0L) {
     abort(
@@ -115,7 +122,11 @@ code_terms <- function(blueprint, frame, terms = blueprint$terms) {
   coded <- which(attr(terms, "order") > 1L | names(columns) %in% names(blueprint$xlevels))
   check_numeric(unclass(frame)[used_variables(terms)], names(blueprint$xlevels))
   contrasts <- NULL
+  labels <- names(columns)
   if (length(coded) > 0L) {
+    labels[coded] <- apply(uses[, coded, drop = FALSE], 2L, function(used) {
+      paste(names(frame)[which(used)], collapse = ":")
+    })
     dummies <- dummy_code(blueprint, frame, terms)
     contrasts <- attr(dummies, "contrasts")
     columns[coded] <- lapply(coded, function(t) {
@@ -124,13 +135,14 @@ code_terms <- function(blueprint, frame, terms = blueprint$terms) {
     names(columns)[coded] <- ""
   }
   columns <- expand_runs(columns, blueprint$runs, frame)
+  labels <- replace(names(columns), !nzchar(names(columns)), labels[coded])
   # pls names the columns of a lone matrix term by their own names.
   lone_matrix <- length(columns) == 1L && is.matrix(columns[[1L]])
   named <- !lone_matrix || !is.null(colnames(columns[[1L]]))
   if (lone_matrix && named) {
     names(columns) <- ""
   }
-  c(bind_terms(columns), list(n = nrow(frame), named = named, contrasts = contrasts))
+  c(bind_terms(columns, labels), list(n = nrow(frame), named = named, contrasts = contrasts))
 }
 
 check_numeric <- function(columns, factors = character()) {
@@ -169,6 +181,9 @@ dummy_code <- function(blueprint, frame, terms) {
     row.names = .set_row_names(nrow(frame)),
     terms = terms
   )
+  widths <- vapply(columns, function(values) max(nlevels(values), NCOL(values)), 0)
+  width <- sum(apply(term_uses(terms), 2L, function(used) prod(widths[used])))
+  check_memory(2 * nrow(frame) * width + max(widths)^2, "the dummy variables")
   dummies <- stats::model.matrix(terms, columns)
   labels <- colnames(dummies)
   for (name in names(columns)[make.names(names(columns)) != names(columns)]) {

@@ -17,14 +17,16 @@ formula_design <- function(formula, data, na_action, extras = list(), xlev = NUL
   if (!inherits(formula, "formula")) {
     abort("`formula` must be a formula, but it is %s.", describe(formula))
   }
+  check_separated(data, "data")
   data <- with_distinct_names(data)
+  check_variables(formula, data)
   layout <- lay_out_terms(formula, data)
   frame <- evaluate_terms(layout$terms, data, layout$runs)
   terms <- attr(frame, "terms")
   n_given <- nrow(frame)
   for (name in intersect(c("weights", "offset"), names(extras))) {
     check_length(NROW(extras[[name]]), n_given, name, "row of the data")
-    frame[[paste0("(", name, ")")]] <- extras[[name]]
+    frame[[paste0("(", name, ")")]] <- as_columns(extras[[name]])
   }
   labels <- lapply(extras[intersect(label_arguments, names(extras))], as_labels, data)
   # A row whose group or stratum is missing is incomplete.
@@ -44,7 +46,9 @@ formula_design <- function(formula, data, na_action, extras = list(), xlev = NUL
     ),
     detach_terms(terms, data, n_given)
   )
+  blueprint$units <- variable_units(blueprint, data, frame)
   predictors <- code_terms(blueprint, frame)
+  predictors$hint <- describe_lone_column(data, "data")
   blueprint$contrasts <- predictors$contrasts
   attr(frame, "terms") <- blueprint$terms
   predictors[c("blueprint", "row_names")] <- list(blueprint, row.names(frame))
@@ -62,7 +66,34 @@ formula_design <- function(formula, data, na_action, extras = list(), xlev = NUL
   )
 }
 
+check_variables <- function(formula, data) {
+  absent <- if (is.data.frame(data) && length(data) == 1L) {
+    Filter(
+      function(name) !exists(name, environment(formula)),
+      setdiff(variable_names(formula), c(".", names(data)))
+    )
+  }
+  if (length(absent) > 0L) {
+    abort(
+      "The formula's %s is not in the data.%s",
+      ticked(absent),
+      describe_lone_column(data, "data")
+    )
+  }
+}
+
+# The time units of the terms, and of the variables from which they are computed.
+variable_units <- function(blueprint, data, frame) {
+  units <- time_units(frame)
+  if (is.list(data)) {
+    used <- time_units(unclass(data)[intersect(blueprint$by_row, names(data))])
+    units[names(used)] <- used
+  }
+  units
+}
+
 as_data <- function(data, name = "data") {
+  refuse_environment(data, name)
   if (is.null(data) || is.list(data) || is.environment(data)) {
     return(data)
   }
@@ -80,9 +111,18 @@ row_arguments <- function(names, enclosure, data, method = parent.frame()) {
     if (!any(variable_names(expression) %in% names(data))) {
       return(method[[name]])
     }
-    eval(expression, data, enclosure)
+    evaluate_row_argument(name, expression, data, enclosure)
   })
   values[lengths(values) > 0L]
+}
+
+# Labels stay as they are, since a 64-bit identifier may have more digits than a double.
+evaluate_row_argument <- function(name, expression, data, enclosure) {
+  if (is.call(expression) && is.list(data) && !name %in% c("foldid", "groups")) {
+    used <- variable_names(expression)
+    data <- plain_columns(unclass(data)[intersect(used, names(data))], used, enclosure)
+  }
+  eval(expression, data, enclosure)
 }
 
 # The model frame of all rows, followed by the columns that the terms leave to `runs`.
@@ -92,14 +132,23 @@ evaluate_terms <- function(terms, data, runs) {
   } else {
     unclass(data)[names(data) %in% all.vars(attr(terms, "variables"))]
   }
-  frame <- plain_frame(terms, used) %||% stats::model.frame(terms, used, na.action = stats::na.pass)
+  frame <- plain_frame(terms, used) %||%
+    plain_columns(stats::model.frame(
+      terms,
+      plain_columns(
+        used,
+        variable_names(attr(terms, "variables")),
+        environment(terms) %||% globalenv()
+      ),
+      na.action = stats::na.pass
+    ))
   if (is.null(attr(terms, "predvars")) && "::" %in% all.names(terms)) {
     attr(attr(frame, "terms"), "predvars") <- replay_qualified(frame)
   }
   if (is.null(runs)) {
     return(frame)
   }
-  extra <- unclass(data)[match(followers(runs), names(data))]
+  extra <- plain_columns(unclass(data)[match(followers(runs), names(data))])
   kept <- attributes(frame)
   kept$names <- c(kept$names, names(extra))
   if (is.data.frame(data)) {
@@ -173,36 +222,11 @@ subset_rows <- function(subset, frame) {
   rows
 }
 
-# A formula's environment may hold anything, and would be saved with the fit. This keeps only what
-# the terms use and new data will not supply: constants as they are now, and local functions.
-detach_terms <- function(terms, data, n) {
-  local <- environment(terms) %||% globalenv()
-  shared <- topenv(local)
-  variables <- attr(terms, "predvars")
-  names <- variable_names(variables)
-  outside <- mget(setdiff(names, names(data)), local, ifnotfound = list(NULL), inherits = TRUE)
-  constants <- names(outside)[vapply(outside, NROW, 0) != n]
-  if (length(constants) > 0L) {
-    # A term such as `x[train, ]` has nothing else from which to take its rows.
-    by_term <- lapply(as.list(variables)[-1L], variable_names)
-    constants <- setdiff(
-      constants,
-      unlist(Filter(function(used) all(used %in% constants), by_term))
-    )
-  }
-  kept <- outside[constants]
-  for (name in setdiff(all.names(variables), names)) {
-    called <- get0(name, local, "function")
-    if (!identical(called, get0(name, shared, "function"))) kept[[name]] <- called
-  }
-  environment(terms) <- if (length(kept) > 0L) list2env(kept, parent = shared) else shared
-  list(terms = terms, by_row = setdiff(names, constants))
-}
-
 has_formula <- function(object) identical(attr(object$blueprint$terms, "response"), 1L)
 
 #' @export
 formula.pcridge_pcr <- function(x, ...) {
+  refuse_unknown(..., .accepted = "env")
   blueprint <- path_of(x)$blueprint
   if (!has_formula(path_of(x))) {
     abort("The fit was made from `x` and `y`, and has no formula.")

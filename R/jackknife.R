@@ -21,10 +21,14 @@
 #' @export
 var.jack <- function(object, ncomp = object$ncomp, covariance = FALSE, use.mean = TRUE) {
   check_mvr(object)
+  if (is.null(object$validation$coefficients) && isTRUE(object$stripped)) {
+    refuse_without_rows(object, "the jackknife")
+  }
   by_fold <- object$validation$coefficients %||%
     abort("`object` has no jackknife. Fit it with validation and `jackknife = TRUE`.")
   check_components(ncomp, object, "ncomp")
   folds <- dim(by_fold)[4L]
+  check_memory(covariance * 2 * prod(dim(by_fold)[1:2])^2 * length(ncomp), "the covariances")
   spreads <- lapply(ncomp, function(a) {
     slopes <- matrix(by_fold[,, a, ], ncol = folds)
     gaps <- slopes - if (use.mean) rowMeans(slopes) else c(object$coefficients[,, a])
@@ -64,6 +68,10 @@ jack.test <- function(object, ncomp = object$ncomp, use.mean = TRUE) {
 #' @rdname var.jack
 #' @export
 print.pcridge_jacktest <- function(x, P.values = TRUE, ...) {
+  refuse_unknown(..., .accepted = c(printing_arguments, names(formals(stats::printCoefmat))))
+  settings <- list(...)[
+    !...names() %in% setdiff(printing_arguments, names(formals(stats::printCoefmat)))
+  ]
   labels <- dimnames(x$coefficients)
   for (a in seq_along(labels[[3L]])) {
     for (r in seq_along(labels[[2L]])) {
@@ -84,7 +92,10 @@ print.pcridge_jacktest <- function(x, P.values = TRUE, ...) {
         `Pr(>|t|)` = if (P.values) x$pvalues[, r, a]
       )
       rownames(table) <- labels[[1L]]
-      stats::printCoefmat(table, cs.ind = 1:2, tst.ind = 4L, has.Pvalue = P.values, ...)
+      do.call(
+        stats::printCoefmat,
+        c(list(table, cs.ind = 1:2, tst.ind = 4L, has.Pvalue = P.values), settings)
+      )
     }
   }
   invisible(x)
@@ -97,5 +108,6 @@ vcov.pcridge_pcr <- function(object, ncomp = object$ncomp, ...) {
   used <- seq_len(check_components(check_count(ncomp, "ncomp"), object, "ncomp"))
   variance <- sum(object$training$errors[, ncomp]) / (object$nobs - ncomp - 1)
   loadings <- object$projection[, used, drop = FALSE]
+  check_memory(2 * nrow(loadings)^2, "the covariances")
   variance * tcrossprod(loadings / rep(sqrt(object$Xvar[used]), each = nrow(loadings)))
 }

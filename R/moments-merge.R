@@ -28,7 +28,10 @@ align_columns <- function(part, blueprint) {
     if (!identical(own$xlevels[[name]], blueprint$xlevels[[name]])) {
       levels <- union(blueprint$xlevels[[name]], own$xlevels[[name]])
       abort(
-        "The levels of `%s` differ between parts. Declare them all: `xlev = %s`.",
+        c(
+          "The levels of `%s` differ between parts. Declare those of every part in `xlev`.",
+          "These two have `%s`, and other parts may have more."
+        ),
         name,
         deparse1(stats::setNames(list(levels), name))
       )
@@ -38,6 +41,7 @@ align_columns <- function(part, blueprint) {
   if (length(differing) > 0L) {
     abort("The columns differ between parts: %s.", ticked(differing))
   }
+  check_same_units(own$units, blueprint$units)
   same <- mapply(identical, describe_coding(own), describe_coding(blueprint))
   if (!all(same)) {
     abort("The parts differ in their %s.", enumerate(names(which(!same))))
@@ -57,6 +61,20 @@ align_columns <- function(part, blueprint) {
   part
 }
 
+# Moments of format 1 do not know their units.
+check_same_units <- function(first, second) {
+  for (name in if (!is.null(first) && !is.null(second)) union(names(first), names(second))) {
+    if (!identical(first[[name]], second[[name]])) {
+      abort(
+        "`%s` is %s in one part, but %s in another. Convert it to the same in each.",
+        name,
+        describe_unit(second[[name]]),
+        describe_unit(first[[name]])
+      )
+    }
+  }
+}
+
 # What else must agree for columns of the same name to mean the same.
 describe_coding <- function(blueprint) {
   terms <- blueprint$terms
@@ -64,7 +82,10 @@ describe_coding <- function(blueprint) {
   constants <- if (!identical(kept, topenv(kept))) {
     Filter(Negate(is.function), as.list(kept, sorted = TRUE))
   }
+  replayed <- as.list(attr(terms, "predvars"))
+  rewritten <- replayed[!mapply(identical, replayed, as.list(attr(terms, "variables")))]
   list(
+    `terms' knots or constants` = sort(vapply(rewritten, deparse1, "", control = "digits17")),
     response = blueprint$y_names,
     `groups or nfolds` = blueprint$group_folds,
     offset = as.list(attr(terms, "variables"))[attr(terms, "offset") + 1L],

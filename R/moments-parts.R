@@ -3,8 +3,26 @@ summarise_part <- function(data, recipe) {
     return(NULL)
   }
   data <- as_data(data, "read()")
-  extras <- lapply(recipe$expressions, eval, data, environment(recipe$formula))
+  enclosure <- environment(recipe$formula)
+  # Whatever the workspace holds for each row belongs to other data.
+  variables <- as.list(attr(lay_out_terms(recipe$formula, data)$terms, "variables"))[-1L]
+  for (used in lapply(c(variables, recipe$expressions), variable_names)) {
+    if (!any(used %in% names(data))) refuse_absent(used, data)
+  }
+  extras <- Map(
+    evaluate_row_argument,
+    names(recipe$expressions),
+    recipe$expressions,
+    list(data),
+    list(enclosure)
+  )
   summarise_rows(data, recipe, extras[lengths(extras) > 0L])
+}
+
+refuse_absent <- function(names, data) {
+  if (length(names) > 0L) {
+    abort("The data lack %s.%s", ticked(names), describe_lone_column(data, "data"))
+  }
 }
 
 naming_part <- function(label, code) {

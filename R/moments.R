@@ -21,7 +21,8 @@
 #' `weights` and `subset`.
 #'
 #' @inheritParams pcr
-#' @param formula Formula. One without a response serves only `pca()`.
+#' @param formula Formula, all of whose variables are columns of the data. One without a response
+#'   serves only `pca()`.
 #' @param data Data frame; or a `DBIResult` from `DBI::dbSendQuery()`, which is fetched to its end;
 #'   or, with `read`, a vector or list of parts, such as file names.
 #' @param nfolds Integer: the number of random folds.
@@ -110,6 +111,7 @@ summarise_rows <- function(data, recipe, extras) {
   if (design$n == 0L) {
     return(new_moments(NULL, list(), length(design$selection$na_action)))
   }
+  refuse_absent(setdiff(design$blueprint$by_row, names(data)), data)
   check_row_wise(design$blueprint$terms, data, recipe)
   y <- matrix(0, design$n, 0L)
   if (!is.null(design$y)) {
@@ -119,12 +121,12 @@ summarise_rows <- function(data, recipe, extras) {
   labels <- part_folds(design, recipe$nfolds)
   distinct <- unique(labels)
   foldid <- match(labels, distinct)
-  data <- core_data(design, TRUE, y)
-  results <- run_core(core_summarise, data, foldid)
+  rows <- core_data(design, TRUE, y)
+  results <- run_core(core_summarise, rows, foldid)
   folds <- Map(
     function(fold, rows) c(list(rows = rows, origin = results$origin), fold),
     results$folds,
-    as.double(tabulate(foldid[data$weights > 0], length(distinct)))
+    as.double(tabulate(foldid[rows$weights > 0], length(distinct)))
   )
   names(folds) <- label_text(distinct)
   blueprint <- c(design$blueprint, list(y_names = design$y_names, from_moments = TRUE))
@@ -153,27 +155,16 @@ part_folds <- function(design, count) {
   if (design$n < count) sample.int(count, design$n) else draw_foldid(count, design$n)
 }
 
-# Text that does not depend on a part's other labels, or on how it stores its numbers.
-label_text <- function(labels) {
-  if (is.double(labels) && !inherits(labels, c("integer64", "Date"))) {
-    labels <- as.double(labels)
-    ifelse(labels == round(labels), sprintf("%.0f", labels + 0), sprintf("%.15g", labels))
-  } else {
-    as.character(labels)
-  }
-}
-
-# A term learns from the data if it keeps what it learnt, or changes when rows are left out.
+# A term learns from the data if it changes when rows are left out. One that also keeps what it
+# learnt must keep the same in every part, which `c()` checks.
 check_row_wise <- function(terms, data, recipe) {
-  variables <- as.list(attr(terms, "variables"))[-1L]
-  learnt <- !mapply(identical, variables, as.list(attr(terms, "predvars"))[-1L])
-  computed <- Filter(
-    is.call,
-    c(variables[!learnt], recipe$expressions[c("weights", "subset", "groups")])
+  variables <- c(
+    as.list(attr(terms, "variables"))[-1L],
+    recipe$expressions[c("weights", "subset", "groups")]
   )
-  refused <- c(
-    variables[learnt],
-    Filter(function(term) !is_row_wise(term, data, environment(recipe$formula)), computed)
+  refused <- Filter(
+    function(term) is.call(term) && !is_row_wise(term, data, environment(recipe$formula)),
+    variables
   )
   if (length(refused) > 0L) {
     abort(
@@ -187,7 +178,7 @@ check_row_wise <- function(terms, data, recipe) {
 }
 
 is_row_wise <- function(term, data, env) {
-  columns <- unclass(data)[intersect(variable_names(term), names(data))]
+  columns <- plain_columns(as.list(data)[intersect(variable_names(term), names(data))])
   if (length(columns) == 0L) {
     return(TRUE)
   }
@@ -195,7 +186,12 @@ is_row_wise <- function(term, data, env) {
   whole <- evaluate(columns)
   same_on <- function(rows) {
     part <- tryCatch(evaluate(take_rows(columns, rows)), error = function(error) NULL)
-    identical(as.character(part), as.character(take_rows(whole, rows)))
+    expected <- take_rows(whole, rows)
+    if (is.double(part) && is.double(whole)) {
+      isTRUE(all.equal(c(unclass(part)), c(unclass(expected)), 1e-13, check.attributes = FALSE))
+    } else {
+      identical(as.character(part), as.character(expected))
+    }
   }
   n <- NROW(whole)
   all(vapply(
@@ -212,10 +208,14 @@ is_row_wise <- function(term, data, env) {
 }
 
 #' @export
-nobs.pcridge_moments <- function(object, ...) sum(vapply(object$folds, `[[`, 0, "rows"))
+nobs.pcridge_moments <- function(object, ...) {
+  refuse_unknown(..., .accepted = "use.fallback")
+  sum(vapply(object$folds, `[[`, 0, "rows"))
+}
 
 #' @export
 print.pcridge_moments <- function(x, ...) {
+  refuse_unknown(..., .accepted = printing_arguments)
   cat(
     "Moments of ",
     counted(nobs(x), "row"),

@@ -3,11 +3,11 @@ register_engines <- function() {
   if ("pcridge" %in% parsnip::get_from_env("linear_reg")$engine) {
     return(invisible())
   }
-  register_engine("linear_reg", "regression", "gaussian", "numeric")
-  register_engine("logistic_reg", "classification", "binomial", c("class", "prob"))
+  register_engine("linear_reg", "regression", list(), "numeric")
+  register_engine("logistic_reg", "classification", list(family = "binomial"), c("class", "prob"))
 }
 
-register_engine <- function(model, mode, family, types) {
+register_engine <- function(model, mode, defaults, types) {
   parsnip::set_model_engine(model, mode, "pcridge")
   parsnip::set_dependency(model, "pcridge", "pcridge", mode = mode)
   parsnip::set_model_arg(
@@ -34,7 +34,7 @@ register_engine <- function(model, mode, family, types) {
       interface = "matrix",
       protect = c("x", "y", "weights"),
       func = c(pkg = "pcridge", fun = "ridge"),
-      defaults = list(family = family)
+      defaults = defaults
     )
   )
   parsnip::set_encoding(
@@ -80,32 +80,55 @@ check_one_penalty <- function(new_data, object) {
 engine_result <- function(type) {
   force(type)
   function(result, object) {
-    values <- unname(result[, 1L])
-    if (type == "prob") stats::setNames(data.frame(1 - values, values), object$lvl) else values
+    columns <- engine_columns(result, object, type)
+    if (length(columns) == 1L && type != "prob") {
+      columns[[1L]][, 1L]
+    } else {
+      list2DF(lapply(columns, c))
+    }
   }
+}
+
+# A matrix of rows by penalties for each column that parsnip gives. A level that no training row had
+# gets no probability.
+engine_columns <- function(predicted, object, type) {
+  fit <- path_of(object$fit)
+  q <- if (type == "class") 1L else length(fit$responses)
+  columns <- by_response(matrix(predicted, nrow(predicted)), q)
+  if (type != "prob") {
+    return(stats::setNames(columns, if (q > 1L) fit$responses))
+  }
+  if (q == 1L) {
+    columns <- list(1 - columns[[1L]], columns[[1L]])
+  }
+  columns <- c(columns, list(0 * columns[[1L]]))
+  stats::setNames(columns[match(object$lvl, fit$classnames, length(columns))], object$lvl)
 }
 
 #' @rawNamespace S3method(parsnip::multi_predict, "_pcridge_ridge")
 multi_predict._pcridge_ridge <- function(object, new_data, type = NULL, penalty = NULL, ...) {
-  type <- type %||% if (object$spec$mode == "regression") "numeric" else "class"
-  type <- check_choice(type, c("numeric", "class", "prob"), "type")
+  refuse_unknown(...)
+  types <- if (object$spec$mode == "regression") "numeric" else c("class", "prob")
+  type <- check_choice(type %||% types, types, "type")
   penalty <- sort(penalty %||% object$fit$lambda)
   newx <- parsnip::prepare_data(object, new_data)
-  predicted <- unname(predict(
+  predicted <- predict(
     object$fit,
     newx,
     s = penalty,
     type = if (type == "class") "class" else "response"
-  ))
+  )
+  columns <- engine_columns(predicted, object, type)
+  names(columns) <- paste(
+    c(".pred", ".pred_class")[1L + (type == "class")],
+    names(columns),
+    sep = if (is.null(names(columns))) "" else "_"
+  )
   by_row <- lapply(seq_len(nrow(predicted)), function(i) {
-    values <- predicted[i, ]
-    columns <- switch(
-      type,
-      numeric = list(.pred = values),
-      class = list(.pred_class = factor(values, object$lvl)),
-      prob = stats::setNames(list(1 - values, values), paste0(".pred_", object$lvl))
-    )
-    tibble::new_tibble(c(list(penalty = penalty), columns), nrow = length(penalty))
+    values <- lapply(columns, function(column) {
+      if (type == "class") factor(column[i, ], object$lvl) else column[i, ]
+    })
+    tibble::new_tibble(c(list(penalty = penalty), values), nrow = length(penalty))
   })
   tibble::tibble(.pred = by_row)
 }

@@ -1,12 +1,17 @@
 #' Principal components analysis
 #'
-#' The arguments and the result are those of [stats::prcomp()]. With `rank.`, only those components
-#' are computed. Components stop at the rank of the data, and each has its largest loading positive.
+#' The arguments and the result are those of [stats::prcomp()]. With `rank.`, only those loadings
+#' and scores are computed. Components stop at the rank of the data, and each has its largest loading
+#' positive.
+#'
+#' `sdev` is as long as `prcomp()`'s, with zeros beyond the rank. When both the rows and the columns
+#' number over 500, those beyond `rank.` are `NA` unless they cost little to find.
 #'
 #' @param formula Formula without a response, such as `~ .`.
 #' @param x Numeric matrix, data frame, sparse matrix or [moments()].
 #' @param retx Logical: keep the scores?
 #' @param center Logical: centre the columns? Or, for dense data, a numeric vector to subtract.
+#'   Like `scale.`, it is matched by name if it has names.
 #' @param scale. Logical: scale the columns to unit variance? Or a numeric vector of divisors.
 #' @param tol Number: omit components whose standard deviation is at most `tol` times the first's.
 #' @param rank. Integer: the most components.
@@ -67,7 +72,7 @@ pca.default <- function(
   data <- core_data(design, centred, matrix(0, design$n, 0L))
   results <- run_core(core_pca, data, steps, count, with_scores)
   warn_of_constants(results$scaling, design$names)
-  check_rank(length(results$singular_values), if (!is.null(rank.)) count, "rank.")
+  check_rank(ncol(results$loadings), if (!is.null(rank.)) count, "rank.")
   fit <- new_pca(results, design, steps, with_scores, !isFALSE(center))
   if (is.null(tol)) fit else keep_components(fit, check_non_negative(tol, "tol")[1L])
 }
@@ -76,23 +81,29 @@ with_fixed_centre <- function(design, center) {
   if (isS4(design$x)) {
     abort("A numeric `center` would fill in sparse `x`. Use TRUE or FALSE.")
   }
-  check_length(length(center), design$p, "center", "column")
+  center <- by_predictor(center, design, "center")
   design$x_origin <- c(as_numeric_matrix(center, "center", design$p))
   design$x <- as_dense_matrix(design$x) - rep(design$x_origin, each = design$n)
   design
 }
 
 new_pca <- function(results, design, steps, with_scores, centred) {
-  labels <- numbered("PC", length(results$singular_values))
+  labels <- numbered("PC", ncol(results$loadings))
   names <- if (design$named) design$names
   common <- common_fields(design, results$scaling)
+  if (!steps$centre) {
+    common$origin <- common$origin + (design$x_origin %||% 0) # A fixed centre.
+  }
+  values <- rep(if (results$complete) 0 else NA, min(common$nobs, design$p))
+  found <- seq_len(min(length(values), length(results$singular_values)))
+  values[found] <- results$singular_values[found]
   weight <- total_weight(design)
   root <- sqrt(weight - if (weight > 1) 1 else weight / common$nobs)
   scores <- if (with_scores) shaped(results$scores, design$row_names, labels)
   `class<-`(
     c(
       list(
-        sdev = results$singular_values / root,
+        sdev = values / root,
         rotation = shaped(results$loadings, names, labels),
         center = if (centred) stats::setNames(common$origin + common$centre, names) else FALSE,
         scale = if (steps$scaled) {
@@ -109,12 +120,14 @@ new_pca <- function(results, design, steps, with_scores, centred) {
   )
 }
 
+# Those of the components that the fit holds.
+component_sdev <- function(fit) fit$sdev[seq_len(ncol(fit$rotation))]
+
 keep_components <- function(fit, tol) {
   if (tol >= 1) {
     abort("`tol` is %s, which would drop every component. It must be below 1.", tol)
   }
-  kept <- fit$sdev > tol * fit$sdev[1L]
-  fit$sdev <- fit$sdev[kept]
+  kept <- component_sdev(fit) > tol * fit$sdev[1L]
   fit$rotation <- fit$rotation[, kept, drop = FALSE]
   fit["x"] <- list(fit[["x"]][, kept, drop = FALSE])
   fit
@@ -138,16 +151,17 @@ predict.pcridge_pca <- function(object, newdata = NULL, ...) {
 #' @rdname pca
 #' @export
 summary.pcridge_pca <- function(object, ...) {
-  shares <- explvar(object) / 100
+  refuse_unknown(...)
+  shares <- object$sdev^2 / object$total_variance
   object$importance <- rbind(
     `Standard deviation` = object$sdev,
     `Proportion of Variance` = round(shares, 5L),
     `Cumulative Proportion` = round(cumsum(shares), 5L)
   )
-  colnames(object$importance) <- colnames(object$rotation)
+  colnames(object$importance) <- c(
+    colnames(object$rotation),
+    character(length(shares) - ncol(object$rotation))
+  )
   class(object) <- "summary.prcomp"
   object
 }
-
-#' @export
-nobs.pcridge_pca <- function(object, ...) object$nobs

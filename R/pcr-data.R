@@ -1,7 +1,10 @@
 # The data of a PCR fit, from the model frame that it keeps.
 
 #' @export
-model.frame.pcridge_pcr <- function(formula, ...) model_frame(formula, parent.frame())
+model.frame.pcridge_pcr <- function(formula, ...) {
+  refuse_unknown(...)
+  model_frame(formula, parent.frame())
+}
 
 model_frame <- function(object, caller) {
   refuse_without_rows(object, "a model frame")
@@ -51,6 +54,7 @@ selection_of <- function(object) {
 
 #' @export
 model.matrix.pcridge_pcr <- function(object, ...) {
+  refuse_unknown(...)
   object[["x"]] %||% named_matrix(design_of(object, parent.frame()))
 }
 

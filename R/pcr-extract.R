@@ -57,6 +57,7 @@ scores <- function(
 #' @rdname scores
 #' @export
 loadings <- function(object, ...) {
+  refuse_unknown(...)
   values <- if (inherits(object, "prcomp")) object$rotation else object$loadings
   if (is.null(values)) {
     abort("`object` has no loadings.")
@@ -76,13 +77,15 @@ explvar <- function(object) {
   } else if (inherits(object, "mvr")) {
     100 * object$Xvar / object$Xtotvar
   } else if (!is.null(object$sdev)) {
-    100 * object$sdev^2 / (object$total_variance %||% sum(object$sdev^2))
+    held <- if (inherits(object, "pcridge_pca")) component_sdev(object) else object$sdev
+    100 * held^2 / (object$total_variance %||% sum(object$sdev^2))
   }
 }
 
 #' @rdname scores
 #' @export
 compnames <- function(object, comps = NULL, explvar = FALSE, ...) {
+  refuse_unknown(...)
   names <- colnames(if (is.matrix(object)) object else loadings(object))
   comps <- comps %||% seq_along(names)
   shares <- if (explvar) explvar(object)[comps]
@@ -104,11 +107,13 @@ respnames <- function(object) dimnames(object$coefficients)[[2L]]
 
 #' @export
 print.pcridge_scores <- function(x, ...) {
+  refuse_unknown(..., .accepted = printing_arguments)
   print(x[,, drop = FALSE], ...)
   invisible(x)
 }
 
 check_mvr <- function(object) {
+  check_format(if (is.list(object)) object)
   if (!inherits(object, "mvr")) {
     abort("`object` must be a fit from `pcr()`, but it is %s.", describe(object))
   }

@@ -6,7 +6,8 @@
 #'   `predict()` the one model that has just these.
 #' @param intercept Logical: put the intercept first? It is ignored with `comps`.
 #' @param units String. `"scaled"`, as in pls, gives slopes on the predictors divided by
-#'   `object$scale`; `"original"` gives the equation in the predictors' own units.
+#'   `object$scale`, but not centred; `"original"` gives the equation in the predictors' own units.
+#'   The intercept is the same in both.
 #' @param newdata Data frame, matrix or named vector. Columns are matched by name if both sides
 #'   have names. By default, the rows that were fitted.
 #' @param type String: `"response"` or `"scores"`.
@@ -98,6 +99,9 @@ predict.pcridge_pcr <- function(
   refuse_unknown(...)
   type <- check_choice(type, c("response", "scores"), "type")
   object <- unclass(object) # Spares a search for methods at each `$`.
+  if (is.null(newdata) || type == "scores") {
+    refuse_unused(newoffset, "newoffset", "without `newdata`, or for scores")
+  }
   if (is.null(newdata)) {
     return(restore_rows(predict_fitted(object, ncomp, comps, type), object$na.action))
   }
@@ -107,7 +111,7 @@ predict.pcridge_pcr <- function(
     scores <- project(object, new, object$projection[, comps, drop = FALSE], 0)
     return(shaped(scores, new$row_names, component_labels(comps)))
   }
-  offset <- new_offset(object$blueprint, new, newoffset)
+  offset <- new_offset(object$blueprint, new, newoffset, respnames(object))
   if (!is.null(comps)) {
     slopes <- rowSums(component_slopes(object, comps), dims = 2L)
     predicted <- plus_offset(project(object, new, slopes, object$Ymeans), offset)
@@ -137,6 +141,7 @@ predict_fitted <- function(object, ncomp, comps, type) {
 #' @rdname coef.pcridge_pcr
 #' @export
 fitted.pcridge_pcr <- function(object, ncomp = seq_len(object$ncomp), ...) {
+  refuse_unknown(..., .accepted = c("comps", "type"))
   predict(object, ncomp = ncomp, ...)
 }
 
@@ -148,6 +153,3 @@ residuals.pcridge_pcr <- function(object, ncomp = seq_len(object$ncomp), ...) {
   check_components(ncomp, object, "ncomp")
   restore_rows(object$residuals[,, ncomp, drop = FALSE], object$na.action)
 }
-
-#' @export
-nobs.pcridge_pcr <- function(object, ...) object$nobs

@@ -46,6 +46,7 @@ summary.pcridge_pcr <- function(
 #' @rdname summary.pcridge_pcr
 #' @export
 print.pcridge_pcr_summary <- function(x, digits = x$digits, print.gap = x$print.gap, ...) {
+  refuse_unknown(..., .accepted = printing_arguments)
   size <- format(x$size, scientific = FALSE, trim = TRUE)
   cat(
     "Data: \tX dimension: ",
@@ -80,6 +81,7 @@ print.pcridge_pcr_summary <- function(x, digits = x$digits, print.gap = x$print.
 #' @rdname summary.pcridge_pcr
 #' @export
 print.pcridge_pcr <- function(x, ...) {
+  refuse_unknown(..., .accepted = printing_arguments)
   cat(
     "Principal component regression with ",
     counted(x$ncomp, "component"),

@@ -16,12 +16,13 @@
 #' @param na.action Function that treats rows with missing values, by default [na.omit()].
 #' @param weights Numeric vector: a non-negative weight for each row.
 #' @param offset Numeric vector or matrix: a known part of the response.
-#' @param model Logical: keep the model frame in the fit?
+#' @param model Logical: keep the model frame in the fit? Its scores and residuals give back the
+#'   data even so; [drop_data()] removes them.
 #' @param x Numeric matrix, data frame, sparse matrix or [moments()]: the predictors. Factors are
 #'   coded as in a formula. With a formula, a logical: keep the model matrix as `$x`?
 #' @param y Numeric vector or matrix: the responses. With a formula, a logical: keep them as `$y`?
 #' @param scale Logical: divide each predictor by its standard deviation? Or a numeric vector of
-#'   fixed divisors.
+#'   fixed divisors, matched by name if it has names.
 #' @param center Logical: centre the predictors and the responses?
 #' @param validation String: `"none"`, `"CV"` or `"LOO"` (leave out one row, or one of the `groups`,
 #'   at a time). Asking for folds in any way makes `"CV"` the default. See [resampling].

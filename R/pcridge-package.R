@@ -23,14 +23,13 @@
 #' `"pcridge_error_rows"`, and a fit that is too large or does not exist `"pcridge_error_core"`.
 #'
 #' @section Saved fits:
-#' Fits and [moments()] are plain lists with a `format_version`, and later releases read them. A
-#' [ridge()] fit holds its `x` and `y`, so that it can answer at any penalty, and a [pcr()] fit
-#' holds them unless `model = FALSE`: saving such a fit saves the data. A fit from [moments()]
-#' holds only summaries.
+#' Fits and [moments()] are lists with a `format_version`, and later releases read them. A saved
+#' ridge fit holds no rows. PCR and PCA fits do, as pls's and `prcomp()`'s do, even with
+#' `model = FALSE`: see [drop_data()].
 #'
 #' @useDynLib pcridge, .registration = TRUE
 #' @importFrom Rcpp evalCpp
-#' @importFrom stats biplot coef deviance fitted formula model.frame model.matrix nobs predict
+#' @importFrom stats biplot coef deviance fitted formula getCall model.frame model.matrix nobs predict
 #' @importFrom stats residuals vcov
 #' @keywords internal
 "_PACKAGE"

@@ -10,9 +10,25 @@ series_colours <- function(count) {
 # unevaluated, so that `panel.first` works, and the data stay out of the call, which `plot()`
 # would deparse.
 draw <- function(.plot, .defaults, ...) {
-  kept <- setdiff(names(.defaults), names(substitute(list(...))))
+  given <- names(substitute(list(...)))[-1L]
+  refuse_names(given[nzchar(given)], if (length(given) > 0L) graphical_arguments())
+  kept <- setdiff(names(.defaults), given)
   arguments <- lapply(stats::setNames(nm = kept), function(name) call("[[", quote(.defaults), name))
   eval(as.call(c(quote(.plot), arguments, quote(...))))
+}
+
+graphical_arguments <- function() {
+  plots <- list(
+    graphics::plot.default,
+    graphics::matplot,
+    graphics::text.default,
+    graphics::pairs.default,
+    graphics::image.default,
+    graphics::title,
+    graphics::axis,
+    utils::getS3method("biplot", "default")
+  )
+  unique(c(names(graphics::par()), unlist(lapply(plots, function(plot) names(formals(plot))))))
 }
 
 # Divides the device for `count` panels, and gives the parameters to restore.
@@ -135,7 +151,7 @@ emptiest_place <- function(x, values) {
 
 # Lines along the predictors. `labels` marks the axis with their "names", with the "numbers" in
 # those (such as wavelengths), or with a vector of either.
-draw_profiles <- function(values, legend, labels, legendpos, defaults, ...) {
+draw_profiles <- function(values, legend, labels, legendpos, defaults, ..., pretty.xlabels = TRUE) {
   most_names <- 30L
   count <- nrow(values)
   if (is.null(labels) && count <= most_names) {
@@ -154,7 +170,7 @@ draw_profiles <- function(values, legend, labels, legendpos, defaults, ...) {
   draw_lines(x, values, legend, legendpos, defaults, ...)
   graphics::abline(h = 0, col = guide_colour, lty = 3L)
   if (named) {
-    at <- if (count <= most_names) x else intersect(pretty(x), x)
+    at <- if (count <= most_names || !pretty.xlabels) x else intersect(pretty(x), x)
     graphics::axis(
       1L,
       at,

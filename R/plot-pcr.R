@@ -10,6 +10,7 @@
 #' @param which Character vector of `"train"`, `"validation"` and `"test"`. By default the test set
 #'   if there is one, else cross-validation, else the training rows.
 #' @param line Logical: draw the line of perfect prediction?
+#' @param line.col,line.lty,line.lwd Graphical parameters of that line.
 #' @param labels Vector of labels for the points or the predictors, or `"names"` or `"numbers"`. For
 #'   predictors, the numbers are those in their names, such as wavelengths.
 #' @param comps Integer vector: single components, whose contributions are drawn.
@@ -17,7 +18,8 @@
 #' @param separate Logical: give each model its own panel?
 #' @param se.whiskers Logical: add one jackknife standard error on each side? For one model a panel.
 #' @inheritParams validationplot
-#' @param ... For `plot()`, the arguments of the chosen plot. Otherwise graphical parameters.
+#' @param ... For `plot()`, the arguments of the chosen plot. Otherwise graphical parameters,
+#'   and `pretty.xlabels = FALSE` to mark every predictor.
 #' @return The plotted values, invisibly; for several panels of predictions, the last.
 #' @examples
 #' fit <- pcr(R ~ ., data = crime, scale = TRUE, validation = "CV")
@@ -61,7 +63,10 @@ predplot <- function(
   nRows = NULL,
   line = TRUE,
   labels = NULL,
-  ...
+  ...,
+  line.col = NULL,
+  line.lty = 1L,
+  line.lwd = 1
 ) {
   check_mvr(object)
   check_components(ncomp, object, "ncomp")
@@ -79,7 +84,11 @@ predplot <- function(
   panels <- expand.grid(set = which, a = ncomp, r = seq_along(responses), stringsAsFactors = FALSE)
   old <- split_device(nrow(panels), nRows, nCols)
   on.exit(graphics::par(old))
-  diagonal <- if (line) function() graphics::abline(0, 1, col = guide_colour)
+  diagonal <- if (line) {
+    function() {
+      graphics::abline(0, 1, col = line.col %||% guide_colour, lty = line.lty, lwd = line.lwd)
+    }
+  }
   for (i in seq_len(nrow(panels))) {
     set <- sets[[panels$set[i]]]
     values <- cbind(

@@ -101,6 +101,10 @@ mvrValstats <- function(
   if ("test" %in% estimate && is.null(newdata)) {
     abort("The \"test\" estimate needs `newdata`.")
   }
+  if (is.null(newdata)) {
+    refuse_unused(newy, "newy", "without `newdata`")
+    refuse_unused(newoffset, "newoffset", "without `newdata`")
+  }
   test <- list(data = newdata, y = newy, offset = newoffset)
   source <- if (inherits(object, "mvr")) {
     if (!is.null(s)) {
@@ -132,7 +136,8 @@ new_prediction_error <- function(values, type, sums) {
 }
 
 #' @export
-as.data.frame.pcridge_estimates <- function(x, ...) {
+as.data.frame.pcridge_estimates <- function(x, row.names = NULL, optional = FALSE, ...) {
+  refuse_unknown(..., .accepted = "stringsAsFactors")
   models <- if (is.null(x$lambda)) {
     list(comps = utils::tail(x$comps, dim(x$val)[3L]))
   } else {
@@ -143,11 +148,12 @@ as.data.frame.pcridge_estimates <- function(x, ...) {
     KEEP.OUT.ATTRS = FALSE,
     stringsAsFactors = FALSE
   )
-  cbind(table, validation = c(x$val))
+  `row.names<-`(cbind(table, validation = c(x$val)), row.names)
 }
 
 #' @export
 print.pcridge_estimates <- function(x, digits = 4, print.gap = 2, ...) {
+  refuse_unknown(..., .accepted = printing_arguments)
   labels <- dimnames(x$val)
   for (r in seq_along(labels$response)) {
     if (length(labels$response) > 1L) {

@@ -6,6 +6,8 @@ as_predictors <- function(x, name) {
   if (is.data.frame(x)) {
     return(c(bind_terms(unclass(x)), list(n = .row_names_info(x, 2L), row_names = given_rows(x))))
   }
+  refuse_environment(x, name)
+  x <- plain_values(x)
   if (isS4(x)) {
     x <- from_matrix_package(x, name)
   } else if (!(is.numeric(x) || is.logical(x)) || length(dim(x)) > 2L) {
@@ -38,14 +40,12 @@ from_matrix_package <- function(x, name) {
 }
 
 as_double <- function(values) {
-  if (inherits(values, "integer64")) {
-    require_package("bit64", "A column of 64-bit integers")
-    return(as.double(values))
-  }
+  values <- plain_values(values)
   if (is.factor(values)) {
     values <- as.integer(values)
   }
   if (!is.double(values)) {
+    check_memory(length(values), "the numbers as doubles")
     storage.mode(values) <- "double"
   }
   values
@@ -63,19 +63,29 @@ are_numeric <- function(columns) {
   numeric
 }
 
-# Names the columns of a named list of numeric terms as `model.matrix()` does.
-bind_terms <- function(terms) {
+# Names the columns of a named list of numeric terms as `model.matrix()` does, and lists
+# the columns of each matrix among them by its label.
+bind_terms <- function(terms, labels = names(terms)) {
+  force(labels)
   names <- names(terms)
   attributes(terms) <- NULL
   special <- which(!are_bare_doubles(terms))
   terms[special] <- lapply(terms[special], as_double)
   matrices <- special[vapply(terms[special], is.matrix, NA)]
+  term_columns <- NULL
   if (length(matrices) > 0L) {
     names <- as.list(names)
     names[matrices] <- Map(matrix_term_names, names[matrices], terms[matrices])
+    widths <- lengths(names)
+    term_columns <- Map(
+      function(end, width) end - width + seq_len(width),
+      cumsum(widths)[matrices],
+      widths[matrices]
+    )
+    names(term_columns) <- labels[matrices]
     names <- unlist(names, use.names = FALSE)
   }
-  list(x = terms, names = names, p = length(names))
+  list(x = terms, names = names, p = length(names), term_columns = term_columns)
 }
 
 matrix_term_names <- function(label, term) {
@@ -106,6 +116,10 @@ take_columns <- function(x, columns) {
 }
 
 as_dense_matrix <- function(x) {
+  check_memory(
+    if (is.list(x)) sum(as.double(lengths(x))) else prod(dim(x)),
+    "a dense copy of the predictors"
+  )
   if (is.list(x)) matrix(unlist(x, use.names = FALSE), nrow = NROW(x[[1L]])) else as.matrix(x)
 }
 
@@ -136,25 +150,5 @@ refuse_values <- function(values, subject, rows = NULL, is_bad = Negate(is.finit
     } else {
       "Values must be finite."
     }
-  )
-}
-
-# Text that is mostly numbers would get one dummy variable for each value.
-check_not_numbers <- function(values, name) {
-  text <- trimws(as.character(values[!is.na(values)]))
-  distinct <- unique(text)
-  plain <- !is.na(suppressWarnings(as.numeric(distinct)))
-  numeric <- plain | grepl("^[-+]?[0-9][0-9.,' ]*([eE][-+]?[0-9]+)? ?%?$", distinct)
-  deliberate <- is.factor(values) && (all(plain) || length(distinct) <= min(10, length(text) / 2))
-  if (deliberate || !isTRUE(mean(numeric[match(text, distinct)]) > 0.5)) {
-    return(invisible())
-  }
-  abort(
-    c(
-      "`%s` holds numbers stored as text, such as %s. Convert it to numbers (`dec` and",
-      "`na.strings` help when reading a file), or with `factor()` if these are categories."
-    ),
-    name,
-    quoted(c(distinct[!plain], distinct)[1L])
   )
 }

@@ -5,10 +5,23 @@ as_labels <- function(labels, data = NULL) {
   if (is.character(labels) && length(labels) == 1L && labels %in% names(data)) {
     labels <- data[[labels]]
   }
-  if (!is.data.frame(labels)) {
-    return(labels)
+  if (is.data.frame(labels)) {
+    return(
+      if (length(labels) == 1L) {
+        as_labels(labels[[1L]])
+      } else {
+        interaction(lapply(labels, as_labels), drop = TRUE, sep = "\r")
+      }
+    )
   }
-  if (length(labels) == 1L) labels[[1L]] else interaction(labels, drop = TRUE, sep = "\r")
+  # A double holds 15 digits of an identifier.
+  if (inherits(labels, "integer64")) {
+    require_package("bit64", "A column of 64-bit integers")
+    if (any(nchar(as.character(labels)) > 15L, na.rm = TRUE)) {
+      return(as.character(labels))
+    }
+  }
+  plain_values(labels)
 }
 
 # Folds may be given for the user's rows, or for those that `subset` or `na.action` left. This finds
@@ -53,9 +66,6 @@ find_groups <- function(design, request) {
       refuse_folds("`nrep` is %s, which does not divide the %s rows.", request$nrep, count)
     }
     groups <- (setdiff(seq_len(count), design$selection$na_action) - 1L) %/% request$nrep
-  }
-  if (inherits(groups, "integer64")) {
-    groups <- as.character(groups)
   }
   if (!is.null(groups)) match(groups, unique(groups))
 }

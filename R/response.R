@@ -10,7 +10,14 @@ with_response <- function(design, family) {
   design
 }
 
+refuse_survival <- function(y, name) {
+  if (inherits(y, c("Surv", "Surv2", "Hist"))) {
+    abort("`%s` holds survival times, but the Cox model is not implemented.", name)
+  }
+}
+
 name_response <- function(design, family) {
+  refuse_survival(design$y, design$y_name)
   coded <- family$code(design$y, design$y_name, design$selection$kept)
   design$y <- coded$y
   design["classes"] <- list(coded$classes)
@@ -20,14 +27,20 @@ name_response <- function(design, family) {
   unnamed <- if (ncol(coded$y) == 1L) design$y_name else paste0("Y", seq_len(ncol(coded$y)))
   given <- colnames(coded$y) %||% unnamed
   design$y_names <- ifelse(nzchar(given), given, unnamed)
-  if (!is.null(design$offset) && !ncol(design$offset) %in% c(1L, ncol(coded$y))) {
+  design["offset"] <- list(as_offset(design$offset, design$y_names, "offset"))
+  design
+}
+
+as_offset <- function(offset, responses, name) {
+  if (!is.null(offset) && !ncol(offset) %in% c(1L, length(responses))) {
     abort(
-      "`offset` has %s, but the response has %s.",
-      counted(ncol(design$offset), "column"),
-      ncol(coded$y)
+      "`%s` has %s, but the response has %s.",
+      name,
+      counted(ncol(offset), "column"),
+      length(responses)
     )
   }
-  design
+  by_response_name(offset, responses)
 }
 
 # A class that is missing, or counts that are all zero, have no finite fit.

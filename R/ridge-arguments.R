@@ -43,35 +43,54 @@ check_glmnet_arguments <- function(alpha, .columns, ...) {
 }
 
 # What defines the model, apart from its data. A fit keeps it, to solve at other penalties.
-new_ridge_spec <- function(family, lambda_units, steps) {
+new_ridge_spec <- function(
+  design,
+  family,
+  lambda_units,
+  penalty_factor,
+  exclude,
+  intercept,
+  standardize
+) {
   textbook <- check_choice(lambda_units, c("glmnet", "textbook"), "lambda.units") == "textbook"
+  penalties <- if (is.null(penalty_factor)) {
+    rep(1, design$p)
+  } else {
+    check_non_negative(
+      by_predictor(penalty_factor, design, "penalty.factor"),
+      "penalty.factor",
+      FALSE
+    )
+  }
+  dropped <- c(which(penalties == Inf), if (!is.null(exclude)) excluded_columns(exclude, design))
+  penalties[dropped] <- 1
+  # glmnet rescales the factors to average 1.
+  average <- if (any(penalties > 0)) mean(penalties) else 1
   list(
     family = family$name,
     as_object = family$as_object,
     units = if (textbook) "textbook" else family$units,
-    steps = steps
+    average_factor = average,
+    steps = list(
+      centre = intercept,
+      # A penalty of v on a slope is a unit penalty on the column divided by sqrt(v).
+      factor = replace(sqrt((if (textbook) 1 else average) / penalties), dropped, 0),
+      divisor = if (check_flag(standardize, "standardize")) "population" else "none"
+    )
   )
-}
-
-# A penalty of v on a slope is a unit penalty on the column divided by sqrt(v).
-column_factors <- function(penalty_factor, exclude, design) {
-  if (is.null(penalty_factor) && is.null(exclude)) {
-    return(rep(1, design$p))
-  }
-  penalties <- check_non_negative(penalty_factor %||% rep(1, design$p), "penalty.factor", FALSE)
-  check_length(length(penalties), design$p, "penalty.factor", "predictor")
-  dropped <- union(which(penalties == Inf), excluded_columns(exclude, design))
-  penalties[dropped] <- 1
-  factors <- if (any(penalties > 0)) sqrt(mean(penalties) / penalties) else rep(Inf, design$p)
-  replace(factors, dropped, 0)
 }
 
 excluded_columns <- function(exclude, design) {
   if (is.function(exclude)) {
     abort("`exclude` as a function is a part of glmnet that pcridge does not implement.")
   }
-  if (is.logical(exclude) && length(exclude) == design$p && !anyNA(exclude)) {
-    return(which(exclude))
+  if (is.logical(exclude) && !anyNA(exclude)) {
+    return(which(by_predictor(exclude, design, "exclude")))
+  }
+  terms <- design$blueprint$term_columns
+  if (is.character(exclude) && any(exclude %in% names(terms))) {
+    by_term <- unlist(terms[intersect(exclude, names(terms))])
+    return(c(by_term, excluded_columns(setdiff(exclude, names(terms)), design)))
   }
   known <- if (is.character(exclude)) design$names else seq_len(design$p)
   unknown <- if (is.logical(exclude)) exclude else setdiff(exclude, known)
@@ -110,7 +129,7 @@ glmnet_top <- function(spec, training) {
   data <- training$data
   links <- predict_linear(
     data,
-    data$frame$origin,
+    fit$scaling$origin - (training$x_origin %||% 0),
     fit$slopes,
     fit$at_origin - (training$y_origin %||% 0)
   )
@@ -125,7 +144,7 @@ glmnet_top <- function(spec, training) {
   }
 }
 
-# The textbook penalty that one unit of glmnet's `lambda` stands for.
+# The k that one unit of glmnet's `lambda` stands for, under the same penalty factors.
 glmnet_ratio <- function(spec, weight, null_deviance) {
   by_spread <- spec_family(spec)$units == "per_spread" && null_deviance > 0
   if (by_spread) weight / sqrt(null_deviance / weight) else weight

@@ -1,11 +1,13 @@
 #' Coefficients and predictions of a ridge regression
 #'
-#' A penalty that is not on the fit's grid is solved exactly, from the data that the fit keeps.
+#' A penalty that is not on the fit's grid is solved exactly. A reloaded fit has no rows: it
+#' interpolates between its penalties where that is good to 1e-8, and otherwise needs `x` and `y`.
 #'
 #' @param object A fit from [ridge()] or [cv.ridge()].
 #' @param s Numeric vector: the penalties, in the units of the fit's `lambda`, by default all of
 #'   them. For a validated fit also `"lambda.min"` or the default, `"lambda.1se"`.
-#' @param units String: `"original"`, or `"scaled"` for the slopes of the standardised predictors.
+#' @param units String: `"original"`, or `"scaled"` for the slopes on the predictors divided by
+#'   `object$scale`, but not centred. As in PCR, the intercept is the same in both.
 #' @param newx,newdata Matrix, data frame, sparse matrix or named vector: the rows to predict,
 #'   under either name. Columns are matched by name if both sides have names. By default, the rows
 #'   that were fitted.
@@ -13,24 +15,21 @@
 #'   `"class"`, `"coefficients"` or `"nonzero"` (the numbers of the fitted predictors).
 #' @param newoffset Numeric vector or matrix: the offset of the new rows, if the fit had an
 #'   `offset`.
-#' @param ... For a validated fit, the arguments of the path's method. glmnet's `exact`, and the
-#'   data that it would need, are accepted and have no effect.
+#' @param ... For a validated fit, the arguments of the path's method. For a fit without rows, the
+#'   `x`, `y`, `weights` and `offset` that it was fitted to, as for glmnet's `exact = TRUE`; `x` is
+#'   the `data` of a formula fit. `exact` itself and `penalty.factor` are accepted, and not needed.
 #' @return `coef()` gives a matrix with the intercept first and a column for each penalty, or a list
 #'   of them for several responses or classes. `predict()`, `fitted()` and `residuals()` give a
 #'   matrix of rows by penalties, or an array of rows by responses by penalties; residuals are
-#'   observed minus fitted means. `deviance()` gives one number for each of the fit's penalties.
+#'   observed minus fitted means. `deviance()` gives one number for each penalty.
 #' @examples
 #' cv <- cv.ridge(R ~ ., data = crime)
 #' coef(cv, s = "lambda.min")
 #' predict(cv, crime[1:3, ], s = c(1, 10))
 #' @export
 coef.pcridge_ridge <- function(object, s = NULL, units = c("original", "scaled"), ...) {
-  refuse_unknown(..., .accepted = refit_arguments)
-  units <- check_choice(units, c("original", "scaled"), "units")
-  object <- path_of(object)
-  fits <- fits_at(object, find_penalties(object, s))
-  slopes <- if (units == "scaled") fits$slopes * object$scale else fits$slopes
-  coefficients <- rbind(c(fits$intercepts), slopes)
+  object <- with_given_rows(path_of(object), ...)
+  coefficients <- coefficients_in(fits_at(object, find_penalties(object, s)), object, units)
   label <- function(values) {
     shaped(values, c("(Intercept)", object$blueprint$names), penalty_labels(object, s))
   }
@@ -43,7 +42,10 @@ coef.pcridge_ridge <- function(object, s = NULL, units = c("original", "scaled")
   )
 }
 
-refit_arguments <- c("exact", "x", "y", "weights", "offset", "penalty.factor")
+coefficients_in <- function(fits, path, units) {
+  scaled <- check_choice(units, c("original", "scaled"), "units") == "scaled"
+  rbind(fits$intercepts, if (scaled) fits$slopes * path$scale else fits$slopes)
+}
 
 # The path of a ridge fit, in the current format. Every method takes it from here.
 path_of <- function(object) {
@@ -71,40 +73,6 @@ penalty_labels <- function(object, s) {
   }
 }
 
-# The slopes, values at the origin, intercepts and deviances at `lambda`, in the core's layout.
-fits_at <- function(path, lambda) {
-  q <- length(path$responses)
-  found <- match(lambda, path$lambda)
-  if (anyNA(found)) {
-    grid <- sort(unique(lambda), decreasing = TRUE)
-    solved <- solve_ridge(path$spec, path$training, grid)
-    found <- match(lambda, grid)
-    slopes <- solved$slopes[, rep((found - 1L) * q, each = q) + seq_len(q), drop = FALSE]
-    path[c("at_origin", "a0", "errors")] <- lapply(
-      solved[c("at_origin", "intercepts", "deviances")],
-      matrix,
-      ncol = length(grid)
-    )
-  } else if (is.list(path$beta)) {
-    slopes <- matrix(
-      do.call(rbind, lapply(path$beta, function(b) b[, found, drop = FALSE])),
-      path$dim[1L]
-    )
-  } else {
-    slopes <- if (identical(found, seq_along(path$lambda))) {
-      path$beta
-    } else {
-      path$beta[, found, drop = FALSE]
-    }
-  }
-  list(
-    slopes = slopes,
-    at_origin = c(path$at_origin[, found]),
-    intercepts = matrix(path$a0, q)[, found],
-    errors = path$errors[, found]
-  )
-}
-
 #' @rdname coef.pcridge_ridge
 #' @export
 predict.pcridge_ridge <- function(
@@ -116,9 +84,8 @@ predict.pcridge_ridge <- function(
   newdata = NULL,
   ...
 ) {
-  refuse_unknown(..., .accepted = refit_arguments)
+  object <- with_given_rows(path_of(object), ...)
   type <- check_choice(type, c("link", "response", "coefficients", "nonzero", "class"), "type")
-  object <- path_of(object)
   if (type == "coefficients") {
     return(coef(object, s))
   }
@@ -135,17 +102,20 @@ predict.pcridge_ridge <- function(
     if ("x" %in% ...names()) {
       abort("`x` is not used. Give the rows to predict as `newx`.")
     }
+    refuse_unused(newoffset, "newoffset", "without `newx`")
+    training <- require_training(object, "fitted values and residuals")
     fitted <- from_links(
       training_links(object, lambda),
       object,
       type,
-      object$training$row_names,
+      training$row_names,
       labels
     )
-    return(restore_rows(fitted, object$na.action))
+    return(restore_rows(fitted, training$na_action))
   }
+  refuse_unused(if (!is.null(newx)) newdata, "newdata", "when `newx` is given too")
   new <- new_predictors(object, newx %||% newdata, if (is.null(newx)) "newdata" else "newx")
-  offset <- new_offset(object$blueprint, new, newoffset)
+  offset <- new_offset(object$blueprint, new, newoffset, object$responses)
   from_links(links_of(object, new, lambda, offset), object, type, new$row_names, labels)
 }
 
@@ -155,8 +125,8 @@ links_of <- function(path, new, lambda, offset) {
 }
 
 training_links <- function(path, lambda) {
-  refuse_without_rows(path, "fitted values and residuals")
-  links_of(path, path$training$data, lambda, path$training$offset)
+  training <- require_training(path, "fitted values and residuals")
+  links_of(path, training$data, lambda, training$offset)
 }
 
 to_means <- function(links, path) family_of(path)$means(links, length(path$responses))
@@ -198,22 +168,20 @@ residuals.pcridge_ridge <- function(object, s = NULL, ...) {
 }
 
 ridge_observed <- function(path) {
-  refuse_without_rows(path, "fitted values and residuals")
-  plus_offset(path$training$data$y, if (family_of(path)$linear) path$training$offset)
+  training <- require_training(path, "fitted values and residuals")
+  plus_offset(training$data$y, if (family_of(path)$linear) training$offset)
 }
 
 #' @rdname coef.pcridge_ridge
 #' @export
-deviance.pcridge_ridge <- function(object, ...) colSums(path_of(object)$errors)
+deviance.pcridge_ridge <- function(object, s = NULL, ...) {
+  path <- with_given_rows(path_of(object), ...)
+  lambda <- find_penalties(object, s)
+  colSums(matrix(fits_at(path, lambda)$errors, ncol = length(lambda)))
+}
 
 #' @export
 deviance.pcridge_cv <- deviance.pcridge_ridge
-
-#' @export
-nobs.pcridge_ridge <- function(object, ...) path_of(object)$nobs
-
-#' @export
-nobs.pcridge_cv <- nobs.pcridge_ridge
 
 chosen_penalties <- function(object, s) if (is.character(s)) find_penalties(object, s) else s
 

@@ -6,6 +6,7 @@ ridge_training <- function(design, spec) {
     offset = design$offset,
     observations = weighted_rows(design),
     row_names = design$row_names,
+    na_action = design$selection$na_action,
     x_origin = design$x_origin,
     y_origin = design$moments$y_origin
   )

@@ -2,14 +2,16 @@
 #'
 #' Shows each penalty in both its units, with the effective degrees of freedom
 #' \eqn{\sum d^2 / (d^2 + k)} plus the intercept and unpenalised columns. These are omitted for
-#' classes and counts, and when both the rows and the predictors number over 5,000.
+#' classes and counts, when both the rows and the predictors number over 5,000, and for a reloaded
+#' fit that was solved without its spectrum.
 #'
 #' @param object,x A fit from [ridge()] or [cv.ridge()]; for `print()`, also its summary.
 #' @param digits Integer: the significant digits to print.
 #' @param ... Not used.
 #' @return `summary()` gives a list whose `table` is a data frame with a row for each penalty, or
-#'   for the two that validation chose. Its columns are glmnet's `lambda`, the textbook `k`, `df`,
-#'   the percentage of `deviance` explained and, if validated, the `measure` and its `se`.
+#'   for the two that validation chose. Its columns are the fit's own `lambda`, the textbook `k`
+#'   (and for a textbook fit `glmnet`'s equivalent), `df`, the percentage of `deviance` explained
+#'   and, if validated, the `measure` and its `se`.
 #' @examples
 #' summary(ridge(R ~ ., data = crime, lambda = c(0, 1, 10, 100)))
 #' summary(cv.ridge(R ~ ., data = crime))
@@ -19,8 +21,13 @@ summary.pcridge_ridge <- function(object, digits = 4, ...) {
   path <- path_of(object)
   validated <- inherits(object, "pcridge_cv")
   shown <- if (validated) c(object$index) else seq_along(path$lambda)
-  k <- path$lambda[shown] * path$penalty_ratio
-  table <- data.frame(lambda = k / glmnet_ratio(path$spec, path$weight, path$nulldev), k = k)
+  spec <- path$spec
+  table <- data.frame(lambda = path$lambda[shown], k = path$lambda[shown])
+  if (spec$units == "textbook") {
+    table$glmnet <- table$k * spec$average_factor / glmnet_ratio(spec, path$weight, path$nulldev)
+  } else {
+    table$k <- table$lambda * path$penalty_ratio / spec$average_factor
+  }
   table$df <- effective_df(path)[shown]
   table$deviance <- 100 * path$dev.ratio[shown]
   if (validated) {
@@ -50,8 +57,9 @@ effective_df <- function(path) {
   if (!is.null(path$effective_df) || !family_of(path)$linear) {
     return(path$effective_df)
   }
-  if (min(nrow(path$training$data$y), path$dim[1L]) <= largest_spectrum) {
-    freedom <- solve_ridge(path$spec, path$training, path$lambda, freedom = TRUE)$freedom
+  training <- training_of(path)
+  if (!is.null(training) && min(nrow(training$data$y), path$dim[1L]) <= largest_spectrum) {
+    freedom <- solve_ridge(path$spec, training, path$lambda, freedom = TRUE)$freedom
     freedom$rank - freedom$removed
   }
 }
@@ -59,6 +67,7 @@ effective_df <- function(path) {
 #' @rdname summary.pcridge_ridge
 #' @export
 print.pcridge_ridge_summary <- function(x, digits = x$digits, ...) {
+  refuse_unknown(..., .accepted = printing_arguments)
   most_rows <- 12L
   table <- x$table
   shown <- unique(round(seq(1L, nrow(table), length.out = min(nrow(table), most_rows))))
@@ -68,13 +77,19 @@ print.pcridge_ridge_summary <- function(x, digits = x$digits, ...) {
   if (nrow(table) > most_rows) {
     cat("(", most_rows, " of ", nrow(table), " penalties)\n", sep = "")
   }
-  cat("lambda is in glmnet's units; k is the textbook penalty.\n", x$ending, sep = "")
+  units <- if (is.null(table$glmnet)) {
+    "lambda is in glmnet's units; k is the textbook penalty.\n"
+  } else {
+    "lambda is the textbook penalty k; glmnet is the same in glmnet's units.\n"
+  }
+  cat(units, x$ending, sep = "")
   invisible(x)
 }
 
 #' @rdname summary.pcridge_ridge
 #' @export
 print.pcridge_ridge <- function(x, digits = 4, ...) {
+  refuse_unknown(..., .accepted = printing_arguments)
   cat(describe_path(x))
   print_call(x$call)
   cat("\n")
@@ -88,6 +103,7 @@ print.pcridge_ridge <- function(x, digits = 4, ...) {
 #' @rdname summary.pcridge_ridge
 #' @export
 print.pcridge_cv <- function(x, digits = 4, ...) {
+  refuse_unknown(..., .accepted = printing_arguments)
   cat(describe_path(x$glmnet.fit), describe_validation(x), sep = "")
   print_call(x$call)
   cat("\n")

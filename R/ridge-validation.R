@@ -104,6 +104,7 @@ new_cv <- function(path, design, plan, scores) {
       validation = list(
         method = plan$method,
         folds = sum(draw$weights > 0),
+        least_fold = if (!is.null(draw)) min(design$moments$fold_sizes %||% tabulate(draw$fold)),
         repeats = max(1L, length(draws)),
         kinds = plan$resampling$kinds,
         by_splits = !is.null(draw$splits),

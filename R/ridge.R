@@ -3,19 +3,20 @@
 #' Fits a path of ridge regressions, for numeric responses, classes or counts. The arguments and
 #' the result are those of `glmnet(alpha = 0)` and `cv.glmnet(alpha = 0)`, and the same seed draws
 #' the same folds. The fits are exact, and [coef()][coef.pcridge_ridge()] and `predict()` solve any
-#' other penalty exactly too. To do so the fit keeps `x` and `y`: saving it saves the data.
+#' other penalty exactly too. A saved fit holds no rows: see [drop_data()].
 #'
 #' @section The penalty:
 #' Each fit minimises
 #' \deqn{\mathrm{deviance} + k \sum_j v_j s_j^2 \beta_j^2,}{deviance + k sum(v s^2 beta^2),}
 #' where the Gaussian deviance is the weighted residual sum of squares, \eqn{s_j} is the standard
-#' deviation of column \eqn{j} (or 1 without `standardize`), and \eqn{v} is `penalty.factor` scaled
-#' to average 1. Standard deviations divide by the total weight \eqn{W}.
+#' deviation of column \eqn{j} (or 1 without `standardize`), and \eqn{v} is `penalty.factor`.
+#' Standard deviations divide by the total weight \eqn{W}.
 #'
 #' In glmnet's units \eqn{k = W \lambda}, except that `family = "gaussian"` also divides by the
-#' standard deviation of the response; each fold uses its own. In textbook units \eqn{k = \lambda}
-#' in every fold, as in `MASS::lm.ridge()`. At `lambda = 0` the fit is unpenalised, and of minimum
-#' norm if the predictors are collinear.
+#' standard deviation of the response; each fold uses its own. The factors \eqn{v} are rescaled to
+#' average 1. In textbook units \eqn{k = \lambda} in every fold, as in `MASS::lm.ridge()`, and the
+#' factors are as given. At `lambda = 0` the fit is unpenalised, and of minimum norm if the
+#' predictors are collinear.
 #'
 #' The default grid runs from a nearly null fit to a nearly unpenalised one. For classes and counts
 #' it stops before the fit saturates, at 99.9% of the deviance or, for large counts, more. On very
@@ -27,7 +28,9 @@
 #' @param x Numeric matrix, data frame, sparse matrix or [moments()]: the predictors. Factors are
 #'   coded as in a formula.
 #' @param y The response: a numeric vector or matrix; or, for classes, a factor or a matrix with
-#'   one column of counts or proportions for each class. The second of two classes is modelled.
+#'   one column of counts or proportions for each class. The second of two classes is modelled,
+#'   except that `binomial()`, as in `glm()`, models the first of two columns. Either takes a vector
+#'   of proportions, with the trials as `weights`.
 #' @param family String: `"gaussian"`, `"mgaussian"` (the default for several responses),
 #'   `"binomial"`, `"multinomial"` or `"poisson"`. Or one of `gaussian()`, `binomial()` and
 #'   `poisson()`, with its default link.
@@ -39,9 +42,11 @@
 #' @param standardize Logical: penalise the slopes of standardised predictors? Coefficients are
 #'   reported in the original units either way.
 #' @param intercept Logical: fit an unpenalised intercept?
-#' @param exclude Integer, logical or character vector: predictors whose slopes stay zero.
+#' @param exclude Integer, logical or character vector: predictors, or terms, whose slopes stay
+#'   zero.
 #' @param penalty.factor Numeric vector: each predictor's relative penalty. Zero leaves it
-#'   unpenalised and `Inf` excludes it.
+#'   unpenalised and `Inf` excludes it. Names are matched to predictors, or to terms, which cover
+#'   all their columns.
 #' @param lambda.units String: `"glmnet"` or `"textbook"`.
 #' @param validation String: `"none"`, `"CV"`, `"LOO"` (leave out one row, or one of the `groups`,
 #'   at a time) or, for numeric responses, `"GCV"`: the training error over \eqn{(1 - df / n)^2},
@@ -57,13 +62,14 @@
 #'   `splits` they are those of each test set in turn, whose `rows` are kept too.
 #' @param repeats Integer: how often to cross-validate, on new random folds. Errors are averaged;
 #'   what `keep` keeps is from the first time.
+#' @param keep_data Logical: save the rows with the fit, so that it can do everything when reloaded?
 #' @param trace.it Logical: show a progress bar? Long interactive fits show one anyway.
 #' @param ... The arguments of `ridge()`'s default method. Those that
 #'   only steer glmnet's iteration (`thresh`, `maxit`, `control`, `parallel`, `type.gaussian`,
 #'   `type.logistic`, `type.multinomial`) are accepted and have no effect. Any other is an error.
 #' @return Without validation, a list of class `"pcridge_ridge"` with the penalties `lambda`, the
 #'   intercepts `a0`, the matrix of slopes `beta` (a list of them for several responses or
-#'   classes), `dev.ratio`, `nulldev` and `nobs`.
+#'   classes), `dev.ratio`, `nulldev`, `nobs` and the standard deviations `scale`.
 #'
 #'   With validation, a list of class `"pcridge_cv"` with `lambda`, the mean loss `cvm`, its
 #'   standard error `cvsd` (zero for GCV), `cvup`, `cvlo`, the best penalty `lambda.min`, the
@@ -140,7 +146,8 @@ ridge.default <- function(
   groups = NULL,
   nrep = 1L,
   stratify = NULL,
-  splits = NULL
+  splits = NULL,
+  keep_data = FALSE
 ) {
   intercept <- check_flag(intercept %||% has_intercept(x), "intercept")
   design <- any_design(x, y, weights, offset, intercept)
@@ -150,12 +157,15 @@ ridge.default <- function(
     refuse_without_rows(design, paste0("a fit with `family = \"", family$name, "\"`"))
   }
   design <- with_response(design, family)
-  steps <- list(
-    centre = intercept,
-    factor = column_factors(penalty.factor, exclude, design),
-    divisor = if (check_flag(standardize, "standardize")) "population" else "none"
+  spec <- new_ridge_spec(
+    design,
+    family,
+    lambda.units,
+    penalty.factor,
+    exclude,
+    intercept,
+    standardize
   )
-  spec <- new_ridge_spec(family, lambda.units, steps)
   request <- fold_request(c("none", "CV", "LOO", "GCV"))
   plan <- validation_plan(design, family, request, type.measure, grouped, keep)
   training <- ridge_training(design, spec)
@@ -164,6 +174,7 @@ ridge.default <- function(
     nlambda = check_count(nlambda, "nlambda")
   )
   fit <- fit_ridge(design, spec, training, grid, plan, isTRUE(trace.it > 0))
+  fit <- with_rows_held(fit, check_flag(keep_data, "keep_data"))
   with_call(fit, user_call(match.call(), sys.call(-1L), "ridge"))
 }
 

@@ -1,7 +1,7 @@
 # The one scorer of held-out predictions. A rule has the `family` and the `measure`; says whether
 # the standard error is `grouped`, or taken over splits rather than rows; and says what else to
-# `keep` of the first draw: its "predictions" and each fold's "slopes". The core also sums the errors
-# of each fold's fit on all rows if they are to be `adjusted`.
+# `keep` of the first draw: its "predictions" and each fold's "slopes". The core also sums the
+# errors of each fold's fit on all rows if they are to be `adjusted`.
 new_rule <- function(
   family = numbers_family(),
   measure = family$measures()[[1L]],
@@ -56,6 +56,7 @@ score_draw <- function(found, draw, design, rule, first) {
     errors <- colSums(found$errors)
     by_split <- sum_responses(found$errors, ncol(design$y)) / draw$weights
   } else {
+    check_memory(4 * length(links), "the held-out predictions and their losses")
     y <- at_rows(design$y)
     weights <- at_rows(design$weights %||% rep(1, design$n))
     means <- rule$family$means(links, ncol(y))
@@ -123,6 +124,16 @@ tested_squares <- function(design, draw) {
 #' apply(errors, 2, sd) / sqrt(10)
 #' @export
 fold_errors <- function(object) {
-  errors <- if (inherits(object, "mvr")) object$validation$fold_errors else object$fold_errors
+  if (inherits(object, "mvr")) {
+    errors <- object$validation$fold_errors
+  } else {
+    errors <- object$fold_errors %||% held_by(path_of(object))$fold_errors
+  }
+  if (is.null(errors) && isTRUE(object$validation$method != "GCV")) {
+    refuse_without_rows(object, "the errors of such small folds")
+    if (inherits(object, "pcridge_cv")) {
+      refuse_reloaded(path_of(object), "the errors of such small folds", FALSE)
+    }
+  }
   errors %||% abort("`object` has no folds. Fit it with `validation = \"CV\"` or \"LOO\".")
 }

@@ -1,12 +1,15 @@
 #' Fits as data frames
 #'
 #' Methods for `tidy()`, `glance()` and `augment()` of the generics and broom packages, with broom's
-#' column names. Coefficients are in the predictors' original units.
+#' column names.
 #'
 #' @param x A fit from [pcr()], [ridge()], [cv.ridge()] or [pca()].
 #' @param ncomp Integer: the number of components, by default all. `tidy()` takes several.
 #' @param s Number or string: the penalty, as in [coef()][coef.pcridge_ridge()]. `augment()` needs
 #'   one.
+#' @param penalty The same as `s`, under tidymodels' name.
+#' @param units String: `"original"` or `"scaled"`, as in `coef()`.
+#' @param return_zeros Logical: keep the rows of slopes that are zero?
 #' @param matrix String: `"scores"`, `"loadings"` or `"eigenvalues"`, or one of broom's synonyms.
 #' @param data Data frame: the rows that were fitted, if their columns are wanted.
 #' @param newdata Data frame: other rows to predict.
@@ -27,8 +30,9 @@ NULL
 
 #' @rdname tidiers
 #' @exportS3Method generics::tidy
-tidy.pcridge_pcr <- function(x, ncomp = x$ncomp, ...) {
-  estimates <- coef(x, ncomp = ncomp, intercept = TRUE, units = "original")
+tidy.pcridge_pcr <- function(x, ncomp = x$ncomp, ..., units = "original") {
+  refuse_unknown(...)
+  estimates <- coef(x, ncomp = ncomp, intercept = TRUE, units = units)
   long_table(
     estimates,
     list(term = rownames(estimates), response = respnames(x), ncomp = ncomp),
@@ -39,6 +43,7 @@ tidy.pcridge_pcr <- function(x, ncomp = x$ncomp, ...) {
 #' @rdname tidiers
 #' @exportS3Method generics::glance
 glance.pcridge_pcr <- function(x, ncomp = x$ncomp, ...) {
+  refuse_unknown(...)
   check_components(check_count(ncomp, "ncomp"), x, "ncomp")
   errors <- sum(x$training$errors[, ncomp])
   row <- data.frame(
@@ -55,6 +60,7 @@ glance.pcridge_pcr <- function(x, ncomp = x$ncomp, ...) {
 #' @rdname tidiers
 #' @exportS3Method generics::augment
 augment.pcridge_pcr <- function(x, data = NULL, newdata = NULL, ncomp = x$ncomp, ...) {
+  refuse_unknown(...)
   fitted <- predict(x, newdata, ncomp = check_count(ncomp, "ncomp", least = 0L))
   y <- if (is.null(newdata)) restore_rows(observed(x), x$na.action) else known_response(x, newdata)
   add_fitted(
@@ -67,9 +73,18 @@ augment.pcridge_pcr <- function(x, data = NULL, newdata = NULL, ncomp = x$ncomp,
 
 #' @rdname tidiers
 #' @exportS3Method generics::tidy
-tidy.pcridge_ridge <- function(x, s = NULL, ...) {
-  x <- path_of(x)
+tidy.pcridge_ridge <- function(
+  x,
+  s = penalty,
+  ...,
+  penalty = NULL,
+  units = "original",
+  return_zeros = TRUE
+) {
+  refuse_unknown(...)
+  refuse_unused(if (!identical(s, penalty)) penalty, "penalty", "when `s` is given too")
   lambda <- find_penalties(x, s)
+  x <- path_of(x)
   fits <- fits_at(x, lambda)
   keys <- list(
     term = c("(Intercept)", x$blueprint$names),
@@ -77,22 +92,26 @@ tidy.pcridge_ridge <- function(x, s = NULL, ...) {
     step = seq_along(lambda)
   )
   names(keys)[2L] <- family_of(x)$column
-  table <- long_table(rbind(c(fits$intercepts), fits$slopes), keys, "estimate")
+  table <- long_table(coefficients_in(fits, x, units), keys, "estimate")
   table$lambda <- unname(lambda)[table$step]
   table$dev.ratio <- explained_share(
     colSums(matrix(fits$errors, ncol = length(lambda))),
     x$nulldev
   )[table$step]
-  table
+  if (check_flag(return_zeros, "return_zeros")) table else table[table$estimate != 0, ]
 }
 
 #' @rdname tidiers
 #' @exportS3Method generics::glance
-glance.pcridge_ridge <- function(x, ...) data.frame(nulldev = x$nulldev, nobs = x$nobs)
+glance.pcridge_ridge <- function(x, ...) {
+  refuse_unknown(...)
+  data.frame(nulldev = x$nulldev, nobs = x$nobs)
+}
 
 #' @rdname tidiers
 #' @exportS3Method generics::augment
 augment.pcridge_ridge <- function(x, data = NULL, newdata = NULL, s = NULL, ...) {
+  refuse_unknown(...)
   x <- path_of(x)
   lambda <- find_penalties(x, s)
   if (length(lambda) != 1L) {
@@ -109,10 +128,11 @@ augment.pcridge_ridge <- function(x, data = NULL, newdata = NULL, s = NULL, ...)
 
 #' @rdname tidiers
 #' @exportS3Method generics::tidy
-tidy.pcridge_cv <- function(x, s = NULL, ...) {
+tidy.pcridge_cv <- function(x, s = penalty, ..., penalty = NULL) {
   if (!is.null(s)) {
-    return(tidy.pcridge_ridge(x$glmnet.fit, find_penalties(x, s)))
+    return(tidy.pcridge_ridge(x, s, ..., penalty = penalty))
   }
+  refuse_unknown(...)
   data.frame(
     lambda = x$lambda,
     estimate = x$cvm,
@@ -126,18 +146,20 @@ tidy.pcridge_cv <- function(x, s = NULL, ...) {
 #' @rdname tidiers
 #' @exportS3Method generics::glance
 glance.pcridge_cv <- function(x, ...) {
+  refuse_unknown(...)
   data.frame(lambda.min = x$lambda.min, lambda.1se = x$lambda.1se, nobs = nobs(x))
 }
 
 #' @rdname tidiers
 #' @exportS3Method generics::augment
 augment.pcridge_cv <- function(x, data = NULL, newdata = NULL, s = "lambda.1se", ...) {
-  augment.pcridge_ridge(x$glmnet.fit, data, newdata, find_penalties(x, s))
+  augment.pcridge_ridge(x$glmnet.fit, data, newdata, find_penalties(x, s), ...)
 }
 
 #' @rdname tidiers
 #' @exportS3Method generics::tidy
 tidy.pcridge_pca <- function(x, matrix = "scores", ...) {
+  refuse_unknown(...)
   synonyms <- c(
     u = "scores",
     samples = "scores",
@@ -151,8 +173,8 @@ tidy.pcridge_pca <- function(x, matrix = "scores", ...) {
     pcs = "eigenvalues",
     eigenvalues = "eigenvalues"
   )
-  components <- seq_along(x$sdev)
-  shares <- explvar(x) / 100
+  components <- seq_len(ncol(x$rotation))
+  shares <- x$sdev^2 / x$total_variance
   switch(
     synonyms[[check_choice(matrix, names(synonyms), "matrix")]],
     scores = long_table(
@@ -162,7 +184,7 @@ tidy.pcridge_pca <- function(x, matrix = "scores", ...) {
     ),
     loadings = long_table(x$rotation, list(column = x$blueprint$names, PC = components), "value"),
     eigenvalues = data.frame(
-      PC = components,
+      PC = seq_along(shares),
       std.dev = x$sdev,
       percent = shares,
       cumulative = cumsum(shares)
@@ -173,18 +195,21 @@ tidy.pcridge_pca <- function(x, matrix = "scores", ...) {
 #' @rdname tidiers
 #' @exportS3Method generics::glance
 glance.pcridge_pca <- function(x, ...) {
-  data.frame(ncomp = length(x$sdev), cumulative = sum(explvar(x)) / 100, nobs = x$nobs)
+  refuse_unknown(...)
+  data.frame(ncomp = ncol(x$rotation), cumulative = sum(explvar(x)) / 100, nobs = x$nobs)
 }
 
 #' @rdname tidiers
 #' @exportS3Method generics::augment
 augment.pcridge_pca <- function(x, data = NULL, newdata = NULL, ...) {
+  refuse_unknown(...)
   scores <- predict(x, newdata)
   add_columns(newdata %||% training_rows(x, data), scores, paste0(".fitted", colnames(scores)))
 }
 
 # One row for each entry of `values`, whose dimensions `keys` label. A lone response has no column.
 long_table <- function(values, keys, name) {
+  check_memory(length(values) * (length(keys) + 3), "the table")
   table <- expand.grid(keys, KEEP.OUT.ATTRS = FALSE, stringsAsFactors = FALSE)
   table[[name]] <- c(values)
   if (length(keys$response) == 1L) {
@@ -207,7 +232,7 @@ training_rows <- function(object, data) {
     return(data)
   }
   complete <- NROW(data) ==
-    NROW(object$scores %||% object$training$data$y %||% seq_len(object$nobs))
+    NROW(object$scores %||% training_of(object)$data$y %||% seq_len(object$nobs))
   if (!inherits(dropped, "exclude")) {
     return(if (complete) data else data[-dropped, , drop = FALSE])
   }

@@ -10,18 +10,36 @@
 \usage{
 autoplot.pcridge_pcr(object, ...)
 
-autoplot.pcridge_ridge(object, ...)
+autoplot.pcridge_ridge(object, ..., units = "original")
 
 autoplot.pcridge_cv(object, ...)
 
-autoplot.pcridge_pca(object, comps = 1:2, ...)
+autoplot.pcridge_pca(
+  object,
+  comps = c(x, y),
+  ...,
+  x = 1L,
+  y = 2L,
+  colour = color,
+  color = NULL,
+  data = NULL
+)
 }
 \arguments{
 \item{object}{A fit from \code{\link[=pcr]{pcr()}}, \code{\link[=ridge]{ridge()}}, \code{\link[=cv.ridge]{cv.ridge()}} or \code{\link[=pca]{pca()}}.}
 
-\item{...}{For PCR, the arguments of \code{\link[=RMSEP]{RMSEP()}}. Otherwise not used.}
+\item{...}{For PCR, the arguments of \code{\link[=RMSEP]{RMSEP()}}. Any other is an error.}
+
+\item{units}{String: \code{"original"} or \code{"scaled"}, as in \code{coef()}.}
 
 \item{comps}{Integer vector: the two components to show.}
+
+\item{x, y}{Integer: the same, one at a time.}
+
+\item{colour, color}{String that names a column of \code{data} or a colour, or a vector with a value
+for each row.}
+
+\item{data}{Data frame: the rows that were fitted.}
 }
 \value{
 A ggplot.

@@ -16,7 +16,8 @@ A list in the form of \code{caret::getModelInfo()}.
 Model lists for \code{caret::train(method = )}. Each resample is fitted once, and that fit answers for
 the whole tuning grid. \code{caret_pcr()} tunes \code{ncomp}. \code{caret_ridge()} tunes \code{lambda}, in glmnet's
 units, and classifies if the response is a factor. Further arguments of \code{train()}, such as
-\code{scale = TRUE}, go to \code{\link[=pcr]{pcr()}} or \code{\link[=ridge]{ridge()}}.
+\code{scale = TRUE}, go to \code{\link[=pcr]{pcr()}} or \code{\link[=ridge]{ridge()}}. \code{varImp()} gives the size of each slope for one
+standard deviation of its predictor, and \code{trainControl(trim = TRUE)} applies \code{\link[=drop_data]{drop_data()}}.
 }
 \details{
 For tidymodels, pcridge adds the engine \code{"pcridge"} to \code{parsnip::linear_reg()} and

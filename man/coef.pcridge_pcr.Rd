@@ -42,7 +42,8 @@
 \item{intercept}{Logical: put the intercept first? It is ignored with \code{comps}.}
 
 \item{units}{String. \code{"scaled"}, as in pls, gives slopes on the predictors divided by
-\code{object$scale}; \code{"original"} gives the equation in the predictors' own units.}
+\code{object$scale}, but not centred; \code{"original"} gives the equation in the predictors' own units.
+The intercept is the same in both.}
 
 \item{...}{Not used.}
 

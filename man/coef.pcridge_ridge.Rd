@@ -28,7 +28,7 @@
 
 \method{residuals}{pcridge_ridge}(object, s = NULL, ...)
 
-\method{deviance}{pcridge_ridge}(object, ...)
+\method{deviance}{pcridge_ridge}(object, s = NULL, ...)
 
 \method{coef}{pcridge_cv}(object, s = "lambda.1se", ...)
 
@@ -44,10 +44,12 @@
 \item{s}{Numeric vector: the penalties, in the units of the fit's \code{lambda}, by default all of
 them. For a validated fit also \code{"lambda.min"} or the default, \code{"lambda.1se"}.}
 
-\item{units}{String: \code{"original"}, or \code{"scaled"} for the slopes of the standardised predictors.}
+\item{units}{String: \code{"original"}, or \code{"scaled"} for the slopes on the predictors divided by
+\code{object$scale}, but not centred. As in PCR, the intercept is the same in both.}
 
-\item{...}{For a validated fit, the arguments of the path's method. glmnet's \code{exact}, and the
-data that it would need, are accepted and have no effect.}
+\item{...}{For a validated fit, the arguments of the path's method. For a fit without rows, the
+\code{x}, \code{y}, \code{weights} and \code{offset} that it was fitted to, as for glmnet's \code{exact = TRUE}; \code{x} is
+the \code{data} of a formula fit. \code{exact} itself and \code{penalty.factor} are accepted, and not needed.}
 
 \item{newx, newdata}{Matrix, data frame, sparse matrix or named vector: the rows to predict,
 under either name. Columns are matched by name if both sides have names. By default, the rows
@@ -63,10 +65,11 @@ that were fitted.}
 \code{coef()} gives a matrix with the intercept first and a column for each penalty, or a list
 of them for several responses or classes. \code{predict()}, \code{fitted()} and \code{residuals()} give a
 matrix of rows by penalties, or an array of rows by responses by penalties; residuals are
-observed minus fitted means. \code{deviance()} gives one number for each of the fit's penalties.
+observed minus fitted means. \code{deviance()} gives one number for each penalty.
 }
 \description{
-A penalty that is not on the fit's grid is solved exactly, from the data that the fit keeps.
+A penalty that is not on the fit's grid is solved exactly. A reloaded fit has no rows: it
+interpolates between its penalties where that is good to 1e-8, and otherwise needs \code{x} and \code{y}.
 }
 \examples{
 cv <- cv.ridge(R ~ ., data = crime)

@@ -25,7 +25,8 @@ moments(
 \item{...}{For \code{c()}, summaries of the same formula. The first must be one; later ones may be
 \code{NULL}.}
 
-\item{formula}{Formula. One without a response serves only \code{pca()}.}
+\item{formula}{Formula, all of whose variables are columns of the data. One without a response
+serves only \code{pca()}.}
 
 \item{data}{Data frame; or a \code{DBIResult} from \code{DBI::dbSendQuery()}, which is fetched to its end;
 or, with \code{read}, a vector or list of parts, such as file names.}

@@ -47,7 +47,8 @@ pca(...)
 
 \item{retx}{Logical: keep the scores?}
 
-\item{center}{Logical: centre the columns? Or, for dense data, a numeric vector to subtract.}
+\item{center}{Logical: centre the columns? Or, for dense data, a numeric vector to subtract.
+Like \code{scale.}, it is matched by name if it has names.}
 
 \item{scale.}{Logical: scale the columns to unit variance? Or a numeric vector of divisors.}
 
@@ -66,8 +67,13 @@ A list of class \code{c("pcridge_pca", "prcomp")} with the components' standard 
 \code{total_variance}, of which \code{summary()} gives shares. \code{predict()} gives scores.
 }
 \description{
-The arguments and the result are those of \code{\link[stats:prcomp]{stats::prcomp()}}. With \code{rank.}, only those components
-are computed. Components stop at the rank of the data, and each has its largest loading positive.
+The arguments and the result are those of \code{\link[stats:prcomp]{stats::prcomp()}}. With \code{rank.}, only those loadings
+and scores are computed. Components stop at the rank of the data, and each has its largest loading
+positive.
+}
+\details{
+\code{sdev} is as long as \code{prcomp()}'s, with zeros beyond the rank. When both the rows and the columns
+number over 500, those beyond \code{rank.} are \code{NA} unless they cost little to find.
 }
 \examples{
 components <- pca(crime[-1], scale. = TRUE, rank. = 4)

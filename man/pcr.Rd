@@ -72,7 +72,8 @@ response and \code{offset()} terms.}
 
 \item{offset}{Numeric vector or matrix: a known part of the response.}
 
-\item{model}{Logical: keep the model frame in the fit?}
+\item{model}{Logical: keep the model frame in the fit? Its scores and residuals give back the
+data even so; \code{\link[=drop_data]{drop_data()}} removes them.}
 
 \item{x}{Numeric matrix, data frame, sparse matrix or \code{\link[=moments]{moments()}}: the predictors. Factors are
 coded as in a formula. With a formula, a logical: keep the model matrix as \verb{$x}?}
@@ -86,7 +87,7 @@ coded as in a formula. With a formula, a logical: keep the model matrix as \verb
 \item{stratify}{Vector: a category or number for each row, which the folds are to balance.}
 
 \item{scale}{Logical: divide each predictor by its standard deviation? Or a numeric vector of
-fixed divisors.}
+fixed divisors, matched by name if it has names.}
 
 \item{center}{Logical: centre the predictors and the responses?}
 

@@ -38,10 +38,9 @@ used add \code{"pcridge_error_folds"}, a question that needs rows which the fit 
 
 \section{Saved fits}{
 
-Fits and \code{\link[=moments]{moments()}} are plain lists with a \code{format_version}, and later releases read them. A
-\code{\link[=ridge]{ridge()}} fit holds its \code{x} and \code{y}, so that it can answer at any penalty, and a \code{\link[=pcr]{pcr()}} fit
-holds them unless \code{model = FALSE}: saving such a fit saves the data. A fit from \code{\link[=moments]{moments()}}
-holds only summaries.
+Fits and \code{\link[=moments]{moments()}} are lists with a \code{format_version}, and later releases read them. A saved
+ridge fit holds no rows. PCR and PCA fits do, as pls's and \code{prcomp()}'s do, even with
+\code{model = FALSE}: see \code{\link[=drop_data]{drop_data()}}.
 }
 
 \author{

@@ -23,7 +23,10 @@ predplot(
   nRows = NULL,
   line = TRUE,
   labels = NULL,
-  ...
+  ...,
+  line.col = NULL,
+  line.lty = 1L,
+  line.lwd = 1
 )
 
 coefplot(
@@ -45,7 +48,8 @@ coefplot(
 
 \item{plottype}{String: which plot to draw.}
 
-\item{...}{For \code{plot()}, the arguments of the chosen plot. Otherwise graphical parameters.}
+\item{...}{For \code{plot()}, the arguments of the chosen plot. Otherwise graphical parameters,
+and \code{pretty.xlabels = FALSE} to mark every predictor.}
 
 \item{ncomp}{Integer vector: the numbers of components.}
 
@@ -62,6 +66,8 @@ if there is one, else cross-validation, else the training rows.}
 
 \item{labels}{Vector of labels for the points or the predictors, or \code{"names"} or \code{"numbers"}. For
 predictors, the numbers are those in their names, such as wavelengths.}
+
+\item{line.col, line.lty, line.lwd}{Graphical parameters of that line.}
 
 \item{comps}{Integer vector: single components, whose contributions are drawn.}
 

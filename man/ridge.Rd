@@ -55,7 +55,8 @@ ridge(...)
   groups = NULL,
   nrep = 1L,
   stratify = NULL,
-  splits = NULL
+  splits = NULL,
+  keep_data = FALSE
 )
 
 cv.ridge(...)
@@ -102,7 +103,9 @@ the intercept.}
 coded as in a formula.}
 
 \item{y}{The response: a numeric vector or matrix; or, for classes, a factor or a matrix with
-one column of counts or proportions for each class. The second of two classes is modelled.}
+one column of counts or proportions for each class. The second of two classes is modelled,
+except that \code{binomial()}, as in \code{glm()}, models the first of two columns. Either takes a vector
+of proportions, with the trials as \code{weights}.}
 
 \item{family}{String: \code{"gaussian"}, \code{"mgaussian"} (the default for several responses),
 \code{"binomial"}, \code{"multinomial"} or \code{"poisson"}. Or one of \code{gaussian()}, \code{binomial()} and
@@ -119,10 +122,12 @@ one column of counts or proportions for each class. The second of two classes is
 \item{standardize}{Logical: penalise the slopes of standardised predictors? Coefficients are
 reported in the original units either way.}
 
-\item{exclude}{Integer, logical or character vector: predictors whose slopes stay zero.}
+\item{exclude}{Integer, logical or character vector: predictors, or terms, whose slopes stay
+zero.}
 
 \item{penalty.factor}{Numeric vector: each predictor's relative penalty. Zero leaves it
-unpenalised and \code{Inf} excludes it.}
+unpenalised and \code{Inf} excludes it. Names are matched to predictors, or to terms, which cover
+all their columns.}
 
 \item{lambda.units}{String: \code{"glmnet"} or \code{"textbook"}.}
 
@@ -158,11 +163,13 @@ smaller. Or a list of each fold's row numbers, as from \code{\link[=cvsegments]{
 \item{nrep}{Integer: each \code{nrep} consecutive rows are replicates, and form one of the \code{groups}.}
 
 \item{splits}{List of \code{list(train =, test =)} row numbers, or an \code{rset} of the rsample package.}
+
+\item{keep_data}{Logical: save the rows with the fit, so that it can do everything when reloaded?}
 }
 \value{
 Without validation, a list of class \code{"pcridge_ridge"} with the penalties \code{lambda}, the
 intercepts \code{a0}, the matrix of slopes \code{beta} (a list of them for several responses or
-classes), \code{dev.ratio}, \code{nulldev} and \code{nobs}.
+classes), \code{dev.ratio}, \code{nulldev}, \code{nobs} and the standard deviations \code{scale}.
 
 With validation, a list of class \code{"pcridge_cv"} with \code{lambda}, the mean loss \code{cvm}, its
 standard error \code{cvsd} (zero for GCV), \code{cvup}, \code{cvlo}, the best penalty \code{lambda.min}, the
@@ -173,20 +180,21 @@ largest within one standard error of it \code{lambda.1se}, their \code{index}, a
 Fits a path of ridge regressions, for numeric responses, classes or counts. The arguments and
 the result are those of \code{glmnet(alpha = 0)} and \code{cv.glmnet(alpha = 0)}, and the same seed draws
 the same folds. The fits are exact, and \link[=coef.pcridge_ridge]{coef()} and \code{predict()} solve any
-other penalty exactly too. To do so the fit keeps \code{x} and \code{y}: saving it saves the data.
+other penalty exactly too. A saved fit holds no rows: see \code{\link[=drop_data]{drop_data()}}.
 }
 \section{The penalty}{
 
 Each fit minimises
 \deqn{\mathrm{deviance} + k \sum_j v_j s_j^2 \beta_j^2,}{deviance + k sum(v s^2 beta^2),}
 where the Gaussian deviance is the weighted residual sum of squares, \eqn{s_j} is the standard
-deviation of column \eqn{j} (or 1 without \code{standardize}), and \eqn{v} is \code{penalty.factor} scaled
-to average 1. Standard deviations divide by the total weight \eqn{W}.
+deviation of column \eqn{j} (or 1 without \code{standardize}), and \eqn{v} is \code{penalty.factor}.
+Standard deviations divide by the total weight \eqn{W}.
 
 In glmnet's units \eqn{k = W \lambda}, except that \code{family = "gaussian"} also divides by the
-standard deviation of the response; each fold uses its own. In textbook units \eqn{k = \lambda}
-in every fold, as in \code{MASS::lm.ridge()}. At \code{lambda = 0} the fit is unpenalised, and of minimum
-norm if the predictors are collinear.
+standard deviation of the response; each fold uses its own. The factors \eqn{v} are rescaled to
+average 1. In textbook units \eqn{k = \lambda} in every fold, as in \code{MASS::lm.ridge()}, and the
+factors are as given. At \code{lambda = 0} the fit is unpenalised, and of minimum norm if the
+predictors are collinear.
 
 The default grid runs from a nearly null fit to a nearly unpenalised one. For classes and counts
 it stops before the fit saturates, at 99.9\% of the deviance or, for large counts, more. On very

@@ -24,13 +24,15 @@
 }
 \value{
 \code{summary()} gives a list whose \code{table} is a data frame with a row for each penalty, or
-for the two that validation chose. Its columns are glmnet's \code{lambda}, the textbook \code{k}, \code{df},
-the percentage of \code{deviance} explained and, if validated, the \code{measure} and its \code{se}.
+for the two that validation chose. Its columns are the fit's own \code{lambda}, the textbook \code{k}
+(and for a textbook fit \code{glmnet}'s equivalent), \code{df}, the percentage of \code{deviance} explained
+and, if validated, the \code{measure} and its \code{se}.
 }
 \description{
 Shows each penalty in both its units, with the effective degrees of freedom
 \eqn{\sum d^2 / (d^2 + k)} plus the intercept and unpenalised columns. These are omitted for
-classes and counts, and when both the rows and the predictors number over 5,000.
+classes and counts, when both the rows and the predictors number over 5,000, and for a reloaded
+fit that was solved without its spectrum.
 }
 \examples{
 summary(ridge(R ~ ., data = crime, lambda = c(0, 1, 10, 100)))

@@ -16,19 +16,26 @@
 \alias{augment.pcridge_pca}
 \title{Fits as data frames}
 \usage{
-tidy.pcridge_pcr(x, ncomp = x$ncomp, ...)
+tidy.pcridge_pcr(x, ncomp = x$ncomp, ..., units = "original")
 
 glance.pcridge_pcr(x, ncomp = x$ncomp, ...)
 
 augment.pcridge_pcr(x, data = NULL, newdata = NULL, ncomp = x$ncomp, ...)
 
-tidy.pcridge_ridge(x, s = NULL, ...)
+tidy.pcridge_ridge(
+  x,
+  s = penalty,
+  ...,
+  penalty = NULL,
+  units = "original",
+  return_zeros = TRUE
+)
 
 glance.pcridge_ridge(x, ...)
 
 augment.pcridge_ridge(x, data = NULL, newdata = NULL, s = NULL, ...)
 
-tidy.pcridge_cv(x, s = NULL, ...)
+tidy.pcridge_cv(x, s = penalty, ..., penalty = NULL)
 
 glance.pcridge_cv(x, ...)
 
@@ -47,12 +54,18 @@ augment.pcridge_pca(x, data = NULL, newdata = NULL, ...)
 
 \item{...}{Not used.}
 
+\item{units}{String: \code{"original"} or \code{"scaled"}, as in \code{coef()}.}
+
 \item{data}{Data frame: the rows that were fitted, if their columns are wanted.}
 
 \item{newdata}{Data frame: other rows to predict.}
 
 \item{s}{Number or string: the penalty, as in \link[=coef.pcridge_ridge]{coef()}. \code{augment()} needs
 one.}
+
+\item{penalty}{The same as \code{s}, under tidymodels' name.}
+
+\item{return_zeros}{Logical: keep the rows of slopes that are zero?}
 
 \item{matrix}{String: \code{"scores"}, \code{"loadings"} or \code{"eigenvalues"}, or one of broom's synonyms.}
 }
@@ -68,7 +81,7 @@ with \code{.fittedPC1} and so on.
 }
 \description{
 Methods for \code{tidy()}, \code{glance()} and \code{augment()} of the generics and broom packages, with broom's
-column names. Coefficients are in the predictors' original units.
+column names.
 }
 \examples{
 \dontshow{if (requireNamespace("generics", quietly = TRUE)) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}

@@ -12,12 +12,15 @@ Rcpp::Rostream<true>&  Rcpp::Rcout = Rcpp::Rcpp_cout_get();
 Rcpp::Rostream<false>& Rcpp::Rcerr = Rcpp::Rcpp_cerr_get();
 #endif
 
-// machine_memory
-double machine_memory();
-RcppExport SEXP _pcridge_machine_memory() {
+// core_require_memory
+SEXP core_require_memory(double doubles, const std::string& purpose, const Rcpp::List& settings);
+RcppExport SEXP _pcridge_core_require_memory(SEXP doublesSEXP, SEXP purposeSEXP, SEXP settingsSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
-    rcpp_result_gen = Rcpp::wrap(machine_memory());
+    Rcpp::traits::input_parameter< double >::type doubles(doublesSEXP);
+    Rcpp::traits::input_parameter< const std::string& >::type purpose(purposeSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_require_memory(doubles, purpose, settings));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -234,9 +237,29 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// new_handle
+SEXP new_handle(SEXP environment);
+RcppExport SEXP _pcridge_new_handle(SEXP environmentSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type environment(environmentSEXP);
+    rcpp_result_gen = Rcpp::wrap(new_handle(environment));
+    return rcpp_result_gen;
+END_RCPP
+}
+// open_handle
+SEXP open_handle(SEXP handle);
+RcppExport SEXP _pcridge_open_handle(SEXP handleSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type handle(handleSEXP);
+    rcpp_result_gen = Rcpp::wrap(open_handle(handle));
+    return rcpp_result_gen;
+END_RCPP
+}
 
 static const R_CallMethodDef CallEntries[] = {
-    {"_pcridge_machine_memory", (DL_FUNC) &_pcridge_machine_memory, 0},
+    {"_pcridge_core_require_memory", (DL_FUNC) &_pcridge_core_require_memory, 3},
     {"_pcridge_core_threads", (DL_FUNC) &_pcridge_core_threads, 1},
     {"_pcridge_core_fail_in_worker", (DL_FUNC) &_pcridge_core_fail_in_worker, 2},
     {"_pcridge_core_survey", (DL_FUNC) &_pcridge_core_survey, 3},
@@ -254,6 +277,8 @@ static const R_CallMethodDef CallEntries[] = {
     {"_pcridge_are_bare_doubles", (DL_FUNC) &_pcridge_are_bare_doubles, 1},
     {"_pcridge_numbered", (DL_FUNC) &_pcridge_numbered, 3},
     {"_pcridge_hashed_folds", (DL_FUNC) &_pcridge_hashed_folds, 2},
+    {"_pcridge_new_handle", (DL_FUNC) &_pcridge_new_handle, 1},
+    {"_pcridge_open_handle", (DL_FUNC) &_pcridge_open_handle, 1},
     {NULL, NULL, 0}
 };
 

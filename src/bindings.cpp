@@ -6,7 +6,6 @@
 #include "call.h"
 #include "convert.h"
 #include "fit/rows.h"
-#include "machine.h"
 
 namespace {
 
@@ -22,7 +21,12 @@ Rcpp::RObject with_route(Rcpp::RObject results, const pcridge::Reducer& reducer)
 }  // namespace
 
 // [[Rcpp::export(rng = false)]]
-double machine_memory() { return pcridge::physical_memory_bytes(); }
+SEXP core_require_memory(double doubles, const std::string& purpose, const Rcpp::List& settings) {
+  return Call::run(settings, [&](Call& /*call*/) {
+    pcridge::require_memory(doubles, purpose);
+    return Rcpp::RObject();
+  });
+}
 
 // [[Rcpp::export(rng = false)]]
 SEXP core_threads(const Rcpp::List& settings) {

@@ -12,8 +12,9 @@ namespace {
 
 // The settings outlive the call, and so protect the function.
 RuntimeOptions as_options(const Rcpp::List& settings) {
-  return {allowed_threads(settings["threads"]), settings["memory"], settings["vector_bits"],
-          [progress = SEXP{settings["progress"]}](double done) {
+  const double memory = settings["memory"];
+  return {allowed_threads(settings["threads"]), memory > 0 ? memory : physical_memory_bytes(),
+          settings["vector_bits"], [progress = SEXP{settings["progress"]}](double done) {
             Rcpp::checkUserInterrupt();
             const Rcpp::Function report(progress);
             report(done);
@@ -107,6 +108,7 @@ Rcpp::RObject Call::wrap(const ScalingResults& results) {
   return named_list({{"origin", wrap(results.origin)},
                      {"centre", wrap(results.centre)},
                      {"deviation", wrap(results.deviation)},
+                     {"spread", wrap(results.spread)},
                      {"constant", wrap(Vector(results.constant.cast<double>().array() + 1))},
                      {"y_centre", wrap(results.y_centre)}});
 }
@@ -115,6 +117,7 @@ Rcpp::RObject Call::wrap(const PcaResults& results) {
   return named_list({{"scaling", wrap(results.scaling)},
                      {"loadings", wrap(results.loadings)},
                      {"singular_values", wrap(results.singular_values)},
+                     {"complete", Rf_ScalarLogical(static_cast<int>(results.complete))},
                      {"x_norm", wrap(results.x_norm)},
                      {"scores", wrap(results.scores)}});
 }

@@ -39,3 +39,19 @@ Rcpp::IntegerVector hashed_folds(const Rcpp::CharacterVector& labels, int count)
   }
   return folds;
 }
+
+// A handle that keeps `environment` for as long as it lives itself, but is serialised without it:
+// R does not save a weak reference's value. The reference sits inside its own key, so that code
+// which compares or walks a fit meets only an external pointer.
+// [[Rcpp::export(rng = false)]]
+SEXP new_handle(SEXP environment) {
+  const Rcpp::RObject handle = R_MakeExternalPtr(nullptr, R_NilValue, R_NilValue);
+  R_SetExternalPtrProtected(handle, R_MakeWeakRef(handle, environment, R_NilValue, FALSE));
+  return handle;
+}
+
+// The environment, or NULL if the handle has been through serialisation or is none.
+// [[Rcpp::export(rng = false)]]
+SEXP open_handle(SEXP handle) {
+  return TYPEOF(handle) == EXTPTRSXP ? R_WeakRefValue(R_ExternalPtrProtected(handle)) : R_NilValue;
+}

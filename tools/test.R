@@ -9,12 +9,14 @@ arguments <- commandArgs(trailingOnly = TRUE)
 install_missing(c("testthat", "withr", "pls", "glmnet"))
 if ("--integrations" %in% arguments) {
   install_missing(c(
+    "bit64",
     "caret",
     "data.table",
     "DBI",
     "future",
     "generics",
     "ggplot2",
+    "haven",
     "parsnip",
     "progressr",
     "rsample",

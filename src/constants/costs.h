@@ -58,6 +58,11 @@ constexpr std::ptrdiff_t kLargestSpectrum = 1500;       // Beyond it, Krylov set
 constexpr std::ptrdiff_t kNearlySquare = 80;  // Sides within one part in this many go to the SVD.
 constexpr std::ptrdiff_t kKernelRowsPerTrainingRow = 3;  // A kernel also holds the test rows.
 
+// A few principal components come with all the singular values up to this small side, and beyond it
+// where the long side is so many times longer that forming the system took most of the time.
+constexpr std::ptrdiff_t kLargestCompleteSide = 500;
+constexpr std::ptrdiff_t kRowsPerCheapValue = 50;
+
 // Krylov runs.
 constexpr std::ptrdiff_t kFewestUsefulSteps = 60;
 constexpr std::ptrdiff_t kFirstGridSteps = 10;

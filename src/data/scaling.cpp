@@ -36,6 +36,7 @@ void describe_predictors(const Data& data, const Preprocessing& steps, const Col
   scaling.centre = steps.centre ? x.mean : Vector::Zero(columns);
   scaling.multiplier = Vector::Zero(columns);
   scaling.deviation = Vector::Ones(columns);
+  scaling.spread = x.squares.cwiseSqrt().cwiseQuotient(frame.unit) / root_weight;
   scaling.noise = Vector::Zero(columns);
   Vector norms = Vector::Zero(columns);
   std::vector<int> penalised;

@@ -47,6 +47,7 @@ struct Scaling {
   Vector centre;            // In the predictors' frame.
   Vector multiplier;        // Zero for a column that is not fitted.
   Vector deviation;         // What scaling divides by, in the user's units.
+  Vector spread;            // Each column's standard deviation, with divisor W, in the same units.
   Vector noise;             // The norm of the rounding error in each column of Z.
   double x_squares = 0;     // Over the penalised columns of Z.
   double x_unevenness = 1;  // Their largest sum of squares over their least.

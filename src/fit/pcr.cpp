@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <cmath>
 #include <optional>
 
@@ -33,7 +34,8 @@ PcaResults report_components(Decomposition& decomposition, bool with_scores, Sto
   const double gain = problem.scaling.gain;
   PcaResults results{{problem.data, problem.scaling},
                      storage.copy(loadings),
-                     components.values / gain,
+                     decomposition.all_values.value_or(components.values) / gain,
+                     decomposition.all_values.has_value(),
                      std::sqrt(problem.scaling.x_squares) / gain,
                      {}};
   if (with_scores) {
@@ -84,8 +86,17 @@ PcrResults report_regression(Decomposition& decomposition, Storage& storage) {
 }  // namespace
 
 PcaResults fit_pca(Reducer& reducer, Index count, bool with_scores, Storage& storage) {
-  require_memory(volume(reducer.data().x->cols(), count), "the loadings");
-  Decomposition decomposition(reducer, kNoFold, count);
+  const Predictors& x = *reducer.data().x;
+  require_memory(volume(x.cols(), count), "the loadings");
+  const Index side = std::min(x.rows(), x.cols());
+  const bool all = count >= std::min(x.rows() - (reducer.steps().centre ? 1 : 0), x.cols());
+  Decomposition decomposition(reducer, kNoFold, count, !all && side <= kLargestCompleteSide);
+  if (all) {
+    decomposition.all_values = decomposition.components.values;
+  } else if (!decomposition.all_values) {
+    const bool cheap = std::max(x.rows(), x.cols()) >= kRowsPerCheapValue * side;
+    decomposition.all_values = decomposition.problem->system().singular_values(cheap);
+  }
   return report_components(decomposition, with_scores, storage);
 }
 

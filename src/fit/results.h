@@ -14,9 +14,12 @@ namespace pcridge {
 struct ScalingResults {
   ScalingResults(const Data& data, const Scaling& scaling);
 
+  // The frame's origin is a value of the data, which a fit must not give away. This is the mean.
   Vector origin;
-  Vector centre;  // From the origin.
+  Vector moved;   // From the frame's origin to this one.
+  Vector centre;  // From this origin: what rounding has left.
   Vector deviation;
+  Vector spread;
   Indices constant;
   Vector y_centre;
 };
@@ -24,7 +27,8 @@ struct ScalingResults {
 struct PcaResults {
   ScalingResults scaling;
   Stored loadings;
-  Vector singular_values;
+  Vector singular_values;  // Of the components, and of all the rest if `complete`.
+  bool complete;
   double x_norm;
   std::optional<Stored> scores;
 };

@@ -54,7 +54,8 @@ void report_path(const Data& data, const LinearPath& path, RidgeResults& results
   parallel_for(width, volume(32, path.slopes.size()), [&](Index m) {
     auto slopes = results.slopes.values();
     slopes.col(m) = path.slopes.col(m).cwiseProduct(frame.unit);
-    results.intercepts[m] = results.at_origin[m] - frame.origin.dot(slopes.col(m));
+    results.at_origin[m] += results.scaling.moved.dot(slopes.col(m));
+    results.intercepts[m] = results.at_origin[m] - results.scaling.origin.dot(slopes.col(m));
   });
   // Any slope that is not finite makes its intercept so.
   if (!results.intercepts.allFinite()) {

@@ -78,6 +78,15 @@ FoldMoments summarise_folds(const Data& data) {
     fold.scatter.array().rowwise() /= unit.array().transpose();
     fold.scatter.conservativeResizeLike(Matrix::Zero(columns, columns));
   }
+  // The frame's origin is a value of the data, which moments must not give away.
+  const double weight = data.weights.sum();
+  Vector mean = Vector::Zero(columns);
+  for (const Summary& fold : moments.folds) {
+    if (fold.weight > 0) mean += fold.weight / weight * fold.mean;
+  }
+  mean += moments.origin;
+  for (Summary& fold : moments.folds) fold.mean -= mean - moments.origin;
+  moments.origin = mean;
   return moments;
 }
 

@@ -4,6 +4,7 @@
 #include <stdexcept>
 
 #include "linalg/products.h"
+#include "runtime/runtime.h"
 
 namespace pcridge {
 namespace {
@@ -193,6 +194,7 @@ Vector Family::starting_intercepts(const MatrixView& /*y*/, const VectorView& we
 std::unique_ptr<Family> make_family(const std::string& name, Index columns) {
   if (name == "binomial") return std::make_unique<Binomial>();
   if (name == "poisson") return std::make_unique<Poisson>();
+  require_memory(volume(2, columns, columns), "the contrasts of the classes");
   if (name == "multinomial") return std::make_unique<Multinomial>(columns);
   throw std::runtime_error("The family \"" + name + "\" has no likelihood.");
 }

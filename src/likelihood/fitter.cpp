@@ -5,6 +5,8 @@
 #include <limits>
 #include <utility>
 
+#include "runtime/runtime.h"
+
 namespace pcridge {
 namespace {
 
@@ -43,6 +45,8 @@ LikelihoodFitter::LikelihoodFitter(Reducer& reducer, const Family& family, Index
 
   const Index zeros = (lambda.array() == 0).count();
   const Index positive = lambda.size() > 0 ? lambda.size() - zeros : grid_size;
+  require_memory(volume(4, reducer.data().x->cols(), positive + zeros, reducer.data().y.cols()),
+                 "the coefficients");
   if (positive > 0) fit_penalised(components_are_cheaper(*reducer.data().x), positive);
   if (zeros == 0) return;
   auto unpenalised =

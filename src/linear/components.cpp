@@ -20,8 +20,12 @@ Matrix regression_path(const Components& components, Index fits) {
   return path;
 }
 
-Decomposition::Decomposition(Reducer& reducer, Index fold, Index count) {
+Decomposition::Decomposition(Reducer& reducer, Index fold, Index count, bool complete) {
   const Attempt attempt = [&](const Problem& reduced) {
+    if (complete) {
+      all_values = reduced.system().singular_values(true);
+      if (!all_values) return false;
+    }
     std::optional<Components> found = reduced.components(count);
     if (found) components = std::move(*found);
     return found.has_value();

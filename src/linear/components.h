@@ -8,10 +8,12 @@ namespace pcridge {
 
 // At most `count` components of one training set, fewer if the rank is short.
 struct Decomposition {
-  Decomposition(Reducer& reducer, Index fold, Index count);
+  // It must find all the singular values too, if they are to be `complete`.
+  Decomposition(Reducer& reducer, Index fold, Index count, bool complete = false);
 
   std::unique_ptr<Problem> problem;
   Components components;
+  std::optional<Vector> all_values;
 };
 
 // The regressions on the first 1, 2, ..., `fits` components, which stop growing at the rank.

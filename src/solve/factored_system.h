@@ -15,6 +15,7 @@ class FactoredSystem final : public System {
   std::optional<Matrix> solve(const VectorView& shifts) override;
   std::optional<SpectrumEnds> ends(bool nearly_square) override;
   std::optional<Freedom> freedom(const VectorView& shifts, bool insist) override;
+  std::optional<Vector> singular_values(bool /*insist*/) override { return all_.values; }
   std::optional<Vector> explained() override;
 
  private:

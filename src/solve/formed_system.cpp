@@ -76,4 +76,11 @@ std::optional<Freedom> FormedSystem::freedom(const VectorView& shifts, bool insi
                  shifts.cwiseProduct(reduced().tridiagonal().inverse_traces(shifts))};
 }
 
+std::optional<Vector> FormedSystem::singular_values(bool insist) {
+  if (!reduced_ && !insist) return std::nullopt;
+  const Vector values = reduced().tridiagonal().eigenvalues().head(most_rank());
+  if (!(values[most_rank() - 1] > least_reliable(values[0]))) return std::nullopt;
+  return values.cwiseSqrt();
+}
+
 }  // namespace pcridge

@@ -16,6 +16,7 @@ class FormedSystem final : public System {
   std::optional<Matrix> solve(const VectorView& shifts) override;
   std::optional<SpectrumEnds> ends(bool nearly_square) override;
   std::optional<Freedom> freedom(const VectorView& shifts, bool insist) override;
+  std::optional<Vector> singular_values(bool insist) override;
   bool iterated() const override { return !reduced_; }
 
  private:

@@ -58,6 +58,8 @@ class System {
   virtual std::optional<SpectrumEnds> ends(bool nearly_square) = 0;
   // Only if the spectrum is at hand, unless the caller will `insist`.
   virtual std::optional<Freedom> freedom(const VectorView& shifts, bool insist) = 0;
+  // All of D, on the same terms.
+  virtual std::optional<Vector> singular_values(bool /*insist*/) { return std::nullopt; }
   // c' A^-1 c, the squares that least squares explains, for each response.
   virtual std::optional<Vector> explained();
   // Did iteration give the last solution?
@@ -89,6 +91,7 @@ class EmptySystem final : public System {
   std::optional<Matrix> solve(const VectorView& shifts) override {
     return Matrix::Zero(size(), shifts.size() * rhs().cols());
   }
+  std::optional<Vector> singular_values(bool /*insist*/) override { return Vector(); }
   std::optional<SpectrumEnds> ends(bool /*nearly_square*/) override { return SpectrumEnds{}; }
   std::optional<Freedom> freedom(const VectorView& shifts, bool /*insist*/) override {
     return Freedom{0, Vector::Zero(shifts.size())};

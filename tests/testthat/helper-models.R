@@ -32,3 +32,20 @@ expect_refused <- function(pattern, ...) {
     testthat::expect_error(model(...), pattern, fixed = TRUE)
   }
 }
+
+# The routes by which the core solves all the rows while `code` runs.
+routes_taken <- function(code) {
+  routes <- character()
+  original <- run_core
+  withr::defer(utils::assignInNamespace("run_core", original, "pcridge"))
+  noting <- function(...) {
+    results <- original(...)
+    if (is.list(results)) {
+      routes <<- union(routes, attr(results$path %||% results, "route"))
+    }
+    results
+  }
+  utils::assignInNamespace("run_core", noting, "pcridge")
+  force(code)
+  routes
+}

@@ -32,13 +32,23 @@ oracle_pcr <- function(x, y, ncomp, scale = FALSE, center = TRUE, weights = NULL
 }
 
 # Each column's penalty v s^2: Inf if it is left out, 0 if it is free.
-oracle_penalties <- function(x, w, standardize, intercept, penalty.factor, exclude) {
+oracle_penalties <- function(
+  x,
+  w,
+  standardize,
+  intercept,
+  penalty.factor,
+  exclude,
+  rescale = TRUE
+) {
   factors <- if (is.null(penalty.factor)) rep(1, ncol(x)) else penalty.factor
   dropped <- is.infinite(factors) | seq_len(ncol(x)) %in% exclude
   factors[dropped] <- 1
   sd <- oracle_moments(x, w, TRUE, sum(w))$sd
   constant <- apply(x[w > 0, , drop = FALSE], 2, function(v) all(v == v[1]))
-  penalties <- factors / mean(factors) * if (standardize) ifelse(constant, 0, sd^2) else 1
+  penalties <- factors /
+    (if (rescale) mean(factors) else 1) *
+    if (standardize) ifelse(constant, 0, sd^2) else 1
   replace(penalties, dropped | (constant & (intercept | colSums(w * abs(x)) == 0)), Inf)
 }
 
@@ -56,7 +66,15 @@ oracle_ridge <- function(
 ) {
   y <- as.matrix(y) - if (is.null(offset)) 0 else offset
   w <- if (is.null(weights)) rep(1, nrow(x)) else weights
-  penalties <- oracle_penalties(x, w, standardize, intercept, penalty.factor, exclude)
+  penalties <- oracle_penalties(
+    x,
+    w,
+    standardize,
+    intercept,
+    penalty.factor,
+    exclude,
+    lambda.units == "glmnet"
+  )
   x_center <- oracle_moments(x, w, intercept, 1)$center
   y_center <- oracle_moments(y, w, intercept, 1)$center
   x <- sqrt(w) * sweep(x, 2, x_center)

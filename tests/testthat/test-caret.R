@@ -70,3 +70,20 @@ test_that("train classifies with ridge", {
     expect_close(predict(tuned, crime, type = "prob")[[nlevels(y)]], shares[, ncol(shares)])
   }
 })
+
+test_that("importance is the size of the scaled slopes, and a trimmed model still predicts", {
+  spreads <- vapply(crime[-1], sd, 0)
+  for (tuned in list(
+    train_on_folds(crime[-1], crime$R, method = caret_ridge(), tuneGrid = data.frame(lambda = 3)),
+    train_on_folds(crime[-1], crime$R, method = caret_pcr(), tuneLength = 4)
+  )) {
+    model <- tuned$finalModel
+    sizes <- abs(utils::tail(c(coef(model, units = "original")), 13)) * spreads
+    importance <- caret::varImp(tuned, scale = FALSE)$importance
+    expect_identical(rownames(importance), names(sizes))
+    expect_close(importance$Overall / sum(importance), sizes / sum(sizes))
+    expected <- predict(tuned, crime)
+    tuned$finalModel <- tuned$modelInfo$trim(model)
+    expect_close(predict(unserialize(serialize(tuned, NULL)), crime), expected)
+  }
+})

@@ -25,6 +25,14 @@ test_that("misspelt and unsupported arguments are refused by name", {
     coef(cv.ridge(x, y), lambda = 1)
     coef(ridge(x, y), s = "lambda.min")
     predict(pcr(x, y), newx = x)
+    pcr(x, y, standardize = TRUE)
+    pcr(x, y, Y.add = y)
+    ridge(x, y, scale = TRUE)
+    pca(x, ncomp = 2)
+    predict(ridge(x, y), x, newdata = x)
+    predict(ridge(x, y), newoffset = y)
+    predict(pcr(x, y), newoffset = y)
+    RMSEP(pcr(x, y), newy = y)
   })
 })
 
@@ -72,4 +80,63 @@ test_that("glmnet's and pls's ways of writing arguments work", {
   expect_identical(predict(pcr(x, y), new = x), predict(pcr(x, y), x))
   expect_error(predict(ridge(x, y), x = x[1:2, ]), "as `newx`")
   expect_identical(respnames(pcr(x, cbind(y, y^2))), c("y", "Y2"))
+})
+
+test_that("every function and method with dots refuses an argument that it does not use", {
+  local_null_device()
+  fit <- pcr(R ~ ., 3, crime, validation = "CV", jackknife = TRUE)
+  cv <- cv.ridge(R ~ ., crime)
+  objects <- list(
+    pcridge_pcr = fit,
+    pcridge_cv = cv,
+    pcridge_ridge = ridge(R ~ ., crime, lambda = 1),
+    pcridge_pca = pca(crime),
+    pcridge_moments = moments(R ~ ., crime),
+    pcridge_collinearity = collinearity(crime),
+    pcridge_comparison = compare_models(R ~ ., crime, nfolds = 2),
+    pcridge_estimates = RMSEP(fit),
+    pcridge_jacktest = jack.test(fit),
+    pcridge_scores = scores(fit),
+    pcridge_loadings = loadings(fit),
+    pcridge_pcr_summary = summary(fit),
+    pcridge_ridge_summary = summary(cv),
+    `_pcridge_ridge` = list(),
+    default = crime
+  )
+  registered <- getNamespaceInfo("pcridge", "S3methods")
+  registered <- registered[!registered[, 1] %in% c("c", "RMSEP", "MSEP", "R2"), ]
+  if (!requireNamespace("ggplot2", quietly = TRUE)) {
+    registered <- registered[registered[, 1] != "autoplot", ]
+  }
+  expect_gt(nrow(registered), 60)
+  for (i in seq_len(nrow(registered))) {
+    generic <- registered[[i, 1]]
+    class <- registered[[i, 2]]
+    first <- if (class == "formula") {
+      list(if (generic == "pca") ~. else R ~ ., data = crime)
+    } else {
+      objects[class]
+    }
+    method <- get(paste(generic, class, sep = "."), asNamespace("pcridge"))
+    expect_error(
+      do.call(method, c(unname(first[1]), first[-1], nonsense = 1)),
+      "`nonsense`",
+      label = paste(generic, class)
+    )
+  }
+  exports <- Filter(
+    function(f) "..." %in% names(formals(f))[-1],
+    mget(getNamespaceExports("pcridge"), asNamespace("pcridge"))
+  )
+  expect_gt(length(exports), 12)
+  for (name in names(exports)) {
+    expect_error(exports[[name]](fit, nonsense = 1), "`nonsense`", label = name)
+  }
+  expect_error(c(objects$pcridge_moments, nonsense = 1), "can be merged")
+  # What R itself passes on is accepted.
+  expect_output(print(objects[c(1:6, 8:13)], digits = 3, quote = FALSE), "Ridge regression")
+  expect_identical(nobs(cv, use.fallback = TRUE), 47L)
+  expect_identical(data.frame(RMSEP(fit))$validation, c(RMSEP(fit)$val))
+  expect_silent(predplot(fit, line.col = 2, font.main = 1, las = 1))
+  expect_silent(coefplot(fit, pretty.xlabels = FALSE, type = "b"))
 })

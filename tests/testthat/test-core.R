@@ -108,3 +108,12 @@ test_that("fits are silent unless progress is asked for", {
   withr::local_options(pcridge.threads = "many")
   expect_error(pca(d$x), "`options(pcridge.threads)` must be a whole number", fixed = TRUE)
 })
+
+test_that("the memory limit also holds what R allocates", {
+  withr::local_options(pcridge.memory = 1e8)
+  x <- cbind(sin(1:40000), cos(1:40000))
+  expect_error(ridge(x, gl(20000, 2), "multinomial"), "a column for each class takes")
+  wide <- pcr(simulate_data(6, 5000)$x, 1:6, 1, validation = "LOO", jackknife = TRUE)
+  expect_error(vcov(wide), "the covariances")
+  expect_error(var.jack(wide, covariance = TRUE), "the covariances")
+})

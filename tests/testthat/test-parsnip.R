@@ -51,3 +51,40 @@ test_that("tune_grid gives the package's own fold errors, from one fit for each 
   )
   expect_close(tuned(parsnip::logistic_reg, S ~ ., "roc_auc"), colMeans(fold_errors(cv)))
 })
+
+test_that("the engine takes unused levels and several responses, and refuses a wrong type", {
+  skip_if_not_installed("parsnip")
+  engine <- function(model, ...) parsnip::set_engine(model(penalty = 1), "pcridge", ...)
+  fit <- parsnip::fit(engine(parsnip::linear_reg), R ~ ., states)
+  expect_close(
+    generics::tidy(fit, penalty = 300)$estimate,
+    coef(ridge(R ~ ., states, lambda = 300))
+  )
+  expect_error(parsnip::multi_predict(fit, states, type = "prob"), "`type` must be")
+  expect_close(predict(unserialize(serialize(fit, NULL)), states)$.pred, predict(fit, states)$.pred)
+
+  own <- predict(ridge(cbind(R, X) ~ ., states, lambda = 1), states)
+  for (model in list(
+    engine(parsnip::linear_reg),
+    engine(parsnip::linear_reg, family = "mgaussian")
+  )) {
+    fit <- parsnip::fit(model, cbind(R, X) ~ ., states)
+    expect_close(as.matrix(predict(fit, states)[c(".pred_R", ".pred_X")]), own)
+    expect_close(parsnip::multi_predict(fit, states[1:2, ])$.pred[[2]]$.pred_X, own[2, 2, 1])
+  }
+
+  unused <- transform(states, S = factor(S, c("west", "north", "south")))
+  fit <- suppressWarnings(parsnip::fit(engine(parsnip::logistic_reg), S ~ ., unused))
+  south <- predict(ridge(S ~ ., states, family = "binomial", lambda = 1), states, type = "response")
+  expected <- cbind(0, 1 - south, south)
+  expect_equal(
+    as.matrix(suppressWarnings(predict(fit, unused, type = "prob"))),
+    expected,
+    ignore_attr = TRUE
+  )
+  expect_equal(
+    unlist(parsnip::multi_predict(fit, unused[3, ], "prob")$.pred[[1]][-1]),
+    expected[3, ],
+    ignore_attr = TRUE
+  )
+})

@@ -9,13 +9,18 @@ test_that("components agree with prcomp under every option", {
     for (options in cases) {
       ours <- do.call(pca, c(list(x), options))
       theirs <- do.call(prcomp, c(list(x), options))
-      kept <- seq_along(ours$sdev)
+      kept <- seq_len(ncol(ours$rotation))
       expect_length(kept, options$rank. %||% min(shape[1] - isTRUE(options$center), shape[2]))
       expect_close_up_to_sign(ours$rotation, theirs$rotation[, kept])
       expect_close_up_to_sign(ours$x, theirs$x[, kept])
       expect_close_up_to_sign(predict(ours, x[1:5, ]), predict(theirs, x[1:5, ])[, kept])
       expect_equal(ours[c("center", "scale")], theirs[c("center", "scale")], ignore_attr = TRUE)
-      expect_equal(summary(ours)$importance, summary(theirs)$importance[, kept], tolerance = 1e-8)
+      expect_equal(
+        unname(summary(ours)$importance),
+        unname(summary(theirs)$importance),
+        tolerance = 1e-8
+      )
+      expect_close(ours$sdev, theirs$sdev)
     }
   }
 })
@@ -49,18 +54,18 @@ test_that("the many tied eigenvalues of balanced factors give orthogonal compone
   for (levels in list(c(250, 10), c(300, 10), c(260, 7))) {
     x <- model.matrix(~ a + b - 1, expand.grid(a = gl(levels[1], 1), b = gl(levels[2], 1)))
     fit <- pca(x, rank. = 30)
-    expect_close(fit$sdev^2, eigen(cov(x), only.values = TRUE)$values[1:30])
+    expect_close(fit$sdev^2, eigen(cov(x), only.values = TRUE)$values)
     expect_close(crossprod(fit$rotation), diag(30))
   }
 })
 
 test_that("a few components of nearly square data, found without cross-products, are exact", {
-  d <- simulate_data(420, 380)
+  d <- simulate_data(530, 505)
   for (x in list(
     d$x + 1e4,
     t(d$x),
     d$x * 1e150,
-    withr::with_seed(1, matrix(rnorm(420 * 380), 420))
+    withr::with_seed(1, matrix(rnorm(530 * 505), 530))
   )) {
     for (options in combinations(center = c(TRUE, FALSE), scale. = c(TRUE, FALSE))) {
       arguments <- c(list(x, rank. = 3), options)
@@ -95,4 +100,19 @@ test_that("all components are orthogonal eigenvectors, however the eigenvalues c
 
 test_that("a tol that leaves no component is refused", {
   expect_error(pca(crime, tol = 1), "`tol` is 1, which would drop every component", fixed = TRUE)
+})
+
+test_that("sdev is as long as prcomp's, and missing only where the rest would cost much", {
+  singular <- simulate_data(40, 6)$x[, c(1:6, 1)]
+  expect_equal(pca(singular, rank. = 2)$sdev, c(prcomp(singular)$sdev[1:6], 0))
+  expect_equal(pca(USArrests, tol = 0.1)$sdev, prcomp(USArrests, tol = 0.1)$sdev)
+  steep <- with_spectrum(60, 10, 10^-(0:9))
+  expect_close(t(pca(steep$x, rank. = 1)$sdev[1:7] * sqrt(59)), t(steep$d[1:7]))
+  square <- pca(simulate_data(600, 520)$x, rank. = 2)
+  expect_identical(is.na(square$sdev), 1:520 > 2)
+  expect_length(explvar(square), 2)
+  expect_output(print(summary(square)), "first k=2 (out of 520)", fixed = TRUE)
+  skip_if_not_installed("Matrix")
+  x <- simulate_sparse(3000, 400, 0.01)$x
+  expect_close(pca(x, rank. = 2)$sdev, sqrt(eigen(cov(as.matrix(x)), TRUE, TRUE)$values))
 })

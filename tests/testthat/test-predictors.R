@@ -192,7 +192,7 @@ test_that("components stop at the rank", {
   for (shift in c(0, 1e6)) {
     summed <- cbind(d$x + shift, sum = (d$x[, 1] + shift) + (d$x[, 2] + shift))
     expect_identical(expect_silent(pcr(summed, y, validation = "CV"))$ncomp, 4L)
-    expect_length(pca(summed)$sdev, 4)
+    expect_identical(ncol(pca(summed)$rotation), 4L)
     expect_close(fitted(ridge(summed, y, lambda = 0)), fitted(lm(y ~ d$x)))
   }
   expect_pinned(pcr(summed, y, 5), "pcridge_warning")

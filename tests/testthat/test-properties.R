@@ -73,23 +73,6 @@ test_that("a held-out response never changes its own prediction", {
   }
 })
 
-# The routes by which the core solves all the rows while `code` runs.
-routes_taken <- function(code) {
-  routes <- character()
-  original <- run_core
-  withr::defer(utils::assignInNamespace("run_core", original, "pcridge"))
-  noting <- function(...) {
-    results <- original(...)
-    if (is.list(results)) {
-      routes <<- union(routes, attr(results$path %||% results, "route"))
-    }
-    results
-  }
-  utils::assignInNamespace("run_core", noting, "pcridge")
-  force(code)
-  routes
-}
-
 every_route <- function() {
   fits <- lapply(list(c(6000, 40), c(30000, 20), c(900, 300), c(90, 3000)), function(shape) {
     d <- simulate_data(shape[1], shape[2])
@@ -101,13 +84,13 @@ every_route <- function() {
       cv.ridge(d$x, d$y > 0, family = "binomial", lambda = c(1, 0.1), foldid = d$foldid)$cvm
     )
   })
-  square <- simulate_data(500, 500)
+  square <- simulate_data(520, 520)
   fits$square <- c(pca(square$x)$sdev, pca(square$x, rank. = 2)$x, ridge(square$x, square$y)$beta)
   if (requireNamespace("Matrix", quietly = TRUE)) {
     d <- simulate_sparse(6000, 1500, 0.02)
     fits$sparse <- c(
       cv.ridge(d$x, d$y, lambda = 1, foldid = d$foldid)$cvm,
-      pca(d$x, rank. = 2)$sdev
+      pca(d$x, rank. = 2)$sdev[1:2]
     )
   }
   fits

@@ -126,7 +126,7 @@ test_that("large sparse data, solved without cross-products, equal the dense res
     )
     sparse <- do.call(cv.ridge, c(list(d$x), options))
     dense <- do.call(cv.ridge, c(list(as.matrix(d$x)), options))
-    expect_null(sparse$glmnet.fit$training$summary)
+    expect_identical(routes_taken(do.call(ridge, c(list(d$x), options))), "implicit")
     expect_close(sparse$glmnet.fit$beta, dense$glmnet.fit$beta)
     expect_close(sparse$cvm, dense$cvm)
     expect_close(predict(sparse, d$x[1:50, ], s = 1), predict(dense, as.matrix(d$x[1:50, ]), s = 1))

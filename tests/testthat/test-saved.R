@@ -38,7 +38,7 @@ test_that("objects of every kind in format 1 give the numbers that they gave", {
 })
 
 test_that("saved fits answer identically in a new process", {
-  fits <- make_fits()
+  fits <- make_fits(keep_data = TRUE)
   file <- withr::local_tempfile()
   saveRDS(list(fits = fits, expected = answers(fits)), file)
   output <- run_in_new_process(
@@ -62,7 +62,7 @@ test_that("a fit saves what its formula needs of the caller's frame, and nothing
     expect_lt(length(serialize(fit_inside(model), NULL)), 1e5)
   }
   restored <- unserialize(serialize(fit_inside(ridge), NULL))
-  expect_close(predict(restored, crime, s = 0), fitted(lm(R ~ I(Ed^2) + Ex0, crime)))
+  expect_close(predict(restored, crime, s = 0, x = crime), fitted(lm(R ~ I(Ed^2) + Ex0, crime)))
 })
 
 test_that("changing a data.table in place does not change a fit that was made from it", {

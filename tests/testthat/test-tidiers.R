@@ -18,7 +18,7 @@ test_that("tidy gives coefficients in original units", {
     subset(generics::tidy(classes), class == "virginica")$estimate,
     c(coef(classes)$virginica)
   )
-  expect_equal(generics::tidy(components, "pcs")$percent, unname(explvar(components)) / 100)
+  expect_equal(generics::tidy(components, "pcs")$percent, prcomp(crime, scale. = TRUE)$sdev^2 / 14)
   expect_equal(
     subset(generics::tidy(components, "rotation"), column == "Ed")$value,
     unname(components$rotation["Ed", ])
@@ -43,7 +43,7 @@ test_that("glance gives one row", {
     data.frame(lambda.min = cv$lambda.min, lambda.1se = cv$lambda.1se, nobs = 47L)
   )
   expect_equal(generics::glance(cv$glmnet.fit)$nulldev, 46 * var(crime$R))
-  expect_equal(generics::glance(components)$cumulative, sum(components$sdev^2) / 14)
+  expect_equal(generics::glance(components)$cumulative, sum(components$sdev[1:3]^2) / 14)
 })
 
 test_that("augment adds fitted values and residuals to the right rows", {
@@ -75,4 +75,30 @@ test_that("autoplot draws the fit's own figures", {
   expect_close(sort(drawn(cv$glmnet.fit)$y), sort(cv$glmnet.fit$beta))
   expect_close(drawn(components)$y, components$x[, 2])
   expect_length(unique(drawn(pcr(cbind(R, X) ~ ., 2, crime))$PANEL), 2)
+})
+
+test_that("the tidiers and autoplot honour their arguments", {
+  skip_if_not_installed("generics")
+  expect_close(generics::tidy(cv, penalty = 300)$estimate, coef(cv, s = 300))
+  expect_close(
+    generics::tidy(cv$glmnet.fit, penalty = 3, units = "scaled")$estimate,
+    coef(cv, 3, units = "scaled")
+  )
+  expect_close(generics::tidy(fit, units = "scaled")$estimate, coef(fit, intercept = TRUE))
+  expect_close(deviance(cv, s = "lambda.min"), sum(residuals(cv, s = "lambda.min")^2))
+  expect_close(deviance(cv, s = c(0, 5)), colSums(residuals(cv, s = c(0, 5))^2))
+  skip_if_not_installed("ggplot2")
+  for (plot in list(
+    ggplot2::autoplot(components, x = 2, y = 3, colour = "S", data = crime),
+    ggplot2::autoplot(components, 2:3, color = factor(crime$S))
+  )) {
+    drawn <- ggplot2::layer_data(plot)
+    expect_close(cbind(drawn$x, drawn$y), components$x[, 2:3])
+    expect_identical(drawn$colour == drawn$colour[1], crime$S == crime$S[1])
+  }
+  expect_identical(
+    ggplot2::layer_data(ggplot2::autoplot(components, colour = "red"))$colour[1],
+    "red"
+  )
+  expect_error(ggplot2::autoplot(components, colour = "S"), "nor a column of `data`")
 })

@@ -1,0 +1,185 @@
+#' Remove the rows from a fit
+#'
+#' Strips a fit of every value that belongs to a row, so that it can be shared. It still predicts,
+#' prints, summarises and shows its validated errors.
+#'
+#' PCR and PCA fits hold rows, as pls's and `prcomp()`'s do: their scores and residuals give back the
+#' data. A ridge fit uses its rows in the R process that made it, but is saved without them, or their
+#' cross-products, unless it was made with `keep_data = TRUE`. The same goes for one that comes back
+#' from a parallel worker. Only `keep = TRUE` adds held-out predictions.
+#'
+#' Without rows, a ridge fit answers at its own penalties, and between them where interpolation is
+#' good to 1e-8, as it is on a default grid of data in like units. For other penalties, give
+#' [coef()][coef.pcridge_ridge()] or `predict()` the `x` and `y` again. Fitted values, residuals, and
+#' the errors of folds of under three rows need the whole fit.
+#'
+#' What remains are means, spreads, coefficients, loadings, the levels of factors, and the constants
+#' and functions that the formula's terms use. With more predictors than rows, coefficients and
+#' loadings are combinations of the rows, as in any linear model.
+#'
+#' @param object A fit from [pcr()], [ridge()], [cv.ridge()] or [pca()].
+#' @return `object`, without its rows.
+#' @examples
+#' fit <- drop_data(pcr(R ~ ., data = crime, scale = TRUE, validation = "CV"))
+#' predict(fit, crime[1:2, ], ncomp = 4)
+#'
+#' reloaded <- unserialize(serialize(ridge(R ~ ., data = crime), NULL))
+#' predict(reloaded, crime[1:2, ], s = 4)
+#' predict(reloaded, crime[1:2, ], s = 0, x = crime)
+#' @export
+drop_data <- function(object) {
+  if (!inherits(object, c("pcridge_pcr", "pcridge_pca", "pcridge_ridge", "pcridge_cv"))) {
+    abort(
+      "`object` must be a fit from `pcr()`, `ridge()`, `cv.ridge()` or `pca()`, but it is %s.",
+      describe(object)
+    )
+  }
+  object <- in_current_format(object)
+  if (inherits(object, "pcridge_cv")) {
+    object$glmnet.fit <- drop_data(object$glmnet.fit)
+    object[c("fit.preval", "foldid", "rows", if (has_small_folds(object)) "fold_errors")] <- list(
+      NULL
+    )
+  } else if (inherits(object, "pcridge_ridge")) {
+    object[c("training", "held", "na.action")] <- list(NULL)
+  } else {
+    by_row <- c(
+      "scores",
+      "fitted.values",
+      "residuals",
+      "model",
+      "x",
+      "y",
+      "weights",
+      "offset",
+      "selection",
+      "na.action"
+    )
+    object[intersect(by_row, names(object))] <- list(NULL)
+    object$validation <- without_held_out(object$validation)
+  }
+  if (!is.null(object$call)) {
+    object$call <- without_values(object$call)
+  }
+  object$stripped <- TRUE
+  object
+}
+
+without_held_out <- function(validation) {
+  if (is.null(validation)) {
+    return(NULL)
+  }
+  small <- any(lengths(validation$segments) %in% seq_len(least_shared_fold - 1L))
+  validation[c(
+    "pred",
+    "pred0",
+    "rows",
+    "groups",
+    if (small) c("fold_errors", "coefficients")
+  )] <- list(NULL)
+  validation$segments[] <- list(NULL)
+  validation$splits[] <- if (!is.null(validation$splits)) list(NULL)
+  validation
+}
+
+# What is known of a smaller fold is nearly known of its rows.
+least_shared_fold <- 3L
+
+# Format 1 does not know its least fold.
+has_small_folds <- function(cv) {
+  (cv$validation$least_fold %||% (nobs(cv) %/% max(cv$validation$folds, 1L))) < least_shared_fold
+}
+
+# Moves what belongs to the rows of a new ridge fit behind a handle, which is not saved.
+with_rows_held <- function(fit, keep_data) {
+  path <- path_of(fit)
+  held <- new.env(parent = emptyenv())
+  path$held <- new_handle(held)
+  if (!keep_data) {
+    held$training <- path$training
+    path["training"] <- list(NULL)
+    names(path$na.action) <- NULL
+  }
+  if (!inherits(fit, "pcridge_cv")) {
+    return(path)
+  }
+  if (!keep_data && has_small_folds(fit)) {
+    held$fold_errors <- fit$fold_errors
+    fit["fold_errors"] <- list(NULL)
+  }
+  fit$glmnet.fit <- path
+  fit
+}
+
+held_by <- function(path) open_handle(path$held)
+
+# The data of a path, or NULL if it has none.
+training_of <- function(path) path$training %||% held_by(path)$training
+
+require_training <- function(path, what) {
+  training <- training_of(path)
+  if (is.null(training) || isTRUE(path$blueprint$from_moments)) {
+    refuse_without_rows(path, what)
+    refuse_reloaded(path, what, FALSE)
+  }
+  training
+}
+
+refuse_reloaded <- function(path, what, takes_rows) {
+  given <- if (isTRUE(path$blueprint$from_moments)) {
+    "its moments as `x`"
+  } else if (has_formula(path)) {
+    "its data as `x`"
+  } else {
+    "its `x` and `y`"
+  }
+  refuse_rows(
+    "This fit was saved, stripped or sent between processes without its rows, which are needed for %s. %sit with `keep_data = TRUE`.",
+    what,
+    if (takes_rows) paste0("Give `coef()` or `predict()` ", given, ", or refit ") else "Refit "
+  )
+}
+
+# A path that has no rows, with those that the user gives again.
+with_given_rows <- function(
+  path,
+  ...,
+  exact = NULL,
+  x = NULL,
+  y = NULL,
+  weights = NULL,
+  offset = NULL,
+  penalty.factor = NULL
+) {
+  refuse_unknown(...)
+  if (is.null(x) || !is.null(training_of(path))) {
+    return(path)
+  }
+  design <- if (has_formula(path) && is.list(x) && !inherits(x, "pcridge_moments")) {
+    extras <- list(weights = weights, offset = offset)
+    formula_design(formula(path), own_copy(x), stats::na.omit, extras[lengths(extras) > 0L])
+  } else {
+    any_design(x, y, weights, offset, path$spec$steps$centre)
+  }
+  design <- with_response(design, family_of(path))
+  same <- design$p == path$dim[1L] &&
+    weighted_rows(design) == path$nobs &&
+    ncol(design$y) == length(path$responses)
+  if (same) {
+    path$training <- ridge_training(design, path$spec)
+    middle <- ceiling(length(path$lambda) / 2)
+    same <- isTRUE(all.equal(
+      lapply(solved_fits(path, path$training, path$lambda[middle]), c),
+      lapply(stored_fits(path, middle), c),
+      tolerance = 1e-7,
+      check.attributes = FALSE
+    ))
+  }
+  if (!same) {
+    refuse_rows(
+      "`x`, `y`, `weights` and `offset` do not give this fit. They must be just those that it was fitted to."
+    )
+  }
+  path$stripped <- NULL
+  path
+}
