@@ -69,8 +69,8 @@ numbered <- function(prefix, count, first = 1L) {
     .Call(`_pcridge_numbered`, prefix, count, first)
 }
 
-hashed_folds <- function(labels, count) {
-    .Call(`_pcridge_hashed_folds`, labels, count)
+hashed <- function(labels) {
+    .Call(`_pcridge_hashed`, labels)
 }
 
 new_handle <- function(environment) {

@@ -99,6 +99,27 @@ peers_arguments <- local({
       "keep",
       "grouped"
     ),
+    advice(
+      "Folds take `groups`, `stratify`, `nfolds` and `splits`.",
+      "group",
+      "strata",
+      "v",
+      "folds",
+      "resamples"
+    ),
+    advice(
+      "Residuals and fitted values are on the response's scale; `predict()` has other types.",
+      "type"
+    ),
+    advice("Every coefficient is given, on the scale of the link.", "complete", "exponentiate"),
+    advice("`loadings()` gives them.", "loadings"),
+    advice("Put `offset()` in the formula.", "offset"),
+    advice(
+      "Only `coef()`, `predict()` and `deviance()` of a ridge fit take its rows again.",
+      "x",
+      "y",
+      "exact"
+    ),
     advice("Only `pcr()` has it.", "jackknife"),
     advice("The Cox family is not implemented.", "cox.ties"),
     advice("The trace has a panel for each response or class.", "type.coef"),

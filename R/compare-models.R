@@ -6,8 +6,8 @@
 #' of a formula are computed once, on all the rows.
 #'
 #' The outer folds come from any way of [resampling]. The inner ones keep `groups` together. Without
-#' `groups` they keep together the folds that `foldid` or `segments` give, if there are over two.
-#' Where a split's test rows all follow its training rows, they are consecutive.
+#' `groups` they keep together the rows that your own folds or splits, if over two, never part.
+#' Where every split's test rows follow its training rows, they are consecutive.
 #'
 #' @inheritParams ridge
 #' @inheritParams pcr
@@ -114,17 +114,26 @@ compare_models.default <- function(
 # What the inner folds take from the outer ones, with labels for all the rows.
 inner_request <- function(design, request, resampling) {
   draw <- resampling$draws[[1L]]
-  own_folds <- gives_folds(request) && is.null(draw$splits) && sum(draw$weights > 0) > 2L
   in_time <- vapply(draw$splits, function(split) max(split$train) < min(split$test), NA)
+  in_time <- length(in_time) > 0L && all(in_time)
   list(
-    groups = resampling$groups %||% if (own_folds) draw$fold,
+    groups = resampling$groups,
+    alike = if (gives_folds(request) && !in_time && length(draw$weights) > 2L) {
+      treated_alike(draw, design$n)
+    },
     stratify = if (!is.null(request$stratify)) kept_labels(design, request$stratify, "stratify"),
-    type = if (length(in_time) > 0L && all(in_time)) {
-      "consecutive"
-    } else {
-      request$segment.type %||% "random"
-    }
+    type = if (in_time) "consecutive" else request$segment.type %||% "random"
   )
+}
+
+# Rows that are on the same side of every split may be replicates, and get the same label.
+treated_alike <- function(draw, n) {
+  labels <- if (is.null(draw$splits)) draw$fold else integer(n)
+  for (split in draw$splits) {
+    sides <- 2 * labels + (tabulate(split$test, n) > 0L)
+    labels <- match(sides, sides)
+  }
+  labels
 }
 
 # Columns that are constant in a training set, and components that it cannot support, are expected.
@@ -132,13 +141,20 @@ tuned_predictions <- function(design, split, inner, scale, ncomp) {
   training <- subset_design(design, split$train)
   held_out <- list(x = take_rows(design$x, split$test))
   rows <- unique(split$train)
+  groups <- (inner$groups %||% inner$alike)[rows]
+  if (length(unique(groups)) == 1L) {
+    if (!is.null(inner$groups)) {
+      refuse_folds("A training set has only one of the `groups`, but tuning needs two.")
+    }
+    groups <- NULL
+  }
   components <- suppressWarnings(pcr.default(
     training,
     ncomp = min(ncomp, training$p, weighted_rows(training) - 1L),
     scale = scale,
     validation = "CV",
     segment.type = inner$type,
-    groups = inner$groups[rows],
+    groups = groups,
     stratify = inner$stratify[rows],
     model = FALSE
   ))

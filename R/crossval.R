@@ -55,6 +55,21 @@ crossval_request <- function(object, caller, method = parent.frame()) {
   # Labels that name no column do not need the data to exist still.
   data <- tryCatch(as_data(eval(object$call$data, caller)), error = function(error) NULL)
   labels <- lapply(row_arguments(label_arguments, caller, data, method), as_labels, data)
+  named <- unlist(lapply(label_arguments, function(name) {
+    expression <- eval(call("substitute", as.name(name)), method)
+    if (is.character(expression)) expression else variable_names(expression)
+  }))
+  if (
+    any(named %in% names(data)) &&
+      !is.null(object$model) &&
+      NROW(data) == selection_of(object)$given
+  ) {
+    check_row_order(
+      data,
+      list(frame = object$model, selection = selection_of(object)),
+      "The fit's call now names"
+    )
+  }
   list2env(labels, method)
   request <- fold_request(c("CV", "LOO"), method)
   request$method <- request$method %||% "CV"

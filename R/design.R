@@ -83,6 +83,9 @@ new_design <- function(
   blueprint[c("names", "named")] <- list(names, named)
   blueprint$term_columns <- predictors$term_columns %||% blueprint$term_columns
   blueprint$y_unit <- blueprint$y_unit %||% time_units(list(y = y))$y
+  if (inherits(offset, "difftime") && inherits(y, "difftime")) {
+    units(offset) <- units(y)
+  }
   structure(
     list(
       x = predictors[["x"]], # In any form of predictors.R.

@@ -5,7 +5,8 @@
 # they are now.
 detach_terms <- function(terms, data, n) {
   local <- environment(terms) %||% globalenv()
-  variables <- attr(terms, "predvars")
+  variables <- fold_constants(attr(terms, "predvars"), names(data), local, n)
+  attr(terms, "predvars") <- variables
   names <- variable_names(variables)
   outside <- mget(setdiff(names, names(data)), local, ifnotfound = list(NULL), inherits = TRUE)
   outside <- Map(used_part, outside, names(outside), list(variables))
@@ -28,13 +29,44 @@ detach_terms <- function(terms, data, n) {
   } else {
     topenv(local)
   }
-  list(terms = terms, by_row = setdiff(names, constants))
+  list(terms = terms, by_row = setdiff(names, constants), n_given = n)
 }
 
 has_n_rows <- function(value, n) {
   (!is.function(value) && NROW(value) == n) ||
     (is.list(value) && !is.object(value) && any(vapply(value, has_n_rows, NA, n)))
 }
+
+# Replaces calls such as `mean(d$u)`, which boil other data down to a few numbers, by those numbers.
+# The `varying` names change from one use to the next.
+fold_constants <- function(code, varying, home, n) {
+  names <- if (is.call(code)) setdiff(variable_names(code), varying)
+  sizes <- vapply(
+    mget(as.character(names), home, ifnotfound = list(NULL), inherits = TRUE),
+    NROW,
+    0
+  )
+  if (
+    !any(sizes >= max(n, least_hidden_rows)) ||
+      deparse1(code[[1L]]) %in% c("function", "~", "quote")
+  ) {
+    return(code)
+  }
+  called <- setdiff(all.names(code), all.vars(code))
+  if (!any(c(variable_names(code), called) %in% c(varying, "<-", "<<-", "=", "list", "{"))) {
+    value <- tryCatch(suppressWarnings(eval(code, home)), error = function(error) NULL)
+    if (is.atomic(value) && length(value) > 0L && NROW(value) < n) {
+      return(value)
+    }
+  }
+  for (i in which(vapply(as.list(code), is.call, NA))) {
+    code[[i]] <- fold_constants(code[[i]], varying, home, n)
+  }
+  code
+}
+
+# With fewer rows than this, a vector of constants is too easily taken for them.
+least_hidden_rows <- 10L
 
 # Of a list or environment that `code` only takes named fields from, those fields.
 used_part <- function(value, name, code) {
@@ -61,9 +93,9 @@ used_part <- function(value, name, code) {
   lapply(stats::setNames(nm = unique(fields)), function(field) value[[field]])
 }
 
-# The objects of these `names` that `code` finds from `home` outside any package. Data in the
-# workspace are left there.
-users_objects <- function(names, mode, code, home, n, copies) {
+# The objects of these `names` that `code` finds from `home` outside any package. Data stay behind
+# if they are in the workspace, or if the name is not `surely` theirs.
+users_objects <- function(names, mode, code, home, n, copies, surely = names) {
   top <- topenv(home)
   found <- list()
   for (name in names) {
@@ -78,21 +110,36 @@ users_objects <- function(names, mode, code, home, n, copies) {
     ) {
       next
     }
-    value <- used_part(get(name, where, mode = mode), name, code)
-    if (!in_workspace || !has_n_rows(value, n)) {
+    value <- tryCatch(
+      used_part(get(name, where, mode = mode), name, code),
+      error = function(error) NULL
+    )
+    needed <- name %in% surely && !in_workspace
+    if (
+      needed ||
+        !(holds_rows(value, n) || is.environment(value) || (!name %in% surely && NROW(value) > n))
+    ) {
       found[name] <- list(detach_value(value, n, copies))
     }
   }
   found
 }
 
-# A function gets an environment of its own, with just what it uses. `copies` lists those made so
-# far, since functions may call each other.
+holds_rows <- function(value, n) {
+  (is.atomic(value) && NROW(value) %in% n) ||
+    (is.list(value) && any(vapply(unclass(value), holds_rows, NA, n)))
+}
+
+# A function or formula gets an environment of its own, with just what it may use. `copies` lists
+# those made so far, since functions may call each other.
 detach_value <- function(value, n, copies) {
   if (is.list(value) && !is.object(value)) {
     value[] <- lapply(value, detach_value, n, copies)
   }
-  home <- if (is.function(value) && !isS4(value)) environment(value)
+  if (inherits(value, c("pcridge_pcr", "pcridge_pca"))) {
+    return(drop_data(value))
+  }
+  home <- if (!isS4(value) && (is.function(value) || inherits(value, "formula"))) environment(value)
   if (is.null(home) || isNamespace(home)) {
     return(value)
   }
@@ -100,43 +147,93 @@ detach_value <- function(value, n, copies) {
   if (!is.na(known)) {
     return(copies$detached[[known]])
   }
-  code <- as.call(c(quote(list), formals(value), body(value)))
-  # The dots of an enclosing call cannot be copied.
-  if ("..." %in% all.names(code) && !"..." %in% names(formals(value))) {
-    return(value)
-  }
-  copy <- utils::removeSource(value)
-  environment(copy) <- new.env(parent = topenv(home))
+  copy <- if (is.function(value)) with_folded_body(value, n) else value
+  code <- as.call(c(
+    quote(list),
+    if (is.function(copy)) c(formals(copy), body(copy)) else as.list(copy)
+  ))
+  own <- if (is.function(copy)) names(formals(copy))
+  dots <- if ("..." %in% setdiff(all.names(code), own)) eval(quote(list(...)), home)
+  kept <- do.call(frame_with_dots, as.list(dots), quote = TRUE)
+  parent.env(kept) <- topenv(home)
+  environment(copy) <- kept
   copies$originals <- c(copies$originals, value)
   copies$detached <- c(copies$detached, copy)
-  free <- codetools::findGlobals(value, merge = FALSE)
-  # A local variable may start from an outer one of the same name, as in `k <- k + 1`.
-  reassigned <- Filter(
-    function(name) reads_before_assigning(body(value), name),
-    setdiff(
-      codetools::findFuncLocals(formals(value), body(value)),
-      names(formals(value))
-    )
-  )
-  list2env(
-    users_objects(c(free$variables, reassigned), "any", code, home, n, copies),
-    environment(copy)
-  )
-  list2env(users_objects(free$functions, "function", code, home, n, copies), environment(copy))
+  # A name in a branch, a formula or a string may be the outer one too.
+  surely <- if (is.function(copy)) {
+    suppressWarnings(codetools::findGlobals(copy))
+  } else {
+    all.names(code)
+  }
+  mentioned <- setdiff(c(all.names(code), strings_in(code)), c(own, "...", ""))
+  list2env(users_objects(mentioned, "any", code, home, n, copies, surely), kept)
   copy
 }
 
-# Does the first statement that mentions `name` do anything but assign it afresh, or loop over it?
-reads_before_assigning <- function(code, name) {
-  if (!is.call(code)) {
-    return(identical(code, as.name(name)))
+# Unevaluated, the dots would keep their caller's frame.
+frame_with_dots <- function(...) {
+  list(...)
+  environment()
+}
+
+with_folded_body <- function(f, n) {
+  varying <- c(names(formals(f)), codetools::findFuncLocals(formals(f), body(f)), "...")
+  copy <- utils::removeSource(f)
+  body(copy, environment(f)) <- fold_constants(body(copy), varying, environment(f), n)
+  `attributes<-`(copy, attributes(utils::removeSource(f)))
+}
+
+strings_in <- function(code) {
+  if (is.character(code)) {
+    code[nchar(code) < 100L]
+  } else if (is.call(code)) {
+    unlist(lapply(as.list(code), strings_in))
   }
-  assigns <- deparse1(code[[1L]]) %in% c("<-", "=", "for") && identical(code[[2L]], as.name(name))
-  if (assigns) {
-    return(name %in% all.names(code[[3L]]))
+}
+
+# The environments that `detach_terms()` made, starting from that of the terms.
+own_environments <- function(kept, found = list()) {
+  if (
+    !is.environment(kept) ||
+      identical(kept, topenv(kept)) ||
+      any(vapply(found, identical, NA, kept))
+  ) {
+    return(found)
   }
-  first <- Find(function(part) name %in% all.names(part), as.list(code))
-  !is.null(first) && reads_before_assigning(first, name)
+  found <- c(found, kept)
+  for (name in Filter(function(name) !bindingIsActive(name, kept), ls(kept))) {
+    if (is.function(kept[[name]])) found <- own_environments(environment(kept[[name]]), found)
+  }
+  found
+}
+
+# What the terms need may still hold the rows, as a fit of `prcomp()` does. It goes behind a handle.
+withhold_rows <- function(terms, n) {
+  for (kept in if (n[1L] >= least_hidden_rows) own_environments(environment(terms))) {
+    for (name in Filter(
+      function(name) !bindingIsActive(name, kept) && holds_rows(kept[[name]], n),
+      ls(kept)
+    )) {
+      handle <- new_handle(list2env(list(value = kept[[name]]), parent = emptyenv()))
+      rm(list = name, envir = kept)
+      makeActiveBinding(name, withheld(name, handle), kept)
+    }
+  }
+}
+
+withheld <- function(name, handle) {
+  force(name)
+  force(handle)
+  function() {
+    open_handle(handle)$value %||%
+      refuse_rows(
+        c(
+          "The formula uses `%s`, which holds rows and so was not saved. Compute the term",
+          "beforehand, or keep the rows with `keep_data = TRUE`."
+        ),
+        name
+      )
+  }
 }
 
 # The call without data, closures or environments. Short vectors of settings stay.

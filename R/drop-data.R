@@ -14,7 +14,8 @@
 #' the errors of folds of under three rows need the whole fit.
 #'
 #' What remains are means, spreads, coefficients, loadings, the levels of factors, and the constants
-#' and functions that the formula's terms use. With more predictors than rows, coefficients and
+#' and functions that the formula's terms use. If one of those has a value for each row, as a fit of
+#' `prcomp()` does, it is not saved either, and the reloaded fit cannot predict. With more predictors than rows, coefficients and
 #' loadings are combinations of the rows, as in any linear model.
 #'
 #' @param object A fit from [pcr()], [ridge()], [cv.ridge()] or [pca()].
@@ -34,7 +35,11 @@ drop_data <- function(object) {
       describe(object)
     )
   }
+  of_format_1 <- object$format_version == 1L
   object <- in_current_format(object)
+  if (of_format_1 && !is.null(object$origin)) {
+    object <- with_mean_origin(object)
+  }
   if (inherits(object, "pcridge_cv")) {
     object$glmnet.fit <- drop_data(object$glmnet.fit)
     object[c("fit.preval", "foldid", "rows", if (has_small_folds(object)) "fold_errors")] <- list(
@@ -61,8 +66,22 @@ drop_data <- function(object) {
   if (!is.null(object$call)) {
     object$call <- without_values(object$call)
   }
+  if (!is.null(object$blueprint)) {
+    withhold_rows(object$blueprint$terms, c(object$nobs, object$blueprint$n_given))
+  }
   object$stripped <- TRUE
   object
+}
+
+# In format 1 the origin is a value of each column. The mean takes its place.
+with_mean_origin <- function(fit) {
+  moved <- (fit$origin + fit$centre) - fit$origin
+  if (!is.null(fit$at_origin)) {
+    fit$at_origin <- fit$at_origin +
+      c(crossprod(moved, stored_fits(fit, seq_along(fit$lambda))$slopes))
+  }
+  fit[c("origin", "centre")] <- list(fit$origin + moved, fit$centre - moved)
+  fit
 }
 
 without_held_out <- function(validation) {
@@ -78,6 +97,7 @@ without_held_out <- function(validation) {
     if (small) c("fold_errors", "coefficients")
   )] <- list(NULL)
   validation$segments[] <- list(NULL)
+  names(validation$segments) <- NULL
   validation$splits[] <- if (!is.null(validation$splits)) list(NULL)
   validation
 }
@@ -99,6 +119,7 @@ with_rows_held <- function(fit, keep_data) {
     held$training <- path$training
     path["training"] <- list(NULL)
     names(path$na.action) <- NULL
+    withhold_rows(path$blueprint$terms, c(path$nobs, path$blueprint$n_given))
   }
   if (!inherits(fit, "pcridge_cv")) {
     return(path)
@@ -134,7 +155,7 @@ refuse_reloaded <- function(path, what, takes_rows) {
     "its `x` and `y`"
   }
   refuse_rows(
-    "This fit was saved, stripped or sent between processes without its rows, which are needed for %s. %sit with `keep_data = TRUE`.",
+    "This fit was saved, stripped or sent between processes without its rows, which are needed for %s. %sit with `keep_data = TRUE`, which `set_engine()` and `train()` pass on.",
     what,
     if (takes_rows) paste0("Give `coef()` or `predict()` ", given, ", or refit ") else "Refit "
   )
@@ -152,7 +173,17 @@ with_given_rows <- function(
   penalty.factor = NULL
 ) {
   refuse_unknown(...)
-  if (is.null(x) || !is.null(training_of(path))) {
+  if (is.null(x)) {
+    given <- names(Filter(Negate(is.null), list(y = y, weights = weights, offset = offset)))
+    refuse_unused(
+      if (length(given) > 0L) given,
+      given[1L],
+      "without `x`. New rows take `newoffset`"
+    )
+    return(path)
+  }
+  held <- training_of(path)
+  if (!is.null(held) && (has_formula(path) || NROW(x) == nrow(held$data$y))) {
     return(path)
   }
   design <- if (has_formula(path) && is.list(x) && !inherits(x, "pcridge_moments")) {
@@ -177,7 +208,7 @@ with_given_rows <- function(
   }
   if (!same) {
     refuse_rows(
-      "`x`, `y`, `weights` and `offset` do not give this fit. They must be just those that it was fitted to."
+      "`x`, `y`, `weights` and `offset` do not give this fit. They must be just those that it was fitted to, after any `subset`."
     )
   }
   path$stripped <- NULL

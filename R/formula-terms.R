@@ -113,8 +113,8 @@ as_fitted_factor <- function(values, levels, contrasts, name) {
   )
 }
 
-# Turns a model frame into predictors. Numeric terms are used in place; only the others pass
-# through `model.matrix()`.
+# Turns a model frame into predictors. Numeric terms are used in place; only the others
+# are coded.
 code_terms <- function(blueprint, frame, terms = blueprint$terms) {
   uses <- term_uses(terms)
   variable <- max.col(t(uses), "first")
@@ -127,17 +127,15 @@ code_terms <- function(blueprint, frame, terms = blueprint$terms) {
     labels[coded] <- apply(uses[, coded, drop = FALSE], 2L, function(used) {
       paste(names(frame)[which(used)], collapse = ":")
     })
-    dummies <- dummy_code(blueprint, frame, terms)
+    dummies <- dummy_code(blueprint, frame, terms, coded)
     contrasts <- attr(dummies, "contrasts")
-    columns[coded] <- lapply(coded, function(t) {
-      dummies[, attr(dummies, "assign") == t, drop = FALSE]
-    })
+    columns[coded] <- dummies
     names(columns)[coded] <- ""
   }
   columns <- expand_runs(columns, blueprint$runs, frame)
   labels <- replace(names(columns), !nzchar(names(columns)), labels[coded])
   # pls names the columns of a lone matrix term by their own names.
-  lone_matrix <- length(columns) == 1L && is.matrix(columns[[1L]])
+  lone_matrix <- length(columns) == 1L && length(dim(columns[[1L]])) == 2L
   named <- !lone_matrix || !is.null(colnames(columns[[1L]]))
   if (lone_matrix && named) {
     names(columns) <- ""
@@ -159,7 +157,8 @@ check_numeric <- function(columns, factors = character()) {
   }
 }
 
-dummy_code <- function(blueprint, frame, terms) {
+# A matrix for each of the `coded` terms, with the factors' contrasts as an attribute.
+dummy_code <- function(blueprint, frame, terms, coded) {
   variables <- seq_len(length(attr(terms, "variables")) - 1L)
   columns <- unclass(frame)[variables]
   unused <- setdiff(variables, used_variables(terms))
@@ -181,16 +180,28 @@ dummy_code <- function(blueprint, frame, terms) {
     row.names = .set_row_names(nrow(frame)),
     terms = terms
   )
+  uses <- term_uses(terms)
+  cells <- function(size) sum(apply(uses, 2L, function(used) prod(size[used])))
   widths <- vapply(columns, function(values) max(nlevels(values), NCOL(values)), 0)
-  width <- sum(apply(term_uses(terms), 2L, function(used) prod(widths[used])))
-  check_memory(2 * nrow(frame) * width + max(widths)^2, "the dummy variables")
+  filled <- cells(vapply(columns, NCOL, 0)) + length(followers(blueprint$runs))
+  if (
+    max(vapply(columns, nlevels, 0), cells(widths) / filled) > least_sparse_levels &&
+      cells(widths) > 4 * filled &&
+      requireNamespace("Matrix", quietly = TRUE)
+  ) {
+    return(sparse_dummies(columns, terms, coded))
+  }
+  check_memory(2 * nrow(frame) * cells(widths) + max(widths)^2, "the dummy variables")
   dummies <- stats::model.matrix(terms, columns)
   labels <- colnames(dummies)
   for (name in names(columns)[make.names(names(columns)) != names(columns)]) {
     labels <- gsub(paste0("`", name, "`"), name, labels, fixed = TRUE)
   }
   dimnames(dummies) <- list(NULL, labels)
-  dummies
+  structure(
+    lapply(coded, function(t) dummies[, attr(dummies, "assign") == t, drop = FALSE]),
+    contrasts = attr(dummies, "contrasts")
+  )
 }
 
 expand_runs <- function(columns, runs, frame) {

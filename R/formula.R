@@ -111,16 +111,15 @@ row_arguments <- function(names, enclosure, data, method = parent.frame()) {
     if (!any(variable_names(expression) %in% names(data))) {
       return(method[[name]])
     }
-    evaluate_row_argument(name, expression, data, enclosure)
+    evaluate_row_argument(expression, data, enclosure)
   })
   values[lengths(values) > 0L]
 }
 
-# Labels stay as they are, since a 64-bit identifier may have more digits than a double.
-evaluate_row_argument <- function(name, expression, data, enclosure) {
-  if (is.call(expression) && is.list(data) && !name %in% c("foldid", "groups")) {
+evaluate_row_argument <- function(expression, data, enclosure) {
+  if (is.call(expression) && is.list(data)) {
     used <- variable_names(expression)
-    data <- plain_columns(unclass(data)[intersect(used, names(data))], used, enclosure)
+    data <- plain_columns(unclass(data)[intersect(used, names(data))], for_terms, used, enclosure)
   }
   eval(expression, data, enclosure)
 }
@@ -137,6 +136,7 @@ evaluate_terms <- function(terms, data, runs) {
       terms,
       plain_columns(
         used,
+        for_terms,
         variable_names(attr(terms, "variables")),
         environment(terms) %||% globalenv()
       ),

@@ -69,9 +69,6 @@ jack.test <- function(object, ncomp = object$ncomp, use.mean = TRUE) {
 #' @export
 print.pcridge_jacktest <- function(x, P.values = TRUE, ...) {
   refuse_unknown(..., .accepted = c(printing_arguments, names(formals(stats::printCoefmat))))
-  settings <- list(...)[
-    !...names() %in% setdiff(printing_arguments, names(formals(stats::printCoefmat)))
-  ]
   labels <- dimnames(x$coefficients)
   for (a in seq_along(labels[[3L]])) {
     for (r in seq_along(labels[[2L]])) {
@@ -92,10 +89,7 @@ print.pcridge_jacktest <- function(x, P.values = TRUE, ...) {
         `Pr(>|t|)` = if (P.values) x$pvalues[, r, a]
       )
       rownames(table) <- labels[[1L]]
-      do.call(
-        stats::printCoefmat,
-        c(list(table, cs.ind = 1:2, tst.ind = 4L, has.Pvalue = P.values), settings)
-      )
+      stats::printCoefmat(table, cs.ind = 1:2, tst.ind = 4L, has.Pvalue = P.values, ...)
     }
   }
   invisible(x)

@@ -1,11 +1,13 @@
 # A measure has the `losses` of each row from the responses and their fitted means, or else it
 # scores a whole test set at once from its links, `by_split`. That `needs_outcomes`: each must be in
-# every test set. The core can sum a `squared` measure without predicting.
+# every test set. The core can sum a `squared` measure without predicting. One that is not
+# `smooth` moves in steps as the penalty changes.
 new_measure <- function(
   label,
   losses = NULL,
   by_split = NULL,
   squared = FALSE,
+  smooth = TRUE,
   needs_outcomes = FALSE,
   larger_is_better = FALSE
 ) {
@@ -14,6 +16,7 @@ new_measure <- function(
     losses = losses,
     by_split = by_split,
     squared = squared,
+    smooth = smooth,
     needs_outcomes = needs_outcomes,
     larger_is_better = larger_is_better
   )
@@ -35,7 +38,7 @@ core_deviance <- function(label, family) {
 }
 
 misclassification <- function() {
-  new_measure("Misclassification Error", function(y, means) {
+  new_measure("Misclassification Error", smooth = FALSE, losses = function(y, means) {
     shares <- if (ncol(y) == 1L) cbind(1 - y, y) else y
     1 - matrix(shares[cbind(seq_len(nrow(y)), c(likeliest_class(means, ncol(y))))], nrow(y))
   })
@@ -53,7 +56,13 @@ auc <- function() {
   by_split <- function(y, links, weights) {
     apply(links, 2L, area_under_curve, weights * y, weights * (1 - y))
   }
-  new_measure("AUC", by_split = by_split, needs_outcomes = TRUE, larger_is_better = TRUE)
+  new_measure(
+    "AUC",
+    by_split = by_split,
+    smooth = FALSE,
+    needs_outcomes = TRUE,
+    larger_is_better = TRUE
+  )
 }
 
 # The chance that a positive row scores above a negative one, with ties counting half.

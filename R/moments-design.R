@@ -45,8 +45,9 @@ moments_design <- function(moments, centred) {
       dropped = moments$dropped,
       x_origin = origin[x],
       y_origin = origin[-x],
-      foldid = rep(seq_along(folds), sizes),
-      fold_sizes = vapply(folds, `[[`, 0, "rows")
+      foldid = rep(dealt_folds(moments), sizes),
+      fold_sizes = c(rowsum(vapply(folds, `[[`, 0, "rows"), dealt_folds(moments))),
+      counts_groups = any(are_groups(moments))
     )
   )
 }

@@ -14,11 +14,23 @@ merge_moments <- function(first, second) {
   if (!is.null(first$blueprint) && !is.null(second$blueprint)) {
     second <- align_columns(second, first$blueprint)
   }
-  folds <- first$folds
-  for (label in names(second$folds)) {
-    folds[[label]] <- merge_fold(folds[[label]], second$folds[[label]])
+  blueprint <- first$blueprint %||% second$blueprint
+  merged <- new_moments(
+    blueprint,
+    merge_by_label(c(first$folds, second$folds)),
+    first$dropped + second$dropped
+  )
+  apart <- are_groups(merged)
+  if (any(apart)) {
+    keys <- as.integer(sub("group", "", names(merged$folds)[apart]))
+    names(merged$folds)[apart] <- group_labels(keys, blueprint$group_folds, !all(apart))
+    merged$folds <- merge_by_label(merged$folds)
   }
-  new_moments(first$blueprint %||% second$blueprint, folds, first$dropped + second$dropped)
+  merged
+}
+
+merge_by_label <- function(folds) {
+  lapply(split(folds, factor(names(folds), unique(names(folds)))), Reduce, f = merge_fold)
 }
 
 # Parts may hold the same columns in any order.
@@ -78,10 +90,11 @@ check_same_units <- function(first, second) {
 # What else must agree for columns of the same name to mean the same.
 describe_coding <- function(blueprint) {
   terms <- blueprint$terms
-  kept <- environment(terms)
-  constants <- if (!identical(kept, topenv(kept))) {
-    Filter(Negate(is.function), as.list(kept, sorted = TRUE))
-  }
+  constants <- lapply(own_environments(environment(terms)), function(kept) {
+    lapply(as.list(kept, sorted = TRUE), function(value) {
+      if (is.function(value)) deparse(value) else value
+    })
+  })
   replayed <- as.list(attr(terms, "predvars"))
   rewritten <- replayed[!mapply(identical, replayed, as.list(attr(terms, "variables")))]
   list(
@@ -96,9 +109,6 @@ describe_coding <- function(blueprint) {
 
 # Means stay relative to an origin, which keeps their digits when they are far from zero.
 merge_fold <- function(first, second) {
-  if (is.null(first)) {
-    return(second)
-  }
   second$mean <- second$mean + (second$origin - first$origin)
   c(
     list(rows = first$rows + second$rows, origin = first$origin),

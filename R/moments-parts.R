@@ -9,13 +9,7 @@ summarise_part <- function(data, recipe) {
   for (used in lapply(c(variables, recipe$expressions), variable_names)) {
     if (!any(used %in% names(data))) refuse_absent(used, data)
   }
-  extras <- Map(
-    evaluate_row_argument,
-    names(recipe$expressions),
-    recipe$expressions,
-    list(data),
-    list(enclosure)
-  )
+  extras <- lapply(recipe$expressions, evaluate_row_argument, data, enclosure)
   summarise_rows(data, recipe, extras[lengths(extras) > 0L])
 }
 

@@ -29,8 +29,8 @@
 #' @param foldid Vector: a label for each row's fold, in place of `nfolds`. Like `weights` and
 #'   `subset`, it may be an expression in the columns, which is evaluated in each part.
 #' @param groups Vector, or expression in the columns: rows with the same label share a fold, in
-#'   whichever parts or calls they come. The label alone decides the fold, so folds are even only if
-#'   the groups are many, and a few groups may fill fewer than `nfolds`.
+#'   whichever parts or calls they come. The labels alone decide the folds. Up to four groups a fold
+#'   are summarised apart and dealt evenly; more are spread as if at random.
 #' @param xlev Named list: all the levels of each variable that is to be a factor.
 #' @param read Function that takes one element of `data` and returns a data frame.
 #' @param batch_size Integer: the rows to fetch from a database at a time.
@@ -63,6 +63,7 @@ moments <- function(
   recipe <- list(
     formula = formula,
     nfolds = check_count(nfolds, "nfolds"),
+    nfolds_given = !missing(nfolds),
     xlev = xlev,
     na_action = na.action,
     expressions = list(
@@ -130,7 +131,10 @@ summarise_rows <- function(data, recipe, extras) {
   )
   names(folds) <- label_text(distinct)
   blueprint <- c(design$blueprint, list(y_names = design$y_names, from_moments = TRUE))
-  blueprint$group_folds <- if (!is.null(extras$groups)) recipe$nfolds
+  if (!is.null(extras$groups)) {
+    blueprint$group_folds <- recipe$nfolds
+    blueprint$least_groups <- if (recipe$nfolds_given) recipe$nfolds
+  }
   new_moments(
     blueprint,
     Filter(function(fold) fold$rows > 0, folds),
@@ -146,13 +150,36 @@ part_folds <- function(design, count) {
     }
     groups <- kept_labels(design, labels$groups, "groups")
     distinct <- unique(groups)
-    return(hashed_folds(label_text(distinct), count)[match(groups, distinct)])
+    return(group_labels(hashed(label_text(distinct)), count)[match(groups, distinct)])
   }
   if (!is.null(labels$foldid)) {
     return(kept_labels(design, labels$foldid, "foldid"))
   }
   # As `cv.ridge()` draws them; a part with fewer rows than folds must not always fill the first.
   if (design$n < count) sample.int(count, design$n) else draw_foldid(count, design$n)
+}
+
+# Up to four groups for each fold are kept apart, under their `keys`, until a fit deals them out.
+# More go straight to the folds that their keys give.
+group_labels <- function(keys, count, settled = FALSE) {
+  if (settled || length(keys) > 4L * count) {
+    as.character(1L + keys %% count)
+  } else {
+    paste0("group", keys)
+  }
+}
+
+are_groups <- function(moments) {
+  !is.null(moments$blueprint$group_folds) & startsWith(as.character(names(moments$folds)), "group")
+}
+
+# The fold of each summary, in the order of `moments_design()`.
+dealt_folds <- function(moments) {
+  count <- length(moments$folds)
+  rep_len(
+    seq_len(if (any(are_groups(moments))) min(count, moments$blueprint$group_folds) else count),
+    count
+  )
 }
 
 # A term learns from the data if it changes when rows are left out. One that also keeps what it
@@ -178,7 +205,7 @@ check_row_wise <- function(terms, data, recipe) {
 }
 
 is_row_wise <- function(term, data, env) {
-  columns <- plain_columns(as.list(data)[intersect(variable_names(term), names(data))])
+  columns <- plain_columns(as.list(data)[intersect(variable_names(term), names(data))], for_terms)
   if (length(columns) == 0L) {
     return(TRUE)
   }
@@ -220,7 +247,7 @@ print.pcridge_moments <- function(x, ...) {
     "Moments of ",
     counted(nobs(x), "row"),
     " in ",
-    counted(length(x$folds), "fold"),
+    counted(length(unique(dealt_folds(x))), "fold"),
     ": ",
     counted(length(x$blueprint$names), "predictor"),
     " and ",

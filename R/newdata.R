@@ -169,7 +169,10 @@ formula_response <- function(object, newdata) {
   newdata <- as_data(newdata, "newdata")
   used <- intersect(variable_names(response), object$blueprint$by_row %||% variable_names(response))
   require_variables(used, newdata, "newdata")
-  columns <- in_fitted_units(plain_columns(as.list(newdata)[used]), object$blueprint$units)
+  columns <- in_fitted_units(
+    plain_columns(as.list(newdata)[used], for_terms),
+    object$blueprint$units
+  )
   eval(response, columns, environment(terms))
 }
 

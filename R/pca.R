@@ -78,7 +78,7 @@ pca.default <- function(
 }
 
 with_fixed_centre <- function(design, center) {
-  if (isS4(design$x)) {
+  if (isS4(design$x) && is.null(design$blueprint$terms)) {
     abort("A numeric `center` would fill in sparse `x`. Use TRUE or FALSE.")
   }
   center <- by_predictor(center, design, "center")
@@ -164,4 +164,13 @@ summary.pcridge_pca <- function(object, ...) {
   )
   class(object) <- "summary.prcomp"
   object
+}
+
+#' @export
+print.pcridge_pca <- function(x, print.x = FALSE, ...) {
+  refuse_unknown(..., .accepted = printing_arguments)
+  shown <- x
+  shown$sdev <- x$sdev[!is.na(x$sdev)]
+  print(`class<-`(shown, "prcomp"), print.x = print.x, ...)
+  invisible(x)
 }

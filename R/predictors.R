@@ -33,7 +33,7 @@ from_matrix_package <- function(x, name) {
   if (inherits(x, "dgCMatrix")) {
     x
   } else if (methods::is(x, "sparseMatrix")) {
-    methods::as(methods::as(methods::as(x, "CsparseMatrix"), "generalMatrix"), "dMatrix")
+    as_sparse(x)
   } else {
     as_double(as.matrix(x))
   }
@@ -70,8 +70,10 @@ bind_terms <- function(terms, labels = names(terms)) {
   names <- names(terms)
   attributes(terms) <- NULL
   special <- which(!are_bare_doubles(terms))
-  terms[special] <- lapply(terms[special], as_double)
-  matrices <- special[vapply(terms[special], is.matrix, NA)]
+  sparse <- special[vapply(terms[special], inherits, NA, "dgCMatrix")]
+  dense <- setdiff(special, sparse)
+  terms[dense] <- lapply(terms[dense], as_double)
+  matrices <- special[vapply(terms[special], function(term) length(dim(term)) == 2L, NA)]
   term_columns <- NULL
   if (length(matrices) > 0L) {
     names <- as.list(names)
@@ -85,7 +87,12 @@ bind_terms <- function(terms, labels = names(terms)) {
     names(term_columns) <- labels[matrices]
     names <- unlist(names, use.names = FALSE)
   }
-  list(x = terms, names = names, p = length(names), term_columns = term_columns)
+  list(
+    x = if (length(sparse) > 0L) bind_sparse(terms) else terms,
+    names = names,
+    p = length(names),
+    term_columns = term_columns
+  )
 }
 
 matrix_term_names <- function(label, term) {

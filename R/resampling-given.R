@@ -2,6 +2,7 @@
 
 # A column of a frame, the cells of several, or the name of a column of `data`.
 as_labels <- function(labels, data = NULL) {
+  refuse_rsample(labels)
   if (is.character(labels) && length(labels) == 1L && labels %in% names(data)) {
     labels <- data[[labels]]
   }
@@ -14,14 +15,15 @@ as_labels <- function(labels, data = NULL) {
       }
     )
   }
-  # A double holds 15 digits of an identifier.
-  if (inherits(labels, "integer64")) {
-    require_package("bit64", "A column of 64-bit integers")
-    if (any(nchar(as.character(labels)) > 15L, na.rm = TRUE)) {
-      return(as.character(labels))
-    }
+  if (inherits(labels, "integer64") && has_many_digits(labels)) {
+    as.character(labels)
+  } else {
+    plain_values(labels)
   }
-  plain_values(labels)
+}
+
+refuse_rsample <- function(value) {
+  if (inherits(value, c("rset", "rsplit"))) refuse_folds("Give an rsample object as `splits`.")
 }
 
 # Folds may be given for the user's rows, or for those that `subset` or `na.action` left. This finds
@@ -127,6 +129,7 @@ labelled_draw <- function(design, foldid) {
 
 # As in pls, row numbers that run to the number of remaining rows are those of the remaining rows.
 listed_draw <- function(design, listed) {
+  refuse_rsample(listed)
   rows <- unlist(listed, use.names = FALSE)
   last <- if (is_whole(rows)) max(rows, 0L) else 0L
   kept <- if (last == design$n) seq_len(last) else rows_among(design, last)
@@ -147,7 +150,7 @@ listed_draw <- function(design, listed) {
 }
 
 split_draw <- function(design, splits) {
-  splits <- listed_splits(splits, design$selection$given)
+  splits <- listed_splits(splits, design)
   kept <- design$selection$kept
   # A row may have been dropped, or chosen more than once.
   places <- if (!is.null(kept)) {
@@ -175,10 +178,15 @@ split_draw <- function(design, splits) {
   new_draw(design, rep(seq_along(splits), sizes), "splits", splits = splits)
 }
 
-listed_splits <- function(splits, n) {
+listed_splits <- function(splits, design) {
+  n <- design$selection$given
   if (inherits(splits, c("rset", "rsplit"))) {
     require_package("rsample", "An rsample object in `splits`")
-    return(lapply(if (inherits(splits, "rset")) splits$splits else list(splits), function(split) {
+    splits <- if (inherits(splits, "rset")) splits$splits else list(splits)
+    if (length(splits) > 0L && nrow(splits[[1L]]$data) == n) {
+      check_row_order(splits[[1L]]$data, design, "`splits` was made from")
+    }
+    return(lapply(splits, function(split) {
       if (nrow(split$data) != n) {
         refuse_folds("`splits` was made from %s rows, but the data have %s.", nrow(split$data), n)
       }
@@ -195,6 +203,24 @@ listed_splits <- function(splits, n) {
     )
   }
   if (setequal(names(splits), c("train", "test"))) list(splits) else splits
+}
+
+# Row numbers and labels that come from other `data` must be in the order of the design's. Columns
+# may have been transformed since, so only the same values in another order show that they are not.
+check_row_order <- function(data, design, source) {
+  shared <- utils::head(which(design$names %in% names(data)), 3L)
+  ours <- c(
+    as.list(design$frame)[intersect(names(design$frame), names(data))],
+    stats::setNames(lapply(shared, take_columns, x = design$x), design$names[shared])
+  )
+  for (name in names(ours)) {
+    own <- c(as_dense_matrix(ours[[name]]))
+    theirs <- c(as.matrix(take_rows(data[[name]], design$selection$kept %||% TRUE)))
+    same <- function(a, b) length(a) == length(b) && isTRUE(all(a == b))
+    if (!same(own, theirs) && same(sort(own), sort(theirs))) {
+      refuse_folds("%s data whose rows are in another order, as `%s` shows.", source, name)
+    }
+  }
 }
 
 check_side <- function(split, side, k, n) {
@@ -240,6 +266,13 @@ stored_draw <- function(design, method, request) {
     refuse_without_rows(design, "leave-one-out validation")
   }
   count <- length(design$moments$fold_sizes)
+  if (isTRUE(count < design$blueprint$least_groups) && design$moments$counts_groups) {
+    refuse_folds(
+      "`nfolds` is %s, but these moments have only %s.",
+      design$blueprint$least_groups,
+      counted(count, "group")
+    )
+  }
   others <- setdiff(
     names(request),
     c("method", "nfolds", if (!is.list(request$segments)) "segments")

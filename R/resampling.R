@@ -15,7 +15,8 @@
 #'
 #' In a formula call `foldid`, `groups` and `stratify` may name columns of `data`, and follow
 #' `subset`. A missing group or stratum makes its row incomplete. Leave such a column out of the
-#' predictors, as in `y ~ . - patient`. Two ways of asking that disagree are an error.
+#' predictors, as in `y ~ . - patient`. As in pls, `segments` that number just the remaining rows
+#' count among those. Two ways of asking that disagree are an error.
 #'
 #' @section Random folds:
 #' The same seed draws the folds of pls for PCR, and those of glmnet otherwise. With `groups`, the

@@ -84,6 +84,13 @@ predict.pcridge_ridge <- function(
   newdata = NULL,
   ...
 ) {
+  if (
+    is.null(newx %||% newdata) &&
+      "x" %in% ...names() &&
+      !isTRUE(pmatch(type[1L], c("coefficients", "nonzero")) > 0L)
+  ) {
+    abort("`x` is not used. Give the rows to predict as `newx`.")
+  }
   object <- with_given_rows(path_of(object), ...)
   type <- check_choice(type, c("link", "response", "coefficients", "nonzero", "class"), "type")
   if (type == "coefficients") {
@@ -99,9 +106,6 @@ predict.pcridge_ridge <- function(
     ))
   }
   if (is.null(newx %||% newdata)) {
-    if ("x" %in% ...names()) {
-      abort("`x` is not used. Give the rows to predict as `newx`.")
-    }
     refuse_unused(newoffset, "newoffset", "without `newx`")
     training <- require_training(object, "fitted values and residuals")
     fitted <- from_links(

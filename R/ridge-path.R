@@ -32,15 +32,25 @@ solve_ridge <- function(
 }
 
 fit_ridge <- function(design, spec, training, grid, plan, trace) {
-  scorer <- new_scorer(design, plan$resampling, plan$rule)
   by_gcv <- plan$method == "GCV"
-  results <- solve_ridge(spec, training, grid$lambda, grid$nlambda, scorer, by_gcv, trace)
-  warn_of_constants(results$scaling, design$names)
-  path <- new_ridge(results, design, spec, training)
-  if (plan$method == "none") {
-    return(path)
+  fit_at <- function(lambda) {
+    scorer <- new_scorer(design, plan$resampling, plan$rule)
+    results <- solve_ridge(spec, training, lambda, grid$nlambda, scorer, by_gcv, trace)
+    if (identical(lambda, grid$lambda)) {
+      warn_of_constants(results$scaling, design$names)
+    }
+    path <- new_ridge(results, design, spec, training)
+    if (plan$method == "none") {
+      return(path)
+    }
+    new_cv(path, design, plan, if (by_gcv) score_gcv(path, results$freedom) else scorer$scores())
   }
-  new_cv(path, design, plan, if (by_gcv) score_gcv(path, results$freedom) else scorer$scores())
+  fit <- fit_at(grid$lambda)
+  if (plan$method == "none" || length(grid$lambda) > 0L) {
+    fit
+  } else {
+    search_grid(fit, fit_at, plan$rule$measure)
+  }
 }
 
 new_ridge <- function(results, design, spec, training) {

@@ -159,7 +159,7 @@ describe_validation <- function(cv) {
 describe_grid_end <- function(cv) {
   count <- length(cv$lambda)
   end <- match(cv$index[1L], c(1L, count))
-  if (count == 1L || is.na(end) || cv$lambda.min == 0) {
+  if (count == 1L || is.na(end) || cv$lambda.min == 0 || isTRUE(cv$validation$searched)) {
     return(NULL)
   }
   sprintf(

@@ -7,6 +7,9 @@ validation_plan <- function(design, family, request, type_measure, grouped, keep
   choices <- unique(c("default", "deviance", names(measures)))
   name <- sub("default", names(measures)[1L], check_choice(type_measure, choices, "type.measure"))
   measure <- measures[[name]]
+  if (length(grouped) > 1L || is.function(grouped)) {
+    abort("`grouped` must be TRUE or FALSE. To keep rows together, give `groups`.")
+  }
   grouped <- check_flag(grouped, "grouped")
   keep <- check_flag(keep, "keep")
   resampling <- new_resampling(

@@ -13,19 +13,44 @@ plain_values <- function(values) {
     }
     return(replace(c(unclass(values)), is.na(values), NA))
   }
+  if (inherits(values, "Timespan")) {
+    return(as.difftime(as.numeric(values), units = "secs")) # Of lubridate.
+  }
   values
 }
 
-# The same for the columns of `data`, and for any of the `variables` that it leaves to `enclosure`,
-# so that no term or expression sees them as they were.
-plain_columns <- function(data, variables = character(), enclosure = emptyenv()) {
-  is_disguised <- function(values) inherits(values, c("integer64", "haven_labelled"))
+# What terms and expressions see. Labels stay, for `haven::as_factor()`, and so do identifiers with
+# more digits than a double holds.
+for_terms <- function(values) {
+  if (inherits(values, "integer64") && !has_many_digits(values)) {
+    return(plain_values(values))
+  }
+  if (inherits(values, "haven_labelled_spss")) {
+    values[is.na(plain_values(values))] <- NA
+  }
+  values
+}
+
+has_many_digits <- function(integers) {
+  require_package("bit64", "A column of 64-bit integers")
+  any(abs(integers) > 2^53, na.rm = TRUE)
+}
+
+# Applies `convert` to the columns of `data`, and to any of the `variables` that it leaves to
+# `enclosure`.
+plain_columns <- function(
+  data,
+  convert = plain_values,
+  variables = character(),
+  enclosure = emptyenv()
+) {
+  is_disguised <- function(values) inherits(values, c("integer64", "haven_labelled", "Timespan"))
   if (is.environment(data)) {
     enclosure <- data
   } else if (length(data) > 0L) {
     suspects <- which(!are_bare_doubles(data))
     for (j in suspects[vapply(unclass(data)[suspects], is_disguised, NA)]) {
-      data[[j]] <- plain_values(data[[j]])
+      data[[j]] <- convert(data[[j]])
     }
     variables <- setdiff(variables, names(data))
   }
@@ -36,7 +61,7 @@ plain_columns <- function(data, variables = character(), enclosure = emptyenv())
   if (length(outside) == 0L) {
     return(data)
   }
-  outside <- lapply(outside, plain_values)
+  outside <- lapply(outside, convert)
   if (is.environment(data)) list2env(outside, parent = data) else c(data, outside)
 }
 
@@ -58,8 +83,8 @@ refuse_environment <- function(value, name) {
 time_units <- function(columns) {
   columns <- unclass(columns)[!are_bare_doubles(columns)]
   units <- lapply(columns, function(values) {
-    if (inherits(values, "difftime")) {
-      units(values)
+    if (inherits(values, c("difftime", "Timespan"))) {
+      units(plain_values(values))
     } else if (inherits(values, c("Date", "POSIXct"))) {
       if (inherits(values, "Date")) "Date" else "POSIXct"
     }
@@ -94,7 +119,7 @@ in_fitted_units <- function(columns, units, used = names(columns)) {
       )
     }
     columns[[name]] <- as.difftime(
-      as.double(columns[[name]], units = units[[name]]),
+      as.double(plain_values(columns[[name]]), units = units[[name]]),
       units = units[[name]]
     )
   }
@@ -107,7 +132,9 @@ label_text <- function(labels) {
     labels <- as.double(labels)
     ifelse(labels == round(labels), sprintf("%.0f", labels + 0), sprintf("%.15g", labels))
   } else {
-    as.character(labels)
+    text <- as.character(labels)
+    short <- grep("^-?[0-9.]+e[+][0-9]+$", text)
+    replace(text, short, label_text(as.numeric(text[short])))
   }
 }
 
@@ -115,14 +142,10 @@ label_text <- function(labels) {
 match_levels <- function(text, levels) {
   codes <- match(text, levels)
   unmatched <- which(is.na(codes) & !is.na(text))
-  in_full <- function(text) {
-    short <- grep("^-?[0-9.]+e[+][0-9]+$", text)
-    replace(text, short, label_text(as.numeric(text[short])))
-  }
   replace(
     codes,
     unmatched,
-    if (length(unmatched) > 0L) match(in_full(text[unmatched]), in_full(levels)) else 0L
+    if (length(unmatched) > 0L) match(label_text(text[unmatched]), label_text(levels)) else 0L
   )
 }
 
@@ -139,7 +162,10 @@ check_not_numbers <- function(values, name) {
   )
   mostly <- any(numeric) &&
     (mean(numeric[!blank]) > 0.5 || mean(numeric[match(text, distinct)]) > 0.5)
-  deliberate <- is.factor(values) && (all(plain) || length(distinct) <= min(10, length(text) / 2))
+  # A factor of chromosomes, or of counts up to "12+", is meant as it is.
+  codes <- !any(blank) && all(grepl("^[0-9]+$", distinct[numeric]))
+  deliberate <- is.factor(values) &&
+    (all(plain) || length(distinct) <= min(if (!codes) 10, length(text) / 2))
   if (mostly && !deliberate) {
     abort(
       c(

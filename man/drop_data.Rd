@@ -28,7 +28,8 @@ good to 1e-8, as it is on a default grid of data in like units. For other penalt
 the errors of folds of under three rows need the whole fit.
 
 What remains are means, spreads, coefficients, loadings, the levels of factors, and the constants
-and functions that the formula's terms use. With more predictors than rows, coefficients and
+and functions that the formula's terms use. If one of those has a value for each row, as a fit of
+\code{prcomp()} does, it is not saved either, and the reloaded fit cannot predict. With more predictors than rows, coefficients and
 loadings are combinations of the rows, as in any linear model.
 }
 \examples{

@@ -49,8 +49,8 @@ or, with \code{read}, a vector or list of parts, such as file names.}
 \item{batch_size}{Integer: the rows to fetch from a database at a time.}
 
 \item{groups}{Vector, or expression in the columns: rows with the same label share a fold, in
-whichever parts or calls they come. The label alone decides the fold, so folds are even only if
-the groups are many, and a few groups may fill fewer than \code{nfolds}.}
+whichever parts or calls they come. The labels alone decide the folds. Up to four groups a fold
+are summarised apart and dealt evenly; more are spread as if at random.}
 }
 \value{
 A list of class \code{"pcridge_moments"}.

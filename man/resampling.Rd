@@ -22,7 +22,8 @@ Each training set is centred, scaled and fitted afresh.
 
 In a formula call \code{foldid}, \code{groups} and \code{stratify} may name columns of \code{data}, and follow
 \code{subset}. A missing group or stratum makes its row incomplete. Leave such a column out of the
-predictors, as in \code{y ~ . - patient}. Two ways of asking that disagree are an error.
+predictors, as in \code{y ~ . - patient}. As in pls, \code{segments} that number just the remaining rows
+count among those. Two ways of asking that disagree are an error.
 }
 \section{Random folds}{
 

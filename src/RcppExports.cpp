@@ -226,14 +226,13 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
-// hashed_folds
-Rcpp::IntegerVector hashed_folds(const Rcpp::CharacterVector& labels, int count);
-RcppExport SEXP _pcridge_hashed_folds(SEXP labelsSEXP, SEXP countSEXP) {
+// hashed
+Rcpp::IntegerVector hashed(const Rcpp::CharacterVector& labels);
+RcppExport SEXP _pcridge_hashed(SEXP labelsSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< const Rcpp::CharacterVector& >::type labels(labelsSEXP);
-    Rcpp::traits::input_parameter< int >::type count(countSEXP);
-    rcpp_result_gen = Rcpp::wrap(hashed_folds(labels, count));
+    rcpp_result_gen = Rcpp::wrap(hashed(labels));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -276,7 +275,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_pcridge_core_merge", (DL_FUNC) &_pcridge_core_merge, 3},
     {"_pcridge_are_bare_doubles", (DL_FUNC) &_pcridge_are_bare_doubles, 1},
     {"_pcridge_numbered", (DL_FUNC) &_pcridge_numbered, 3},
-    {"_pcridge_hashed_folds", (DL_FUNC) &_pcridge_hashed_folds, 2},
+    {"_pcridge_hashed", (DL_FUNC) &_pcridge_hashed, 1},
     {"_pcridge_new_handle", (DL_FUNC) &_pcridge_new_handle, 1},
     {"_pcridge_open_handle", (DL_FUNC) &_pcridge_open_handle, 1},
     {NULL, NULL, 0}

@@ -165,7 +165,7 @@ SEXP core_average(SEXP losses, SEXP weights, const Rcpp::List& settings) {
 SEXP core_summarise(const Rcpp::List& data, SEXP labels, const Rcpp::List& settings) {
   return Call::run(settings, [&](Call& call) {
     const pcridge::FoldMoments moments =
-        pcridge::summarise_folds(pcridge::as_data(data, pcridge::as_indices(labels), true));
+        pcridge::summarise_folds(pcridge::as_data(data, pcridge::as_integers(labels), true));
     Rcpp::List folds(moments.folds.size());
     for (R_xlen_t k = 0; k < folds.size(); ++k) folds[k] = call.wrap(moments.folds[k]);
     return named_list({{"origin", call.wrap(moments.origin)}, {"folds", folds}});

@@ -39,7 +39,7 @@ std::unique_ptr<Predictors> view_predictors(SEXP x, Frame frame) {
   return Rf_isS4(x) ? view(as_sparse(x), std::move(frame)) : view(as_dense(x), std::move(frame));
 }
 
-Indices as_indices(SEXP values) {
+Indices as_integers(SEXP values) {
   if (Rf_isNull(values)) return {};
   return Indices::Map(INTEGER_RO(values), Rf_xlength(values));
 }
@@ -79,13 +79,13 @@ RidgeRequest as_ridge_request(const Rcpp::List& request) {
 
 Draw as_draw(const Rcpp::List& draw) {
   const auto wants = [&](const char* name) { return Rcpp::as<bool>(draw[name]); };
-  Draw result{as_indices(draw["labels"]), {},
-              wants("predictions"),       wants("errors"),
-              wants("overall_errors"),    wants("slopes")};
+  Draw result{as_integers(draw["labels"]), {},
+              wants("predictions"),        wants("errors"),
+              wants("overall_errors"),     wants("slopes")};
   const Rcpp::List splits = draw["splits"];
   for (const Rcpp::List split : splits) {
     result.splits.push_back(
-        {as_indices(split["train"]).array() - 1, as_indices(split["test"]).array() - 1});
+        {as_integers(split["train"]).array() - 1, as_integers(split["test"]).array() - 1});
   }
   return result;
 }

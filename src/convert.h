@@ -25,7 +25,7 @@ Data as_data(const Rcpp::List& data, const IndexView& fold_labels, bool centred)
 Preprocessing as_preprocessing(const Rcpp::List& steps);
 Summary as_summary(const Rcpp::List& summary, SummaryForm form);
 RidgeRequest as_ridge_request(const Rcpp::List& request);
-Indices as_indices(SEXP values);
+Indices as_integers(SEXP values);
 Draw as_draw(const Rcpp::List& draw);
 
 }  // namespace pcridge

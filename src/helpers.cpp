@@ -24,20 +24,20 @@ Rcpp::CharacterVector numbered(const std::string& prefix, int count, int first =
   return names;
 }
 
-// A fold from 1 to `count` for each label, which depends on nothing but its bytes: their FNV-1a
+// A number below 2^31 for each label, which depends on nothing but its bytes: their FNV-1a
 // hash, whose bits are then mixed so that labels which differ little fall apart.
 // [[Rcpp::export(rng = false)]]
-Rcpp::IntegerVector hashed_folds(const Rcpp::CharacterVector& labels, int count) {
-  Rcpp::IntegerVector folds(labels.size());
+Rcpp::IntegerVector hashed(const Rcpp::CharacterVector& labels) {
+  Rcpp::IntegerVector keys(labels.size());
   for (R_xlen_t i = 0; i < labels.size(); ++i) {
     std::uint64_t hash = 0xcbf29ce484222325;
     for (const char* c = Rf_translateCharUTF8(STRING_ELT(labels, i)); *c != '\0'; ++c) {
       hash = (hash ^ static_cast<unsigned char>(*c)) * 0x100000001b3;
     }
     hash = (hash ^ (hash >> 32)) * 0x9e3779b97f4a7c15;
-    folds[i] = 1 + static_cast<int>((hash >> 32) % static_cast<unsigned>(count));
+    keys[i] = static_cast<int>(hash >> 33);
   }
-  return folds;
+  return keys;
 }
 
 // A handle that keeps `environment` for as long as it lives itself, but is serialised without it:

@@ -18,6 +18,8 @@ constexpr double kLargestSquarable = 1e100;  // Leaves room for sums of squares.
 // Cross-products square the condition number: beyond this ratio of the largest eigenvalue to the
 // smallest that matters, they no longer give eight digits.
 constexpr double kMostCondition = 1e7;
+// A downdate may cost four more digits, so it starts from a decomposition that has them.
+constexpr double kMostDowndatedCondition = 1e4;
 // Whitening the unpenalised columns multiplies rounding errors by their condition number.
 constexpr double kMostUnpenalisedCondition = 1e3;
 // An eigenvector's error is the matrix's rounding error over the gap to the next eigenvalue. Near
@@ -40,6 +42,15 @@ constexpr double kLeastErrorShare = 1e-5;  // Of a quadratic form's terms, whose
 
 // When iterations stop, as relative errors.
 constexpr double kKrylovError = 1e-12;
+constexpr double kCertainError = 1e-10;       // A bound from the residual.
+constexpr double kRoundReduction = 1e-4;      // Of the residual, in one round of refinement.
+constexpr double kProbeReduction = 1e-11;     // Of the residual, to meet every direction.
+constexpr double kRefinedChange = 2e-9;       // A further round would change nothing.
+constexpr double kMostRoundingChange = 1e-7;  // Where rounds no longer help.
+constexpr double kClosedGap = 1e-6;           // The error of a projection, before it is squared.
+constexpr double kLeastNovelty = 1e-13;       // Of a solution beside the span of the others.
+constexpr double kLeastPivot = 1e-12;         // Of a column's squares.
+constexpr double kMostRefinedStep = 1e-4;
 constexpr double kStepTolerance = 5e-10;
 constexpr double kGradientTolerance = 5e-9;
 constexpr double kMostAllowance = 1e3;        // By which a stale Hessian may understate a step.
@@ -50,12 +61,19 @@ constexpr double kLeastValidatedShare = 1e-5;  // Of a class, in a validated dev
 // The default grid, as multiples of the largest and the smallest eigenvalue or curvature.
 constexpr double kNullShift = 1e3;
 constexpr double kUnpenalisedShift = 1e-2;
-constexpr double kUnpenalisedCurvature = 1e-3;
 constexpr double kLeastNoiseAllowance = 1e-9;
-constexpr double kNullCurvature = 1e-13;  // Of the largest.
+constexpr double kSettledDeviance = 1e-3;  // The share of it that the least shift may still add.
+constexpr double kLeastDeviance = 1e-12;   // Of the null deviance, for data without noise.
+constexpr double kNullCurvature = 1e-14;   // Of the largest.
 // It ends before the deviance falls below this share of the null deviance. Large counts can get
 // there on their signal, so it must also be far below the noise's one for each row.
 constexpr double kSaturatedShare = 1e-3;
 constexpr double kSaturatedPerRow = 0.1;
+// Or once the deviance of held-out rows has risen by this share. Something must show that no weak
+// direction is yet to come: a narrow spectrum, or little left of the null deviance.
+constexpr double kOverfitRise = 0.05;
+constexpr double kNarrowSpectrum = 1e3;
+constexpr double kLittleLeft = 0.25;
+constexpr double kScoutError = 1e-4;  // Of the deviance.
 
 }  // namespace pcridge

@@ -30,6 +30,8 @@ constexpr std::ptrdiff_t kNarrowForReflectors = 26;  // Below it, one by one bea
 constexpr std::ptrdiff_t kUnblocked = 128;           // Tridiagonalised column by column.
 constexpr std::ptrdiff_t kUndivided = 14;            // A tridiagonal matrix left to LAPACK.
 
+constexpr std::ptrdiff_t kMostDecouplings = 3;  // Of a tier of the SVD from those before it.
+
 // The columns or rows of one parallel task.
 constexpr std::ptrdiff_t kReflectedPerTask = 128;
 constexpr std::ptrdiff_t kGramColumnsPerTask = 96;
@@ -52,8 +54,9 @@ constexpr std::ptrdiff_t kLargestDowndate =
 
 // Routes.
 constexpr std::ptrdiff_t kLargestSparseSide = 10000;    // For reducing in dense blocks.
-constexpr double kLargestSparseCopy = 3e7;              // Cells, for a dense copy.
-constexpr std::ptrdiff_t kLargestDenseFallback = 2000;  // Beyond it, iterate to the end.
+constexpr double kSmallSparseCopy = 4e6;                // Cells, for a dense copy before iterating.
+constexpr double kLargestSparseCopy = 3e7;              // And for one at all.
+constexpr std::ptrdiff_t kLargestDenseFallback = 2000;  // Beyond it, iteration goes first.
 constexpr std::ptrdiff_t kLargestSpectrum = 1500;       // Beyond it, Krylov sets the default grid.
 constexpr std::ptrdiff_t kNearlySquare = 80;  // Sides within one part in this many go to the SVD.
 constexpr std::ptrdiff_t kKernelRowsPerTrainingRow = 3;  // A kernel also holds the test rows.
@@ -66,23 +69,47 @@ constexpr std::ptrdiff_t kRowsPerCheapValue = 50;
 // Krylov runs.
 constexpr std::ptrdiff_t kFewestUsefulSteps = 60;
 constexpr std::ptrdiff_t kFirstGridSteps = 10;
-constexpr std::ptrdiff_t kMostGridSteps = 300;
+constexpr std::ptrdiff_t kShortRunSteps = 300;  // Where a preconditioner promises to do better.
+constexpr std::ptrdiff_t kLongRunSteps = 2000;
+constexpr double kUnevenColumns = 100;  // The ratio of their squares at which it does promise that.
 constexpr std::ptrdiff_t kMostImplicitSteps = 20000;
 // Keeping a longer basis orthogonal would cost more than the sparse products that it saves.
 constexpr std::ptrdiff_t kImplicitCapacity = 100;
 constexpr double kMostBasisDoubles = 6e7;
 
+// Preconditioned solves.
+constexpr std::ptrdiff_t kShiftsPerPass = 32;
+constexpr std::ptrdiff_t kMostDiagonalSteps = 1000;
+constexpr std::ptrdiff_t kMostCholeskySteps = 200;
+constexpr std::ptrdiff_t kStepsPerProbeStep = 4;
+constexpr std::ptrdiff_t kMostRefinements = 4;
+constexpr double kFirstAnchorRatio = 300;
+constexpr double kMostFactorEntries = 2e7;
+constexpr double kMostFactorFlops = 1e10;
+constexpr std::ptrdiff_t kMostRefinedSlopes = 30;  // Of least squares, in twice the precision.
+
 // Likelihood fits.
 constexpr std::ptrdiff_t kFirstHessianRank = 40;
 constexpr double kMostHessianDoubles = 8e6;
-constexpr std::ptrdiff_t kLeastStepsPerHessian = 5;
+constexpr double kMostHessiansDoubles = 2.4e7;       // For all that a path keeps.
+constexpr std::ptrdiff_t kLeastStepsPerHessian = 5;  // Only later ones count as its fault.
+constexpr double kPatience = 4;  // With a Hessian whose successor would omit as much.
 constexpr std::ptrdiff_t kMostNewtonSteps = 3000;
 constexpr std::ptrdiff_t kMostSecants = 12;
-constexpr std::ptrdiff_t kMostBatchDoubles = 800000;  // Each fit in a batch keeps its own secants.
+constexpr std::ptrdiff_t kFewestSecants = 4;
+constexpr std::ptrdiff_t kMostSecantDoubles = 200000;
+constexpr std::ptrdiff_t kMostBatchDoubles = 900000;  // Each fit in a batch keeps its own secants.
+constexpr std::ptrdiff_t kMostBatchColumns = 96;
 constexpr double kLargestScores = 2.5e7;
-// Anchors are solved first, at least this far apart in log(shift). The fits between them are then
-// interpolated from the anchors within reach, a ratio of shifts, and need only a step or two.
-constexpr double kAnchorSpacing = 0.3;
-constexpr double kInterpolationReach = 10;
+constexpr double kAlikeSpreads = 2;  // The ratio within which a fold shares the whole data's basis.
+// A path is solved first at this spacing in log(shift), which is then halved twice. Each round
+// starts from polynomials through so many of the fits before it.
+constexpr double kFirstSpacing = 1.2;
+constexpr std::ptrdiff_t kMostNodes = 16;
+constexpr double kNodeReach = 4.5;  // In log(shift).
+// The scout, which finds the end of the default grid.
+constexpr std::ptrdiff_t kScoutsPerPass = 4;
+constexpr std::ptrdiff_t kLeastScoutedRows = 500;  // For holding some out.
+constexpr double kScoutedShare = 0.2;
 
 }  // namespace pcridge

@@ -60,6 +60,10 @@ class Predictors {
   // v -> X diag(multiplier)^2 X' v, over all rows. Only dense data offer it.
   virtual Operator kernel(const VectorView& /*multiplier*/) const { return {}; }
 
+  // Visits (position in `rows`, column, value). Only sparse data offer it.
+  virtual void for_each_stored(const IndexView& /*rows*/,
+                               const std::function<void(Index, Index, double)>& /*visit*/) const {}
+
   Matrix gather_columns(const IndexView& rows, const IndexView& columns) const;
 
  protected:

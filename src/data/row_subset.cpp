@@ -34,6 +34,11 @@ class RowSubset final : public Predictors {
     return whole_->round_trip(in_whole(rows), slopes, transform);
   }
 
+  void for_each_stored(const IndexView& rows,
+                       const std::function<void(Index, Index, double)>& visit) const override {
+    whole_->for_each_stored(in_whole(rows), visit);
+  }
+
  private:
   Indices in_whole(const IndexView& rows) const {
     return rows.unaryExpr([this](int i) { return kept_[i]; });

@@ -7,10 +7,6 @@
 namespace pcridge {
 namespace {
 
-Indices as_indices(const std::vector<int>& list) {
-  return Eigen::Map<const Indices>(list.data(), static_cast<Index>(list.size()));
-}
-
 double variance_divisor(const Scaling& scaling, Divisor divisor) {
   if (divisor == Divisor::kPopulation) return scaling.weight;
   // Weights that sum to one or less are shares, not counts.
@@ -77,7 +73,7 @@ void describe_predictors(const Data& data, const Preprocessing& steps, const Col
     scaling.noise[j] *= scaling.gain;
     scaling.x_unevenness = std::max(scaling.x_unevenness, std::pow(largest / norms[j], 2));
   }
-  scaling.x_squares = (scaling.gain * norms).squaredNorm();
+  scaling.norms = scaling.gain * norms;
   scaling.penalised = as_indices(penalised);
   scaling.unpenalised = as_indices(unpenalised);
   scaling.constant = as_indices(constant);

@@ -48,9 +48,9 @@ struct Scaling {
   Vector multiplier;        // Zero for a column that is not fitted.
   Vector deviation;         // What scaling divides by, in the user's units.
   Vector spread;            // Each column's standard deviation, with divisor W, in the same units.
+  Vector norms;             // Of the penalised columns of Z.
   Vector noise;             // The norm of the rounding error in each column of Z.
-  double x_squares = 0;     // Over the penalised columns of Z.
-  double x_unevenness = 1;  // Their largest sum of squares over their least.
+  double x_unevenness = 1;  // The largest squared norm over the least.
   Vector y_centre;
   Vector y_squares;  // Zero for a constant response.
 };

@@ -88,12 +88,12 @@ class SparsePredictors final : public Predictors {
     ColumnSpread result{Vector::Zero(cols()), Vector::Zero(cols())};
     const double total = weights.sum();
     Vector weight_of_zeros = Vector::Constant(cols(), total);
-    for_each_stored(rows, [&](Index i, Index j, double value) {
+    visit_stored(rows, [&](Index i, Index j, double value) {
       result.mean[j] += weights[i] * value;
       weight_of_zeros[j] -= weights[i];
     });
     result.mean /= total;
-    for_each_stored(rows, [&](Index i, Index j, double value) {
+    visit_stored(rows, [&](Index i, Index j, double value) {
       result.squares[j] += weights[i] * (value - result.mean[j]) * (value - result.mean[j]);
     });
     // What rounding leaves of the weight must not give a constant column a spread.
@@ -136,6 +136,11 @@ class SparsePredictors final : public Predictors {
     return trip;
   }
 
+  void for_each_stored(const IndexView& rows,
+                       const std::function<void(Index, Index, double)>& visit) const override {
+    visit_stored(rows, visit);
+  }
+
  private:
   double flops(Index products) const { return stored() * kFlopsPerSparseEntry * volume(products); }
 
@@ -159,7 +164,7 @@ class SparsePredictors final : public Predictors {
   }
 
   template <typename Visit>
-  void for_each_stored(const IndexView& rows, const Visit& visit) const {
+  void visit_stored(const IndexView& rows, const Visit& visit) const {
     for (Index i = 0; i < rows.size(); ++i) {
       const SparseVector x = row(rows[i]);
       for (Index k = 0; k < x.size; ++k) visit(i, x.indices[k], x.values[k]);

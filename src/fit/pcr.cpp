@@ -4,6 +4,7 @@
 
 #include "fit/fits.h"
 #include "linear/components.h"
+#include "linear/refinement.h"
 #include "runtime/runtime.h"
 #include "validation/leave_one_out.h"
 
@@ -36,13 +37,33 @@ PcaResults report_components(Decomposition& decomposition, bool with_scores, Sto
                      storage.copy(loadings),
                      decomposition.all_values.value_or(components.values) / gain,
                      decomposition.all_values.has_value(),
-                     std::sqrt(problem.scaling.x_squares) / gain,
+                     problem.scaling.norms.norm() / gain,
                      {}};
   if (with_scores) {
     results.scores = storage.allocate(problem.data.x->rows(), components.count());
     problem.write_scores(components.directions / gain, loadings / gain, results.scores->values());
   }
   return results;
+}
+
+// With every component, the last model is least squares.
+void refine_last_model(const Decomposition& decomposition, MatrixSpan coefficients) {
+  const Problem& problem = *decomposition.problem;
+  const Scaling& scaling = problem.scaling;
+  if (decomposition.components.count() < scaling.penalised.size() || !Refinement::applies(problem))
+    return;
+  const Refinement refinement(problem, decomposition.components);
+  const ScalingResults means(problem.data, scaling);
+  const Vector to_user =
+      scaling.multiplier.cwiseProduct(problem.data.x->frame().unit) / scaling.gain;
+  const Index q = problem.data.y.cols();
+  for (Index r = 0; r < q; ++r) {
+    auto scaled = coefficients.col(coefficients.cols() - q + r);
+    Vector slopes = scaled.cwiseProduct(to_user);
+    double intercept = means.y_centre[r] - (means.origin + means.centre).dot(slopes);
+    refinement.correct(r, slopes, intercept);
+    scaled = (to_user.array() > 0).select(slopes.cwiseQuotient(to_user), 0);
+  }
 }
 
 PcrResults report_regression(Decomposition& decomposition, Storage& storage) {
@@ -80,6 +101,7 @@ PcrResults report_regression(Decomposition& decomposition, Storage& storage) {
     }
   });
   results.errors = errors.rowwise().sum();
+  refine_last_model(decomposition, results.coefficients.values());
   return results;
 }
 

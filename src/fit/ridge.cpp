@@ -5,6 +5,7 @@
 #include "fit/fits.h"
 #include "likelihood/fitter.h"
 #include "linear/default_grid.h"
+#include "linear/refinement.h"
 #include "runtime/runtime.h"
 #include "validation/leave_one_out.h"
 
@@ -64,6 +65,18 @@ void report_path(const Data& data, const LinearPath& path, RidgeResults& results
   }
 }
 
+void refine_unpenalised(const Problem& problem, RidgeResults& results) {
+  if (results.lambda.minCoeff() > 0 || !Refinement::applies(problem)) return;
+  std::optional<Components> all = problem.components(problem.data.x->cols());
+  if (!all) return;
+  const Refinement refinement(problem, std::move(*all));
+  const Index q = problem.data.y.cols();
+  for (Index m = 0; m < results.intercepts.size(); ++m) {
+    if (results.lambda[m / q] > 0) continue;
+    refinement.correct(m % q, results.slopes.values().col(m), results.intercepts[m]);
+  }
+}
+
 }  // namespace
 
 RidgeResults fit_ridge(Reducer& reducer, const RidgeRequest& request, const Resampling& resampling,
@@ -88,6 +101,7 @@ RidgeResults fit_ridge(Reducer& reducer, const RidgeRequest& request, const Resa
 
   RidgeResults results{{data, problem.scaling}, fit.lambda, fit.ratio};
   report_path(data, problem.linear_path(fit.solution), results, storage);
+  refine_unpenalised(problem, results);
   const std::optional<Vector> quick = problem.residual_squares(fit.solution, fit.shifts);
   results.deviances =
       quick ? *quick : squared_errors(data, Trained::from(problem, fit.solution), kNoFold, width);
@@ -100,10 +114,9 @@ RidgeResults fit_ridge(Reducer& reducer, const RidgeRequest& request, const Resa
 RidgeResults fit_ridge(Reducer& reducer, const Family& family, const RidgeRequest& request,
                        const Resampling& resampling, Storage& storage) {
   const Data& data = reducer.data();
-  const LikelihoodFitter fit(reducer, family, kNoFold, request.units, request.lambda,
-                             request.grid_size);
+  const LikelihoodFitter fit(reducer, family, request.units, request.lambda, request.grid_size);
   const FoldFit fit_fold = [&](Reducer& rows, Index fold, HoldOut& out) {
-    const LikelihoodFitter trained(rows, family, fold, request.units, fit.lambda(), 0);
+    const LikelihoodFitter trained(rows, fold, fit);
     out.score({trained.predictor(), nullptr, nullptr}, fold);
   };
   resampling.validate(reducer, fit.lambda().size() * data.y.cols(), fit_fold, storage);

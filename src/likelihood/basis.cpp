@@ -28,14 +28,28 @@ class NullBasis final : public Basis {
 
 class ColumnBasis final : public Basis {
  public:
-  ColumnBasis(const Reducer& reducer, const Sample& sample) {
-    const Data& data = reducer.data();
-    scaling_ = Scaling::of(data, reducer.steps(), sample);
+  ColumnBasis(const Data& data, const Sample& sample, Scaling scaling) {
+    scaling_ = std::move(scaling);
     columns_ = data.x;
     centre_ = scaling_.centre;
     multiplier_ = scaling_.multiplier;
     penalised_ = scaling_.penalised;
     set_free(scaling_.unpenalised, unpenalised_whitening(data, sample, scaling_));
+  }
+
+  // Only if the columns' spreads are alike. An unpenalised column might lose its rank unseen.
+  std::optional<Vector> penalties_for(const Scaling& other) const override {
+    if (scaling_.unpenalised.size() + other.unpenalised.size() > 0 ||
+        other.penalised.size() != penalised_.size() || other.penalised != penalised_) {
+      return std::nullopt;
+    }
+    const auto ratios = [&](const Vector& theirs, const Vector& ours) -> Eigen::ArrayXd {
+      return select_rows(theirs, penalised_).cwiseQuotient(select_rows(ours, penalised_));
+    };
+    const Eigen::ArrayXd spreads = ratios(other.spread, scaling_.spread);
+    if (!((spreads < kAlikeSpreads).all() && (spreads * kAlikeSpreads > 1).all()))
+      return std::nullopt;
+    return ratios(other.deviation, scaling_.deviation).square();
   }
 };
 
@@ -104,14 +118,14 @@ LinearPath Basis::to_fits(const MatrixView& parameters, Index dimension) const {
   const Index width = parameters.cols() * dimension;
   Matrix free(f, width);
   LinearPath fits{Matrix::Zero(p, width), Vector()};
-  for (Index c = 0; c < width; ++c) {
+  parallel_for(width, volume(kFlopsPerSparseEntry, m, width), [&](Index c) {
     const auto source = parameters.col(c / dimension);
     free.col(c) = source.segment(c % dimension * f, f);
     const double* const penalised = source.data() + dimension * f + c % dimension * m;
     for (Index k = 0; k < m; ++k) {
       fits.slopes(penalised_[k], c) = penalised[k] * multiplier_[penalised_[k]];
     }
-  }
+  });
   fits.intercepts =
       crossproduct(free, free_slopes_.row(p).transpose()) - crossproduct(fits.slopes, centre_);
   if (can_separate()) {
@@ -127,7 +141,7 @@ Matrix Basis::to_parameters(const RoundTrip& trip, Index dimension) const {
   Matrix free = product(free_slopes_.row(p).transpose(), trip.sums.transpose());
   if (can_separate()) add_product(Transpose::kLeft, 1, free_slopes_.topRows(p), trip.product, free);
   Matrix parameters((f + m) * dimension, trip.sums.size() / dimension);
-  for (Index c = 0; c < trip.sums.size(); ++c) {
+  parallel_for(trip.sums.size(), volume(kFlopsPerSparseEntry, parameters.size()), [&](Index c) {
     auto target = parameters.col(c / dimension);
     target.segment(c % dimension * f, f) = free.col(c);
     double* const penalised = target.data() + dimension * f + c % dimension * m;
@@ -135,7 +149,7 @@ Matrix Basis::to_parameters(const RoundTrip& trip, Index dimension) const {
       const Index j = penalised_[k];
       penalised[k] = (trip.product(j, c) - trip.sums[c] * centre_[j]) * multiplier_[j];
     }
-  }
+  });
   return parameters;
 }
 
@@ -143,8 +157,8 @@ std::unique_ptr<Basis> null_basis(const Reducer& reducer, const Sample& sample) 
   return std::make_unique<NullBasis>(reducer, sample);
 }
 
-std::unique_ptr<Basis> column_basis(const Reducer& reducer, const Sample& sample) {
-  return std::make_unique<ColumnBasis>(reducer, sample);
+std::unique_ptr<Basis> column_basis(const Data& data, const Sample& sample, Scaling scaling) {
+  return std::make_unique<ColumnBasis>(data, sample, std::move(scaling));
 }
 
 std::unique_ptr<Basis> component_basis(Reducer& reducer, Index fold, const Sample& sample,

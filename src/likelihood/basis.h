@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 
 #include "reduce/reducer.h"
 
@@ -22,6 +23,10 @@ class Basis {
   // Fits on the working columns, and the transpose of that map.
   LinearPath to_fits(const MatrixView& parameters, Index dimension) const;
   Matrix to_parameters(const RoundTrip& trip, Index dimension) const;
+  // If it can also serve a training set with `other` scaling, the penalties that make it do so.
+  virtual std::optional<Vector> penalties_for(const Scaling& /*other*/) const {
+    return std::nullopt;
+  }
   // The same fits on the data's own predictors.
   virtual LinearPath on_predictors(LinearPath fits) const { return fits; }
 
@@ -42,7 +47,7 @@ class Basis {
 // The intercept alone.
 std::unique_ptr<Basis> null_basis(const Reducer& reducer, const Sample& sample);
 // The columns themselves.
-std::unique_ptr<Basis> column_basis(const Reducer& reducer, const Sample& sample);
+std::unique_ptr<Basis> column_basis(const Data& data, const Sample& sample, Scaling scaling);
 // All principal components: exact, and smaller when the data are wide. If `all_free` they are
 // whitened and unpenalised, which gives the minimum-norm fit at lambda = 0.
 std::unique_ptr<Basis> component_basis(Reducer& reducer, Index fold, const Sample& sample,

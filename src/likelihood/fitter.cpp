@@ -2,15 +2,12 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
 #include <utility>
 
 #include "runtime/runtime.h"
 
 namespace pcridge {
 namespace {
-
-constexpr double kWholePath = -std::numeric_limits<double>::infinity();
 
 // Reducing wide data to their components pays if it saves more than it costs over a whole path.
 bool components_are_cheaper(const Predictors& x) {
@@ -19,80 +16,123 @@ bool components_are_cheaper(const Predictors& x) {
   return saved > volume(n, n, 2 * x.cols() + 20 * n + 5000);
 }
 
-void append_columns(Matrix& whole, const MatrixView& part) {
-  whole.conservativeResize(part.rows(), whole.cols() + part.cols());
-  whole.rightCols(part.cols()) = part;
-}
-
-void append(Vector& whole, const VectorView& part) {
-  whole.conservativeResize(whole.size() + part.size());
-  whole.tail(part.size()) = part;
-}
-
 }  // namespace
 
-LikelihoodFitter::LikelihoodFitter(Reducer& reducer, const Family& family, Index fold,
-                                   PenaltyUnits units, const Vector& lambda, Index grid_size)
+LikelihoodFitter::LikelihoodFitter(Reducer& reducer, const Family& family, PenaltyUnits units,
+                                   const Vector& lambda, Index grid_size)
+    : reducer_(reducer),
+      fold_(kNoFold),
+      units_(units),
+      loss_(reducer.data(), family, reducer.data().training_sample(kNoFold)),
+      lambda_(lambda) {
+  const Data& data = reducer.data();
+  const Index count = lambda.size() > 0 ? (lambda.array() > 0).count() : grid_size;
+  require_memory(volume(6, data.x->cols(), std::max(count, lambda.size()), data.y.cols()),
+                 "the coefficients");
+  fit_null();
+  if (count > 0) {
+    const bool cheaper = components_are_cheaper(*data.x);
+    fit_penalised(cheaper ? component_basis(reducer, fold_, loss_.sample(), false)
+                          : column_basis(data, loss_.sample(),
+                                         Scaling::of(data, reducer.steps(), loss_.sample())),
+                  cheaper, count);
+  }
+  fit_unpenalised();
+}
+
+LikelihoodFitter::LikelihoodFitter(Reducer& reducer, Index fold, const LikelihoodFitter& whole)
     : reducer_(reducer),
       fold_(fold),
-      loss_(reducer.data(), family, fold),
-      saturated_(loss_.saturated()),
-      ratio_(penalty_ratio(units, loss_.sample().weights.sum(), 0)),
-      lambda_(lambda) {
-  const Likelihood null(null_basis(reducer, loss_.sample()), loss_);
+      units_(whole.units_),
+      loss_(reducer.data(), whole.loss_.family(), reducer.data().training_sample(fold)),
+      lambda_(whole.lambda_) {
+  const Data& data = reducer.data();
+  const Index count = (lambda_.array() > 0).count();
+  fit_null();
+  if (count > 0 && whole.on_components_) {
+    fit_penalised(component_basis(reducer, fold, loss_.sample(), false), true, count);
+  } else if (count > 0) {
+    Scaling own = Scaling::of(data, reducer.steps(), loss_.sample());
+    const Stretch& guide = whole.stretches_[0];
+    const std::optional<Vector> penalties = data.x == whole.reducer_.data().x
+                                                ? guide.likelihood->basis().penalties_for(own)
+                                                : std::nullopt;
+    if (penalties) {
+      Stretch& stretch = stretches_.emplace_back();
+      stretch.likelihood =
+          std::make_unique<Likelihood>(guide.likelihood->shared_basis(), loss_, *penalties);
+      stretch.path = std::make_unique<LikelihoodPath>(*stretch.likelihood, *guide.path);
+      stretch.fits = stretch.path->solve(shifts(stretch.likelihood->basis(), count));
+    } else {
+      fit_penalised(column_basis(data, loss_.sample(), std::move(own)), false, count);
+    }
+  }
+  fit_unpenalised();
+}
+
+void LikelihoodFitter::fit_null() {
+  const Likelihood null(null_basis(reducer_, loss_.sample()), loss_);
   const Vector rough = null.with_intercepts(std::sqrt(null.weight()) * loss_.starting_intercepts());
-  null_ = LikelihoodPath(null, rough).solve(Vector::Zero(1), kWholePath);
-
-  const Index zeros = (lambda.array() == 0).count();
-  const Index positive = lambda.size() > 0 ? lambda.size() - zeros : grid_size;
-  require_memory(volume(4, reducer.data().x->cols(), positive + zeros, reducer.data().y.cols()),
-                 "the coefficients");
-  if (positive > 0) fit_penalised(components_are_cheaper(*reducer.data().x), positive);
-  if (zeros == 0) return;
-  auto unpenalised =
-      std::make_unique<Likelihood>(component_basis(reducer, fold, loss_.sample(), true), loss_);
-  LikelihoodPath::Fits fits = start(*unpenalised).solve(Vector::Zero(zeros), kWholePath);
-  stretches_.push_back({std::move(unpenalised), std::move(fits)});
+  null_ = LikelihoodPath(null, rough).solve(Vector::Zero(1));
 }
 
-LikelihoodPath LikelihoodFitter::start(const Likelihood& likelihood) const {
-  return {likelihood, likelihood.with_intercepts(null_.parameters.col(0))};
+Vector LikelihoodFitter::null_start(const Likelihood& likelihood) const {
+  return likelihood.with_intercepts(null_.parameters.col(0));
 }
 
-void LikelihoodFitter::fit_penalised(bool on_components, Index count) {
-  auto likelihood = std::make_unique<Likelihood>(
-      on_components ? component_basis(reducer_, fold_, loss_.sample(), false)
-                    : column_basis(reducer_, loss_.sample()),
-      loss_);
-  LikelihoodPath path = start(*likelihood);
-  const bool by_default = lambda_.size() == 0;
-  const double gain = likelihood->basis().scaling().gain;
-  const Vector shifts =
-      by_default ? path.default_shifts(count) : shifts_for(lambda_.head(count), ratio_, gain);
+Vector LikelihoodFitter::shifts(const Basis& basis, Index count) const {
+  // The ratio of a weight of one is exact, so that every training set gets the same numbers.
+  const double weight = units_ == PenaltyUnits::kTextbook ? loss_.sample().weights.sum() : 1;
+  return shifts_for(lambda_.head(count), 1 / weight, basis.scaling().gain);
+}
+
+void LikelihoodFitter::fit_penalised(std::unique_ptr<Basis> basis, bool on_components,
+                                     Index count) {
+  Stretch stretch;
+  stretch.likelihood = std::make_unique<Likelihood>(std::move(basis), loss_);
+  const Likelihood& likelihood = *stretch.likelihood;
+  if (lambda_.size() == 0) {
+    stretch.scout =
+        std::make_unique<Scout>(reducer_, likelihood, null_start(likelihood), null_deviance());
+    stretch.path = std::make_unique<LikelihoodPath>(likelihood, stretch.scout->path());
+    const double gain = likelihood.basis().scaling().gain;
+    lambda_ = stretch.scout->default_shifts(count) * (likelihood.weight() / ratio()) / gain / gain;
+  } else {
+    stretch.path = std::make_unique<LikelihoodPath>(likelihood, null_start(likelihood));
+  }
+  const Vector wanted = shifts(likelihood.basis(), count);
   // On orthogonal scores, rounding in strong directions cannot swamp the weak ones.
   const Predictors& x = *reducer_.data().x;
-  if (!on_components && path.top_curvature() > kMostCondition * shifts.minCoeff() &&
+  if (!on_components && stretch.path->top_curvature() > kMostCondition * wanted.minCoeff() &&
       volume(x.rows(), x.cols()) <= kLargestScores) {
-    return fit_penalised(true, count);
+    return fit_penalised(component_basis(reducer_, fold_, loss_.sample(), false), true, count);
   }
-  const double least_deviance = std::min(kSaturatedShare * null_deviance(),
-                                         kSaturatedPerRow * volume(loss_.sample().rows.size()));
-  LikelihoodPath::Fits fits =
-      path.solve(shifts, by_default ? saturated_ + least_deviance / 2 : kWholePath);
-  if (by_default) lambda_ = shifts.head(fits.losses.size()) / gain / gain / ratio_;
-  stretches_.push_back({std::move(likelihood), std::move(fits)});
+  on_components_ = on_components;
+  stretch.fits = stretch.path->solve(wanted);
+  stretches_.push_back(std::move(stretch));
+}
+
+void LikelihoodFitter::fit_unpenalised() {
+  const Index zeros = (lambda_.array() == 0).count();
+  if (zeros == 0) return;
+  Stretch& stretch = stretches_.emplace_back();
+  stretch.likelihood =
+      std::make_unique<Likelihood>(component_basis(reducer_, fold_, loss_.sample(), true), loss_);
+  stretch.fits = LikelihoodPath(*stretch.likelihood, null_start(*stretch.likelihood))
+                     .solve(Vector::Zero(zeros));
 }
 
 Vector LikelihoodFitter::deviances() const {
   Vector losses;
   for (const Stretch& stretch : stretches_) append(losses, stretch.fits.losses);
-  return 2 * (losses.array() - saturated_);
+  return losses.unaryExpr([&](double loss) { return loss_.deviance(loss); });
 }
 
 LinearPath LikelihoodFitter::linear_path() const {
   LinearPath path;
-  for (const auto& [likelihood, fits] : stretches_) {
-    LinearPath part = likelihood->basis().on_predictors(likelihood->fits(fits.parameters));
+  for (const Stretch& stretch : stretches_) {
+    const Likelihood& likelihood = *stretch.likelihood;
+    LinearPath part = likelihood.basis().on_predictors(likelihood.fits(stretch.fits.parameters));
     if (stretches_.size() == 1) return part;
     append_columns(path.slopes, part.slopes);
     append(path.intercepts, part.intercepts);
@@ -105,9 +145,9 @@ Predict LikelihoodFitter::predictor() const {
   if (stretches_.size() > 1) {
     return predictor_of(std::make_shared<LinearPath>(linear_path()), *reducer_.data().x);
   }
-  const auto& [likelihood, fits] = stretches_[0];
-  return predictor_of(std::make_shared<LinearPath>(likelihood->fits(fits.parameters)),
-                      likelihood->basis().columns());
+  const Likelihood& likelihood = *stretches_[0].likelihood;
+  return predictor_of(std::make_shared<LinearPath>(likelihood.fits(stretches_[0].fits.parameters)),
+                      likelihood.basis().columns());
 }
 
 }  // namespace pcridge

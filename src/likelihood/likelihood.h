@@ -8,13 +8,21 @@
 
 namespace pcridge {
 
-// A loss as a function of a basis's parameters.
+// A loss as a function of a basis's parameters. The basis may be that of more rows than the loss
+// has. Each slope's penalty is then multiplied by its entry of `penalties`, which makes up for the
+// scaling of those rows.
 class Likelihood {
  public:
-  Likelihood(std::unique_ptr<Basis> basis, const Loss& loss)
-      : basis_(std::move(basis)), loss_(loss) {}
+  Likelihood(std::shared_ptr<const Basis> basis, const Loss& loss, const Vector& penalties = {})
+      : basis_(std::move(basis)),
+        loss_(loss),
+        penalties_(penalties.size() > 0 ? Vector(penalties.replicate(loss.dimension(), 1))
+                                        : Vector::Ones(size() - free_size())) {}
 
   const Basis& basis() const { return *basis_; }
+  const std::shared_ptr<const Basis>& shared_basis() const { return basis_; }
+  const Loss& loss() const { return loss_; }
+  const Vector& penalties() const { return penalties_; }
   double weight() const { return basis_->scaling().weight; }
   Index free_size() const { return basis_->free_count() * loss_.dimension(); }
   Index size() const { return free_size() + basis_->penalised_count() * loss_.dimension(); }
@@ -34,8 +42,9 @@ class Likelihood {
   LinearPath fits(const MatrixView& parameters) const;
 
  private:
-  std::unique_ptr<Basis> basis_;
+  std::shared_ptr<const Basis> basis_;
   const Loss& loss_;
+  Vector penalties_;
 };
 
 }  // namespace pcridge

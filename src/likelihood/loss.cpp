@@ -1,14 +1,17 @@
 #include "likelihood/loss.h"
 
+#include <utility>
+
 #include "linalg/products.h"
 
 namespace pcridge {
 
-Loss::Loss(const Data& data, const Family& family, Index fold)
+Loss::Loss(const Data& data, const Family& family, Sample sample)
     : family_(family),
-      sample_(data.training_sample(fold)),
+      sample_(std::move(sample)),
       y_(select_rows(data.y, sample_.rows)),
-      offset_(product(select_rows(data.offset, sample_.rows), family.contrasts().transpose())) {}
+      offset_(product(select_rows(data.offset, sample_.rows), family.contrasts().transpose())),
+      saturated_(family.saturated_loss(y_, sample_.weights)) {}
 
 RoundTrip Loss::gradient(const Predictors& x, const LinearPath& fits) const {
   const Index d = dimension();

@@ -10,7 +10,7 @@ namespace pcridge {
 // columns each, and one pass over the rows of `x` serves them all.
 class Loss {
  public:
-  Loss(const Data& data, const Family& family, Index fold);
+  Loss(const Data& data, const Family& family, Sample sample);
 
   const Family& family() const { return family_; }
   const Sample& sample() const { return sample_; }
@@ -21,7 +21,9 @@ class Loss {
   // X' times the Hessian at the first fit, times the linear predictors of each other.
   RoundTrip curvature(const Predictors& x, const LinearPath& fits) const;
 
-  double saturated() const { return family_.saturated_loss(y_, sample_.weights); }
+  double deviance(double loss) const { return 2 * (loss - saturated_); }
+  // Is each row certain of its outcome, so that its classes could be separated?
+  bool is_certain() const { return saturated_ == 0; }
   Vector starting_intercepts() const {
     return family_.starting_intercepts(y_, sample_.weights, offset_);
   }
@@ -31,6 +33,7 @@ class Loss {
   Sample sample_;
   Matrix y_;
   Matrix offset_;
+  double saturated_;
 };
 
 }  // namespace pcridge

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <cmath>
+#include <iterator>
+#include <limits>
 #include <stdexcept>
 #include <utility>
 
@@ -15,23 +17,28 @@ Index penalised_size(const Likelihood& likelihood) {
   return likelihood.size() - likelihood.free_size();
 }
 
-// Half the parameters or more might as well be all of them, which is exact.
+// Half the parameters or more might as well be all of them, which is exact. An approximation must
+// cost no more to apply than a pass over the data.
 Index affordable_rank(const Likelihood& likelihood, Index wanted) {
   const Index size = penalised_size(likelihood);
   if (2 * wanted >= size && volume(size, size) <= kMostHessianDoubles) return size;
+  const double doubles = std::min(kMostHessianDoubles, likelihood.basis().columns().stored());
   return std::min(
-      {wanted, size / 2,
-       std::max(kFirstHessianRank, static_cast<Index>(kMostHessianDoubles / volume(size)))});
+      {wanted, size / 2, std::max(kFirstHessianRank, static_cast<Index>(doubles / volume(size)))});
 }
 
 }  // namespace
 
 struct Newton::Search {
+  explicit Search(Index size) : step(Vector::Zero(size)), secants(size) {}
+
   // Moves to the trial point if it is an improvement, and otherwise shortens the step.
   void try_point(const VectorView& trial, double trial_loss, VectorSpan trial_gradient,
-                 Index penalised) {
-    const double trial_value = trial_loss + shift * trial.tail(penalised).squaredNorm() / 2;
-    trial_gradient.tail(penalised) += shift * trial.tail(penalised);
+                 const Vector& penalties) {
+    const auto slopes = trial.tail(penalties.size()).array();
+    const double trial_value = trial_loss + shift * (penalties.array() * slopes.square()).sum() / 2;
+    trial_gradient.tail(penalties.size()).array() += shift * penalties.array() * slopes;
+    ++steps_on_hessian;
     if (gradient.size() > 0) {
       const double slope = gradient.dot(step);
       const double trial_slope = trial_gradient.dot(step);
@@ -56,11 +63,6 @@ struct Newton::Search {
     gradient = trial_gradient;
   }
 
-  void forget_curvature() {
-    secants.clear();
-    flatness = 1;
-  }
-
   double shift = 0;
   double rounding_scale = 0;
   Optimum point;
@@ -68,43 +70,54 @@ struct Newton::Search {
   Vector gradient;
   Vector step;
   bool moved = true;
+  std::shared_ptr<const Preconditioner> hessian;
+  Index steps_on_hessian = 0;
   Secants secants;
-  // The loss is about this many times flatter here than where the shared Hessian was taken.
+  // The loss is about this many times flatter here than where its Hessian was taken.
   double flatness = 1;
 };
 
-Newton::Newton(const Likelihood& likelihood, const VectorView& start)
+Newton::Newton(const Likelihood& likelihood, Hessians hessians)
     : likelihood_(likelihood),
-      preconditioner_(likelihood, start, affordable_rank(likelihood, kFirstHessianRank)),
-      first_free_curvature_(preconditioner_.least_free_curvature()) {}
+      hessians_(std::move(hessians)),
+      weight_(likelihood.loss().sample().weights.sum()),
+      least_penalty_(penalised_size(likelihood) > 0 ? likelihood.penalties().minCoeff() : 1) {}
 
-std::vector<Optimum> Newton::minimize(const MatrixView& starts, const VectorView& shifts) {
-  std::vector<Search> searches(shifts.size());
+Hessians Newton::first_hessian(const Likelihood& likelihood, const VectorView& start) {
+  return {{std::numeric_limits<double>::infinity(),
+           std::make_shared<const Preconditioner>(likelihood, start,
+                                                  affordable_rank(likelihood, kFirstHessianRank))}};
+}
+
+std::vector<Optimum> Newton::minimize(const MatrixView& starts, const VectorView& shifts,
+                                      bool rough) {
+  std::vector<Search> searches(shifts.size(), Search(starts.rows()));
   std::vector<Search*> open;
   for (Index b = 0; b < shifts.size(); ++b) {
-    searches[b].shift = shifts[b];
+    searches[b].shift = std::min(weight_ * shifts[b], kLargestShift);
     searches[b].rounding_scale = likelihood_.weight();
     searches[b].point.parameters = starts.col(b);
-    searches[b].step = Vector::Zero(starts.rows());
+    assign_hessian(searches[b]);
     open.push_back(&searches[b]);
   }
-  for (Index iteration = 1, fresh = 0; !open.empty(); ++iteration) {
+  const auto finished = [&](const Search* search) {
+    const double deviance = likelihood_.loss().deviance(search->point.loss);
+    return (rough && search->moved && search->steps_on_hessian > 2 &&
+            -search->gradient.dot(search->step) <= kScoutError * deviance) ||
+           has_converged(*search);
+  };
+  for (Index iteration = 1; !open.empty(); ++iteration) {
     if (iteration > kMostNewtonSteps) {
       throw std::runtime_error(
           "The fit did not converge at the smallest `lambda`. Use larger ones.");
     }
     evaluate(open);
-    if (iteration - fresh >= kLeastStepsPerHessian && refresh_if_due(*open[open.size() / 2])) {
-      fresh = iteration;
-      for (Search* search : open) search->forget_curvature();
-    }
+    refresh_if_due(open);
     choose_steps(open);
-    const auto finished = [&](const Search* search) { return has_converged(*search); };
     open.erase(std::remove_if(open.begin(), open.end(), finished), open.end());
   }
   // A separating direction looks converged once its gradient is below rounding.
-  if (likelihood_.basis().can_separate())
-    refresh(searches.back().point.parameters, preconditioner_.rank());
+  if (likelihood_.basis().can_separate()) refresh(searches.back(), searches.back().hessian->rank());
 
   std::vector<Optimum> optima;
   optima.reserve(searches.size());
@@ -118,33 +131,40 @@ void Newton::evaluate(const std::vector<Search*>& searches) {
   checkpoint();
   const auto count = static_cast<Index>(searches.size());
   Matrix trials(likelihood_.size(), count);
-  for (Index b = 0; b < count; ++b) {
-    trials.col(b) = searches[b]->point.parameters + searches[b]->step;
-  }
+  const double flops = volume(8, kFlopsPerRead, trials.size());
+  parallel_for(count, flops,
+               [&](Index b) { trials.col(b) = searches[b]->point.parameters + searches[b]->step; });
   Likelihood::Evaluation found = likelihood_.evaluate(trials);
-  for (Index b = 0; b < count; ++b) {
+  parallel_for(count, flops, [&](Index b) {
     searches[b]->try_point(trials.col(b), found.losses[b], found.gradients.col(b),
-                           penalised_size(likelihood_));
-  }
-  passes_since_refresh_ += volume(count) + kColumnsPerReading;
+                           likelihood_.penalties());
+  });
 }
 
-// One product with the preconditioner serves all searches: (H / f + k)^-1 = f (H + f k)^-1.
+// One product with a Hessian serves all its searches: (H / f + k)^-1 = f (H + f k)^-1.
 void Newton::choose_steps(const std::vector<Search*>& searches) const {
-  const auto count = static_cast<Index>(searches.size());
-  Matrix gradients(likelihood_.size(), count);
-  Vector shifts(count);
-  for (Index b = 0; b < count; ++b) {
-    shifts[b] = searches[b]->flatness * searches[b]->shift;
-    gradients.col(b) = searches[b]->gradient;
-    searches[b]->secants.before_solving(gradients.col(b));
-  }
-  Matrix steps = preconditioner_.solve(gradients, shifts);
-  for (Index b = 0; b < count; ++b) {
-    if (!searches[b]->moved) continue;
-    steps.col(b) *= searches[b]->flatness;
-    searches[b]->secants.after_solving(steps.col(b));
-    searches[b]->step = -steps.col(b);
+  for (auto first = searches.begin(); first != searches.end();) {
+    const Preconditioner& hessian = *(*first)->hessian;
+    const auto end = std::find_if(first, searches.end(), [&](const Search* search) {
+      return search->hessian.get() != &hessian;
+    });
+    const Index count = end - first;
+    Matrix gradients(likelihood_.size(), count);
+    Vector shifts(count);
+    const double flops = volume(8, kFlopsPerRead, gradients.size());
+    parallel_for(count, flops, [&](Index b) {
+      shifts[b] = first[b]->flatness * first[b]->shift;
+      gradients.col(b) = first[b]->gradient;
+      first[b]->secants.before_solving(gradients.col(b));
+    });
+    Matrix steps = hessian.solve(gradients, shifts);
+    parallel_for(count, flops, [&](Index b) {
+      if (!first[b]->moved) return;
+      steps.col(b) *= first[b]->flatness;
+      first[b]->secants.after_solving(steps.col(b));
+      first[b]->step = -steps.col(b);
+    });
+    first = end;
   }
 }
 
@@ -153,6 +173,7 @@ void Newton::choose_steps(const std::vector<Search*>& searches) const {
 // unless the Hessian was taken right here and only the directions that it omits are in doubt.
 bool Newton::has_converged(const Search& search) const {
   if (!search.moved) return false;
+  const Preconditioner& hessian = *search.hessian;
   const Index f = likelihood_.free_size();
   const Index m = penalised_size(likelihood_);
   // Parameters of this size move the linear predictors by about one.
@@ -164,13 +185,14 @@ bool Newton::has_converged(const Search& search) const {
   if (m == 0) return true;
   const double size = safe_norm(parameters.tail(m));
   const double step = safe_norm(search.step.tail(m));
-  const double rounding =
-      64 * kEpsilon * unit / (1 + search.shift / preconditioner_.curvatures()[0]);
+  const double rounding = 64 * kEpsilon * unit / (1 + search.shift / hessian.curvatures()[0]);
   if (step > kStepTolerance * size + rounding) return false;
-  if (safe_norm(search.gradient.tail(m)) <= kGradientTolerance * size * search.shift) return true;
+  if (safe_norm(search.gradient.tail(m)) <=
+      kGradientTolerance * size * search.shift * least_penalty_)
+    return true;
   const double allowance =
-      preconditioner_.was_taken_near(parameters)
-          ? std::min(kMostAllowance, 1 + preconditioner_.omitted_curvature() / search.shift)
+      hessian.weight() == weight_ && hessian.was_taken_near(parameters)
+          ? std::min(kMostAllowance, 1 + hessian.omitted_curvature() / search.shift)
           : kMostAllowance;
   return step <= kStepTolerance * size / allowance + rounding;
 }
@@ -179,27 +201,68 @@ bool Newton::has_converged(const Search& search) const {
 double Newton::refresh_cost(Index rank) const {
   const Index f = likelihood_.free_size();
   const double decomposing =
-      volume(8, rank, rank, likelihood_.size() + 6 * rank + 2000) + volume(24, f, f, f + 1000);
+      volume(6, rank, rank, likelihood_.size() + 2 * rank + 1000) + volume(24, f, f, f + 1000);
   return volume(rank + f) / 2 + decomposing / likelihood_.flops_per_gradient();
 }
 
-bool Newton::refresh_if_due(const Search& at) {
-  Index rank = preconditioner_.rank();
-  if (preconditioner_.omitted_curvature() > at.shift) rank = affordable_rank(likelihood_, 2 * rank);
-  if (passes_since_refresh_ < refresh_cost(rank)) return false;
-  refresh(at.point.parameters, rank);
-  return true;
+// The nearest in log(shift). The null model's counts as taken at its largest curvature.
+void Newton::assign_hessian(Search& search) const {
+  const double place = search.shift / weight_;
+  auto nearest = hessians_.lower_bound(place);
+  if (nearest != hessians_.begin()) {
+    const Preconditioner& upper = *nearest->second;
+    const double above = std::isinf(nearest->first) && upper.rank() > 0
+                             ? upper.curvatures()[0] / upper.weight()
+                             : nearest->first;
+    if (place / std::prev(nearest)->first < above / place) --nearest;
+  }
+  if (nearest->second == search.hessian) return;
+  search.hessian = nearest->second;
+  search.steps_on_hessian = 0;
+  search.secants.clear();
+  search.flatness = search.hessian->weight() / weight_;
 }
 
-void Newton::refresh(const VectorView& parameters, Index rank) {
-  preconditioner_ = Preconditioner(likelihood_, parameters, rank);
-  passes_since_refresh_ = 0;
+void Newton::refresh_if_due(const std::vector<Search*>& searches) {
+  std::vector<Search*> slow;
+  std::copy_if(
+      searches.begin(), searches.end(), std::back_inserter(slow),
+      [](const Search* search) { return search->steps_on_hessian >= kLeastStepsPerHessian; });
+  if (slow.empty()) return;
+  const double wasted = volume(slow.size()) + kColumnsPerReading;
+  wasted_passes_ += wasted;
+  all_wasted_passes_ += wasted;
+  const Search& at = *slow[slow.size() / 2];
+  Index rank = at.hessian->rank();
+  // A Hessian that omits too much grows as far as all the waste so far would have paid for.
+  const bool is_short = at.hessian->omitted_curvature() > at.shift;
+  if (is_short) rank = affordable_rank(likelihood_, 2 * rank);
+  const bool stays_short = is_short && rank == at.hessian->rank();
+  if (wasted_passes_ < refresh_cost(rank) * (stays_short ? kPatience : 1)) return;
+  for (Index larger = rank; is_short && refresh_cost(larger) <= 2 * all_wasted_passes_;) {
+    rank = std::exchange(larger, affordable_rank(likelihood_, 2 * larger));
+    if (larger == rank) break;
+  }
+  refresh(at, rank);
+  for (Search* search : searches) assign_hessian(*search);
+}
+
+void Newton::refresh(const Search& at, Index rank) {
+  const auto fresh = std::make_shared<const Preconditioner>(likelihood_, at.point.parameters, rank);
+  wasted_passes_ = 0;
   if (likelihood_.basis().can_separate() &&
-      preconditioner_.least_free_curvature() < kVanishedCurvature * first_free_curvature_) {
+      fresh->least_free_curvature() <
+          kVanishedCurvature * hessians_.rbegin()->second->least_free_curvature()) {
     throw std::runtime_error(
         "No finite fit exists: unpenalised predictors separate `y`. Use a positive `lambda`, and a "
         "positive `penalty.factor` for them.");
   }
+  // The largest shifts, bar the null model's, miss their Hessians least.
+  while (hessians_.size() > 1 &&
+         volume(hessians_.size(), fresh->doubles()) > kMostHessiansDoubles) {
+    hessians_.erase(std::prev(hessians_.end(), 2));
+  }
+  hessians_[at.shift / weight_] = fresh;
 }
 
 }  // namespace pcridge

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <map>
+#include <memory>
 #include <vector>
 
 #include "likelihood/likelihood.h"
@@ -12,16 +14,24 @@ struct Optimum {
   double loss = 0;  // Without the penalty.
 };
 
+// Hessians in one basis, by the shift per unit of weight at whose fit each was taken. A fit uses
+// the nearest, and other training sets may start from the same ones.
+using Hessians = std::map<double, std::shared_ptr<const Preconditioner>>;
+
 // Minimises loss + shift |penalised parameters|^2 / 2, for several shifts in step so that each pass
-// over the data is a matrix product. Steps are Newton's, from a Hessian that is kept until the
-// passes it has cost would pay for a new one, and corrected in between by secant (L-BFGS) updates.
+// over the data is a matrix product. Steps are Newton's, from Hessians that are kept until the
+// passes they have cost would pay for a new one, and corrected in between by secant (L-BFGS)
+// updates.
 class Newton {
  public:
-  Newton(const Likelihood& likelihood, const VectorView& start);
+  Newton(const Likelihood& likelihood, Hessians hessians);
+  // Just the Hessian at `start`, for the largest shifts.
+  static Hessians first_hessian(const Likelihood& likelihood, const VectorView& start);
 
-  const Preconditioner& preconditioner() const { return preconditioner_; }
-  // Throws if a fit does not converge, or does not exist because the data are separable.
-  std::vector<Optimum> minimize(const MatrixView& starts, const VectorView& shifts);
+  const Hessians& hessians() const { return hessians_; }
+  // Throws if a fit does not converge, or does not exist because the data are separable. A `rough`
+  // fit has only the first digits of its deviance.
+  std::vector<Optimum> minimize(const MatrixView& starts, const VectorView& shifts, bool rough);
 
  private:
   struct Search;
@@ -29,14 +39,17 @@ class Newton {
   void evaluate(const std::vector<Search*>& searches);
   void choose_steps(const std::vector<Search*>& searches) const;
   bool has_converged(const Search& search) const;
-  bool refresh_if_due(const Search& at);
-  void refresh(const VectorView& parameters, Index rank);
+  void assign_hessian(Search& search) const;
+  void refresh_if_due(const std::vector<Search*>& searches);
+  void refresh(const Search& at, Index rank);
   double refresh_cost(Index rank) const;
 
   const Likelihood& likelihood_;
-  Preconditioner preconditioner_;
-  double first_free_curvature_;
-  double passes_since_refresh_ = 0;
+  Hessians hessians_;
+  double weight_;
+  double least_penalty_;
+  double wasted_passes_ = 0;  // Since the latest Hessian.
+  double all_wasted_passes_ = 0;
 };
 
 }  // namespace pcridge

@@ -2,112 +2,134 @@
 
 #include <algorithm>
 #include <cmath>
-#include <iterator>
+#include <limits>
 #include <utility>
 
-#include "linear/default_grid.h"
+#include "runtime/runtime.h"
 
 namespace pcridge {
 namespace {
 
-// Reading the data dominates a narrow batch, but each fit in a batch keeps its own secants.
-Index batch_size(const Likelihood& likelihood, Index most) {
-  return std::clamp<Index>(kMostBatchDoubles / (likelihood.size() + 1), 1, most);
+double distance(double a, double b) { return a == b ? 0 : std::abs(std::log(a / b)); }
+
+// Lagrange's weights for the value at `shift`.
+Vector weights_at(double shift, const std::vector<double>& nodes) {
+  const auto count = static_cast<Index>(nodes.size());
+  const Eigen::ArrayXd places = (Eigen::ArrayXd::Map(nodes.data(), count) / shift).log();
+  Vector weights = Vector::Ones(count);
+  for (Index k = 0; k < count; ++k) {
+    for (Index other = 0; other < count; ++other) {
+      if (other != k) weights[k] *= places[other] / (places[other] - places[k]);
+    }
+  }
+  return weights;
 }
 
 }  // namespace
 
-LikelihoodPath::LikelihoodPath(const Likelihood& likelihood, Vector start)
-    : likelihood_(likelihood), start_(std::move(start)), newton_(likelihood, start_) {
-  const Vector& curvatures = newton_.preconditioner().curvatures();
-  top_curvature_ = curvatures.size() > 0 ? curvatures[0] : 0;
+LikelihoodPath::LikelihoodPath(const Likelihood& likelihood, Vector null)
+    : likelihood_(likelihood),
+      null_(std::move(null)),
+      newton_(likelihood, Newton::first_hessian(likelihood, null_)) {}
+
+LikelihoodPath::LikelihoodPath(const Likelihood& likelihood, const LikelihoodPath& guide)
+    : likelihood_(likelihood),
+      guide_(&guide),
+      null_(guide.null_),
+      newton_(likelihood, guide.newton_.hessians()) {}
+
+double LikelihoodPath::top_curvature() const {
+  const Preconditioner& hessian = *newton_.hessians().rbegin()->second;
+  return hessian.rank() > 0 ? hessian.curvatures()[0] / hessian.weight() : 0;
 }
 
-Vector LikelihoodPath::default_shifts(Index count) const {
-  const Preconditioner& hessian = newton_.preconditioner();
-  const Vector& curvatures = hessian.curvatures();
-  if (curvatures.size() == 0) return geometric_sequence(kNullShift, kUnpenalisedCurvature, count);
-  const double negligible = kNullCurvature * top_curvature_;
-  const Index rank = (curvatures.array() > negligible).count();
-  // Large columns may have filled the approximation, and hidden the curvature of small ones.
-  const double hidden =
-      hessian.omitted_curvature() > negligible ? likelihood_.basis().scaling().x_unevenness : 1;
-  return geometric_sequence(
-      kNullShift * top_curvature_,
-      std::max(kUnpenalisedCurvature * curvatures[rank - 1] / hidden, negligible / 10), count);
+// Rough fits are not smooth.
+Vector LikelihoodPath::baseline(double shift) const {
+  return guide_ != nullptr && !guide_->rough_ ? guide_->guess(shift) : null_;
 }
 
-// Lagrange's polynomial through the anchors within reach, or else the last anchor. A penalised
-// parameter behaves like 1 / shift when that is large, so (top + shift) times it is interpolated.
+// A penalised parameter behaves like 1 / shift when that is large, so (top + shift) times it is
+// interpolated. Beyond the nodes, the nearest stands in.
 Vector LikelihoodPath::guess(double shift) const {
-  if (anchors_.empty()) return start_;
-  const Vector& last = solved_.at(anchors_.back()).parameters;
-  if (shift == 0 || std::log(anchors_.back() / shift) > kAnchorSpacing) return last;
-  std::vector<double> nodes;
-  std::copy_if(anchors_.begin(), anchors_.end(), std::back_inserter(nodes), [&](double anchor) {
-    return anchor < kInterpolationReach * shift && shift < kInterpolationReach * anchor;
+  const auto known = solved_.find(shift);
+  if (known != solved_.end()) return known->second.parameters;
+  const auto [least, largest] = std::minmax_element(nodes_.begin(), nodes_.end());
+  const bool within = !nodes_.empty() && shift > *least && shift < *largest;
+  if (guide_ != nullptr && !within && (guide_->rough_ || nodes_.empty()))
+    return guide_->guess(shift);
+  Vector start = baseline(shift);
+  if (nodes_.empty()) return start;
+  std::vector<double> nodes = nodes_;
+  std::sort(nodes.begin(), nodes.end(), [&](double a, double b) {
+    return shift > 0 ? distance(a, shift) < distance(b, shift) : a < b;
   });
-  if (nodes.empty()) return last;
+  const auto reached = std::count_if(nodes.begin(), nodes.end(), [&](double node) {
+    return within && distance(node, shift) < kNodeReach;
+  });
+  nodes.resize(std::clamp<Index>(reached, 1, kMostNodes));
 
-  const auto count = static_cast<Index>(nodes.size());
-  const Eigen::ArrayXd places = (Eigen::ArrayXd::Map(nodes.data(), count) / shift).log();
+  const Vector weights = weights_at(shift, nodes);
   const Index f = likelihood_.free_size();
   const Index m = likelihood_.size() - f;
-  Vector start = Vector::Zero(f + m);
-  for (Index k = 0; k < count; ++k) {
-    double weight = 1;
-    for (Index other = 0; other < count; ++other) {
-      if (other != k) weight *= places[other] / (places[other] - places[k]);
-    }
-    const Vector& known = solved_.at(nodes[k]).parameters;
-    start.head(f) += weight * known.head(f);
-    start.tail(m) +=
-        weight * (top_curvature_ + nodes[k]) / (top_curvature_ + shift) * known.tail(m);
+  const double top = top_curvature();
+  for (Index k = 0; k < weights.size(); ++k) {
+    const Vector& departure = departures_.at(nodes[k]);
+    const double decay = within || shift > nodes[k] ? (top + nodes[k]) / (top + shift) : 1;
+    start.head(f) += weights[k] * departure.head(f);
+    start.tail(m) += weights[k] * decay * departure.tail(m);
   }
   return start;
 }
 
-void LikelihoodPath::solve_batch(const VectorView& shifts) {
-  Matrix starts(likelihood_.size(), shifts.size());
-  for (Index b = 0; b < shifts.size(); ++b) starts.col(b) = guess(shifts[b]);
-  std::vector<Optimum> optima = newton_.minimize(starts, shifts);
-  for (Index b = 0; b < shifts.size(); ++b) solved_[shifts[b]] = std::move(optima[b]);
+double LikelihoodPath::distance_to_solved(double shift) const {
+  double least = std::numeric_limits<double>::infinity();
+  for (const double node : nodes_) least = std::min(least, distance(node, shift));
+  return least;
 }
 
-void LikelihoodPath::solve_all(const std::vector<double>& shifts, bool as_anchors,
-                               double least_loss) {
+// Reading the data dominates a narrow batch, but each fit in a batch keeps its own secants.
+void LikelihoodPath::solve_round(const std::vector<double>& shifts) {
   const Eigen::Map<const Vector> all(shifts.data(), static_cast<Index>(shifts.size()));
-  const Index size = batch_size(likelihood_, as_anchors ? 28 : 96);
-  for (Index first = 0; first < all.size(); first += size) {
-    const auto batch = all.segment(first, std::min(size, all.size() - first));
-    solve_batch(batch);
-    if (as_anchors) anchors_.insert(anchors_.end(), batch.data(), batch.data() + batch.size());
-    if (solved_.at(batch[batch.size() - 1]).loss < least_loss) return;
+  const Index most =
+      std::clamp<Index>(kMostBatchDoubles / (likelihood_.size() + 1), 1, kMostBatchColumns);
+  for (Index first = 0; first < all.size(); first += most) {
+    const auto batch = all.segment(first, std::min(most, all.size() - first));
+    Matrix starts(likelihood_.size(), batch.size());
+    parallel_for(batch.size(), volume(kFlopsPerRead, kMostNodes, starts.size()),
+                 [&](Index b) { starts.col(b) = guess(batch[b]); });
+    std::vector<Optimum> optima = newton_.minimize(starts, batch, rough_);
+    for (Index b = 0; b < batch.size(); ++b) {
+      // Nodes much closer than the last spacing would magnify the fits' errors.
+      if (batch[b] > 0 && distance_to_solved(batch[b]) > kFirstSpacing / 6) {
+        nodes_.push_back(batch[b]);
+        departures_[batch[b]] = optima[b].parameters - baseline(batch[b]);
+      }
+      solved_[batch[b]] = std::move(optima[b]);
+    }
   }
 }
 
-LikelihoodPath::Fits LikelihoodPath::solve(const VectorView& shifts, double least_loss) {
-  std::vector<double> anchors{shifts[0]};
-  for (Index l = 1; l < shifts.size(); ++l) {
-    if (std::log(anchors.back() / shifts[l]) > kAnchorSpacing) anchors.push_back(shifts[l]);
+LikelihoodPath::Fits LikelihoodPath::solve(const VectorView& shifts, bool rough) {
+  rough_ = rough;
+  const Index last = shifts.size() - 1;
+  // Every stride-th shift of an even grid, and whichever of any other are as far apart.
+  const double step =
+      last > 0 && shifts[last] > 0 ? distance(shifts[0], shifts[last]) / volume(last) : 0;
+  const double finest =
+      step > 0 ? step * std::max(1.0, std::round(kFirstSpacing / 4 / step)) : kFirstSpacing / 4;
+  for (const double spacing : {4 * finest, 2 * finest, finest, 0.0}) {
+    if (spacing > 2 * kFirstSpacing) continue;
+    std::vector<double> round;
+    for (Index l = 0; l <= last; ++l) {
+      if (solved_.count(shifts[l]) > 0 || (!round.empty() && round.back() == shifts[l])) continue;
+      const double apart = std::min(distance_to_solved(shifts[l]),
+                                    round.empty() ? spacing : distance(round.back(), shifts[l]));
+      if (apart >= 0.99 * spacing || l == last) round.push_back(shifts[l]);
+    }
+    solve_round(round);
   }
-  solve_all(anchors, true, least_loss);
-
-  const auto saturated = [&](double shift) {
-    const auto found = solved_.find(shift);
-    return found != solved_.end() && found->second.loss < least_loss;
-  };
-  std::vector<double> others;
-  for (Index l = 0; l < shifts.size() && !saturated(shifts[l]); ++l) {
-    if (solved_.count(shifts[l]) == 0) others.push_back(shifts[l]);
-  }
-  solve_all(others, false, least_loss);
-
-  Index count = 1;
-  while (count < shifts.size() && solved_.count(shifts[count]) > 0 && !saturated(shifts[count]))
-    ++count;
-  Fits fits{Matrix(likelihood_.size(), count), Vector(count)};
-  for (Index l = 0; l < count; ++l) {
+  Fits fits{Matrix(likelihood_.size(), shifts.size()), Vector(shifts.size())};
+  for (Index l = 0; l <= last; ++l) {
     fits.parameters.col(l) = solved_.at(shifts[l]).parameters;
     fits.losses[l] = solved_.at(shifts[l]).loss;
   }

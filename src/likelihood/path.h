@@ -8,35 +8,39 @@
 
 namespace pcridge {
 
-// Follows the penalised fits down from the null model. They are smooth in log(shift), so most are
-// started from a polynomial through their solved neighbours.
+// The fits of one likelihood, by their shift per unit of weight. They are smooth in its logarithm,
+// so each starts from a polynomial through its solved neighbours.
 class LikelihoodPath {
  public:
-  LikelihoodPath(const Likelihood& likelihood, Vector start);
+  // From the parameters of the null model.
+  LikelihoodPath(const Likelihood& likelihood, Vector null);
+  // From the path of other rows in the same basis, which must outlive this one. Only the difference
+  // from that path is then left to guess.
+  LikelihoodPath(const Likelihood& likelihood, const LikelihoodPath& guide);
 
-  double top_curvature() const { return top_curvature_; }
-
-  // Spans the fits from nearly null to nearly unpenalised.
-  Vector default_shifts(Index count) const;
+  double top_curvature() const;  // Of the null model, per unit of weight.
 
   struct Fits {
     Matrix parameters;
     Vector losses;
   };
-  // Shifts descend. The path ends before the first fit whose loss is below `least_loss`.
-  Fits solve(const VectorView& shifts, double least_loss);
+  // Shifts descend.
+  Fits solve(const VectorView& shifts, bool rough = false);
 
  private:
-  void solve_all(const std::vector<double>& shifts, bool as_anchors, double least_loss);
-  void solve_batch(const VectorView& shifts);
+  void solve_round(const std::vector<double>& shifts);
+  Vector baseline(double shift) const;
   Vector guess(double shift) const;
+  double distance_to_solved(double shift) const;
 
   const Likelihood& likelihood_;
-  Vector start_;
+  const LikelihoodPath* guide_ = nullptr;
+  Vector null_;
+  bool rough_ = false;
   Newton newton_;
-  double top_curvature_;  // Of the null model.
   std::map<double, Optimum> solved_;
-  std::vector<double> anchors_;
+  std::vector<double> nodes_;  // The solved shifts that are spread out enough to guess from.
+  std::map<double, Vector> departures_;  // Of those from the baseline.
 };
 
 }  // namespace pcridge

@@ -36,7 +36,7 @@ Eigenpairs nystrom(const Matrix& probes, const Matrix& images) {
 
 Preconditioner::Preconditioner(const Likelihood& likelihood, const VectorView& parameters,
                                Index rank)
-    : point_(parameters) {
+    : weight_(likelihood.loss().sample().weights.sum()), point_(parameters) {
   const Index f = likelihood.free_size();
   const Index m = likelihood.size() - f;
   require_memory(volume(8, f + m, f + rank), "the curvature of the likelihood");

@@ -14,6 +14,8 @@ class Preconditioner {
   // Column b is solved with shifts[b].
   Matrix solve(const MatrixView& gradients, const VectorView& shifts) const;
 
+  double weight() const { return weight_; }  // Of the rows whose Hessian it is.
+  double doubles() const { return volume(penalised_.vectors.size()); }
   Index rank() const { return penalised_.values.size(); }
   const Vector& curvatures() const { return penalised_.values; }
   // Stands for the curvature of the directions that the approximation omits.
@@ -23,6 +25,7 @@ class Preconditioner {
   bool was_taken_near(const VectorView& parameters) const;
 
  private:
+  double weight_;
   Vector point_;
   Matrix free_inverse_;
   Matrix coupling_;  // H_pf H_ff^-1

@@ -11,16 +11,6 @@
 namespace pcridge {
 namespace {
 
-// One pass of Gram-Schmidt is enough unless it removes most of the vector.
-void orthogonalize(const MatrixView& basis, Vector& v) {
-  if (basis.cols() == 0) return;
-  for (int pass = 0; pass < 2; ++pass) {
-    const double before = v.norm();
-    add_product(Transpose::kNeither, -1, basis, crossproduct(basis, v), v);
-    if (v.norm() > before / 2) return;
-  }
-}
-
 // The leading Ritz pairs of one run, or as many as its invariant subspace holds.
 std::optional<Eigenpairs> converge(Lanczos lanczos, Index count, Index most_steps, double scale) {
   const Tridiagonal& t = lanczos.tridiagonal();
@@ -69,6 +59,16 @@ Eigenpairs merge_leading(const Eigenpairs& a, const Eigenpairs& b, Index count) 
 }
 
 }  // namespace
+
+// One pass of Gram-Schmidt is enough unless it removes most of the vector.
+void orthogonalize(const MatrixView& basis, Vector& v) {
+  if (basis.cols() == 0) return;
+  for (int pass = 0; pass < 2; ++pass) {
+    const double before = v.norm();
+    add_product(Transpose::kNeither, -1, basis, crossproduct(basis, v), v);
+    if (v.norm() > before / 2) return;
+  }
+}
 
 Lanczos::Lanczos(Operator times, const VectorView& start, Index capacity, const MatrixView& locked)
     : times_(std::move(times)),

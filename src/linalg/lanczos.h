@@ -7,6 +7,9 @@
 
 namespace pcridge {
 
+// Takes from v what the orthonormal `basis` spans.
+void orthogonalize(const MatrixView& basis, Vector& v);
+
 // Builds A Q = Q T + (last off-diagonal entry) q e', one column of Q a step. The first `capacity`
 // columns are stored and kept orthogonal. Later ones follow the bare recurrence, which delays the
 // solution of a linear system but does not spoil it, and are rebuilt when needed. All are kept

@@ -12,19 +12,30 @@
 namespace pcridge {
 namespace {
 
+Vector largest_in_rows(const MatrixView& a) {
+  Vector largest = Vector::Zero(a.rows());
+  for (Index j = 0; j < a.cols(); ++j) largest = largest.cwiseMax(a.col(j).cwiseAbs());
+  return largest;
+}
+
 // Removes from the columns after `done` what rounding left of the finished left vectors, and makes
 // the same change to the right vectors, so that a right = left diag(values) still holds.
 void decouple(Svd& svd, Index done) {
   const Index rest = svd.left.cols() - done;
   auto tail = svd.left.rightCols(rest);
+  Index passes = 0;
+  // Row by row, since the rows may differ in size by any factor.
   for (bool cancelled = true; cancelled;) {
-    const double before = tail.cwiseAbs().maxCoeff();
+    const Vector before = largest_in_rows(tail);
     const Matrix overlap = crossproduct(svd.left.leftCols(done), tail);
     add_product(Transpose::kNeither, -1, svd.left.leftCols(done), overlap, tail);
     const Matrix shares = overlap.array().colwise() / svd.values.head(done).array();
     add_product(Transpose::kNeither, -1, svd.right.leftCols(done), shares,
                 svd.right.rightCols(rest));
-    cancelled = tail.cwiseAbs().maxCoeff() < before / 4;
+    const Vector after = largest_in_rows(tail);
+    cancelled =
+        after.maxCoeff() < before.maxCoeff() / 4 ||
+        (++passes < kMostDecouplings && (after.array() < kLeastDowndated * before.array()).any());
   }
 }
 
@@ -65,17 +76,19 @@ Svd tall_svd(Matrix a, double negligible) {
 Svd reduced_svd(const MatrixView& a, const VectorView& noise, Index most_rank) {
   require_memory(volume(5, a.size()), "the singular value decomposition");
   const bool wide = a.cols() > a.rows();
-  // Each column of a tall matrix is resolved on its own scale, a wide matrix only as a whole.
-  const double floor = wide ? 16 * kEpsilon * a.norm() / std::sqrt(volume(a.rows())) : 0;
-  const double least_noise = a.size() > 0 ? std::max(floor, noise.minCoeff()) : 0;
+  const double least_noise = a.size() > 0 ? noise.minCoeff() : 0;
   const double negligible = std::max(kUnderflow, least_noise / std::sqrt(volume(a.size()) + 1));
+  // Rotating the rows of a wide matrix leaves an error in each column, in proportion to its size.
+  // What is left of a lost rank follows those errors in sign, so they add up.
+  const Vector rotated = (wide ? kRounding / std::sqrt(volume(a.rows())) : 0) * a.colwise().norm();
   Svd svd = tall_svd(wide ? Matrix(a.transpose()) : Matrix(a), negligible);
   if (wide) svd.left.swap(svd.right);
 
   std::vector<int> kept;
   for (int j = 0; j < svd.values.size() && svd.values[j] > 0; ++j) {
-    const double error = safe_norm(noise.cwiseProduct(svd.right.col(j)));
-    if (svd.values[j] > floor + error) kept.push_back(j);
+    const auto v = svd.right.col(j);
+    if (svd.values[j] > safe_norm(noise.cwiseProduct(v)) + rotated.dot(v.cwiseAbs()))
+      kept.push_back(j);
   }
   std::stable_sort(kept.begin(), kept.end(),
                    [&](int i, int j) { return svd.values[i] > svd.values[j]; });

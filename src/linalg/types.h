@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <vector>
 
 #include "constants/accuracy.h"
 #include "constants/costs.h"
@@ -47,6 +48,10 @@ inline Indices index_range(Index count) {
   return indices;
 }
 
+inline Indices as_indices(const std::vector<int>& list) {
+  return Eigen::Map<const Indices>(list.data(), static_cast<Index>(list.size()));
+}
+
 inline Matrix select_rows(const MatrixView& source, const IndexView& rows) {
   Matrix selected(rows.size(), source.cols());
   for (Index j = 0; j < source.cols(); ++j) {
@@ -65,6 +70,16 @@ inline Matrix select_columns(const MatrixView& source, const IndexView& columns)
   Matrix selected(source.rows(), columns.size());
   for (Index j = 0; j < columns.size(); ++j) selected.col(j) = source.col(columns[j]);
   return selected;
+}
+
+inline void append_columns(Matrix& whole, const MatrixView& part) {
+  whole.conservativeResize(part.rows(), whole.cols() + part.cols());
+  whole.rightCols(part.cols()) = part;
+}
+
+inline void append(Vector& whole, const VectorView& part) {
+  whole.conservativeResize(whole.size() + part.size());
+  whole.tail(part.size()) = part;
 }
 
 }  // namespace pcridge

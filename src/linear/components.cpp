@@ -7,7 +7,7 @@
 namespace pcridge {
 
 Matrix regression_path(const Components& components, Index fits) {
-  const auto& [values, directions, responses] = components;
+  const auto& [values, directions, responses, condition] = components;
   const Index q = responses.cols();
   require_memory(volume(3, directions.rows(), fits, q), "the coefficients");
   Matrix path = Matrix::Zero(directions.rows(), fits * q);
@@ -20,15 +20,17 @@ Matrix regression_path(const Components& components, Index fits) {
   return path;
 }
 
-Decomposition::Decomposition(Reducer& reducer, Index fold, Index count, bool complete) {
+Decomposition::Decomposition(Reducer& reducer, Index fold, Index count, bool complete,
+                             double most_condition) {
   const Attempt attempt = [&](const Problem& reduced) {
     if (complete) {
       all_values = reduced.system().singular_values(true);
       if (!all_values) return false;
     }
     std::optional<Components> found = reduced.components(count);
-    if (found) components = std::move(*found);
-    return found.has_value();
+    if (!found || found->condition > most_condition) return false;
+    components = std::move(*found);
+    return true;
   };
   problem = reducer.solve(fold, attempt, count);
 }

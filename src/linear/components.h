@@ -9,7 +9,8 @@ namespace pcridge {
 // At most `count` components of one training set, fewer if the rank is short.
 struct Decomposition {
   // It must find all the singular values too, if they are to be `complete`.
-  Decomposition(Reducer& reducer, Index fold, Index count, bool complete = false);
+  Decomposition(Reducer& reducer, Index fold, Index count, bool complete = false,
+                double most_condition = kMostCondition);
 
   std::unique_ptr<Problem> problem;
   Components components;

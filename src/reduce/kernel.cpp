@@ -172,7 +172,7 @@ class ImplicitKernelProblem final : public KernelProblem {
         [this, on_training](const VectorView& v) -> Vector {
           return reflected(on_training(row_weights(v)).cwiseProduct(roots_));
         },
-        KrylovSystem::Budget{0, 0, most_rank() / kDenseStepFlops, false});
+        KrylovSystem::Budget{0, 0, 0, most_rank() / kDenseStepFlops, false});
   }
 
  private:

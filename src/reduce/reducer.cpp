@@ -5,8 +5,9 @@
 #include <stdexcept>
 #include <utility>
 
+#include "reduce/formed.h"
+#include "reduce/implicit.h"
 #include "reduce/kernel.h"
-#include "reduce/primal.h"
 
 namespace pcridge {
 
@@ -49,24 +50,44 @@ std::vector<Route> Reducer::routes(Index count, Index components) const {
       unit.minCoeff() > 1 / kLargestSquarable) {
     plan.push_back(Route::kImplicitKernel);
   }
-  if (dense_flops > std::max(kNegligibleFlops, kKrylovFlops * volume(x.stored(), fits))) {
-    plan.push_back(Route::kImplicit);
-  }
-  if (x.is_sparse() && small_side > kLargestSparseSide) return {Route::kImplicit};
+  const bool iterates =
+      dense_flops > std::max(kNegligibleFlops, kKrylovFlops * volume(x.stored(), fits));
+  const bool too_large = x.is_sparse() && small_side > kLargestSparseSide;
+  if (iterates || too_large) plan.push_back(Route::kImplicit);
+  const auto persist = [&] {
+    if (components > 0) {
+      if (!iterates && !too_large) plan.push_back(Route::kImplicit);
+      return;
+    }
+    plan.push_back(Route::kDiagonal);
+    if (x.is_sparse()) plan.push_back(Route::kCholesky);
+    if (small_side > kLargestDenseFallback || volume(count, p) > kLargestSparseCopy) {
+      plan.push_back(Route::kLastResort);
+    }
+  };
+  const bool persists_first = too_large || (iterates && small_side > kLargestDenseFallback);
+  if (persists_first) persist();
+  if (too_large) return plan;
   // Rescaled folds each need their own kernel, but can share cross-products.
   if (tall || (rescales && 2 * p <= 3 * count)) plan.push_back(Route::kCrossProducts);
-  const bool can_copy = tall || !x.is_sparse() || volume(count, p) <= kLargestSparseCopy;
-  if (!tall && (x.rows() <= kKernelRowsPerTrainingRow * count || !can_copy)) {
+  const double copied = x.is_sparse() && !tall ? volume(count, p) : 0;
+  if (!tall && (x.rows() <= kKernelRowsPerTrainingRow * count || copied > kLargestSparseCopy)) {
     plan.push_back(Route::kKernel);
   }
-  if (can_copy) plan.push_back(Route::kOrthogonal);
+  if (!persists_first && copied > kSmallSparseCopy) persist();
+  if (copied <= kLargestSparseCopy) plan.push_back(Route::kOrthogonal);
   return plan;
 }
 
 std::unique_ptr<Problem> Reducer::solve(Index fold, const Attempt& attempt, Index components) {
   const std::vector<Route> plan = routes(data_.training_count(fold), components);
-  for (const Route route : plan) {
-    if (route < first_route_ && route != plan.back()) continue;
+  auto first = std::find(plan.begin(), plan.end(), first_route_);
+  if (first == plan.end()) {
+    first = std::find_if(plan.begin(), plan.end() - 1,
+                         [&](Route route) { return route > first_route_; });
+  }
+  for (auto next = first; next != plan.end(); ++next) {
+    const Route route = *next;
     std::unique_ptr<Problem> problem = reduce(route, fold);
     if (problem == nullptr || !attempt(*problem)) continue;
     if (fold == kNoFold) {
@@ -76,7 +97,7 @@ std::unique_ptr<Problem> Reducer::solve(Index fold, const Attempt& attempt, Inde
     return problem;
   }
   throw std::runtime_error(
-      "`x` is too large and too nearly singular for an exact answer in sparse form. Use larger "
+      "`x` is too nearly singular to iterate on, and too large to factorise. Use larger "
       "penalties or fewer components.");
 }
 
@@ -92,7 +113,11 @@ std::unique_ptr<Problem> Reducer::reduce(Route route, Index fold) {
   if (route == Route::kImplicitKernel) {
     return implicit_kernel_problem(data_, std::move(scaling), std::move(sample));
   }
-  return implicit_problem(data_, std::move(scaling), std::move(sample));
+  if (route == Route::kDiagonal)
+    return diagonal_problem(data_, std::move(scaling), std::move(sample));
+  if (route == Route::kCholesky)
+    return cholesky_problem(data_, std::move(scaling), std::move(sample));
+  return lanczos_problem(data_, std::move(scaling), std::move(sample), route == Route::kLastResort);
 }
 
 std::unique_ptr<Problem> Reducer::reduce_summary(SummaryForm form, Index fold) {
@@ -140,8 +165,8 @@ const Summary* Reducer::cross_products() const {
 }
 
 const char* Reducer::route_name() const {
-  constexpr std::array kNames{"implicit kernel", "implicit", "cross-products", "kernel",
-                              "orthogonal"};
+  constexpr std::array kNames{"implicit kernel", "implicit",       "diagonal", "Cholesky",
+                              "last resort",     "cross-products", "kernel",   "orthogonal"};
   return kNames.at(static_cast<int>(first_route_));
 }
 

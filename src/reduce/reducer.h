@@ -11,10 +11,13 @@
 
 namespace pcridge {
 
-// The ways to reduce a training set, in the order in which they are tried.
+// The ways to reduce a training set, nearly in the order in which they are tried.
 enum class Route {
   kImplicitKernel,  // Z Z', known only by its products: for a few components of dense data.
   kImplicit,        // Z'Z, known only by its products.
+  kDiagonal,        // The same, preconditioned by its diagonal.
+  kCholesky,        // Or by a sparse factorisation.
+  kLastResort,      // Or by nothing, for as long as it takes.
   kCrossProducts,   // Z'Z.
   kKernel,          // Z Z'.
   kOrthogonal,      // A factor F with F'F = Z'Z.

@@ -9,7 +9,7 @@ namespace {
 KrylovSystem::Budget budget_for(const Matrix& rhs) {
   const Index steps = rhs.rows() / 3;
   const Index each = rhs.cols() > 0 ? steps / rhs.cols() : 0;
-  return {each, each, steps, false};
+  return {each, each, kShortRunSteps, steps, false};
 }
 
 }  // namespace
@@ -68,6 +68,10 @@ std::optional<SpectrumEnds> FormedSystem::ends(bool nearly_square) {
   if (smallest >= reliable) return SpectrumEnds{largest, smallest, 0};
   if (!nearly_square || t.eigenvalue(most_rank() * 9 / 10) < reliable) return std::nullopt;
   return SpectrumEnds{largest, 0, reliable};
+}
+
+std::optional<Vector> FormedSystem::explained() {
+  return reduced_ ? System::explained() : krylov_.explained();
 }
 
 std::optional<Freedom> FormedSystem::freedom(const VectorView& shifts, bool insist) {

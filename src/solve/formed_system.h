@@ -17,6 +17,7 @@ class FormedSystem final : public System {
   std::optional<SpectrumEnds> ends(bool nearly_square) override;
   std::optional<Freedom> freedom(const VectorView& shifts, bool insist) override;
   std::optional<Vector> singular_values(bool insist) override;
+  std::optional<Vector> explained() override;
   bool iterated() const override { return !reduced_; }
 
  private:

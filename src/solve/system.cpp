@@ -19,7 +19,14 @@ std::optional<Components> System::from_eigenpairs(Eigenpairs pairs) const {
       return std::nullopt;
     }
   }
-  Components found{values.cwiseSqrt(), std::move(pairs.vectors), Matrix()};
+  const double condition = scale / values[values.size() - 1];
+  Components found = as_components(std::move(pairs));
+  found.condition = condition;
+  return found;
+}
+
+Components System::as_components(Eigenpairs pairs) const {
+  Components found{pairs.values.cwiseSqrt(), std::move(pairs.vectors), Matrix()};
   found.responses = crossproduct(found.directions, rhs());
   found.responses.array().colwise() /= found.values.array();  // U'y = V'Z'y / D
   return found;

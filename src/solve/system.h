@@ -11,9 +11,10 @@ namespace pcridge {
 struct Components {
   Index count() const { return values.size(); }
 
-  Vector values;      // D
-  Matrix directions;  // The coordinates whose scaled slopes are V.
-  Matrix responses;   // U'y
+  Vector values;         // D
+  Matrix directions;     // The coordinates whose scaled slopes are V.
+  Matrix responses;      // U'y
+  double condition = 1;  // By which squaring Z has magnified rounding errors.
 };
 
 // The largest eigenvalue and the smallest above zero. If that is out of sight it is zero, and
@@ -51,13 +52,15 @@ class System {
   Index most_rank() const { return facts_.most_rank; }
 
   // `count` components, at most most_rank(), and fewer if the rank is short.
-  virtual std::optional<Components> components(Index count) = 0;
+  virtual std::optional<Components> components(Index /*count*/) { return std::nullopt; }
   // With q responses, column l * q + r solves response r at shifts[l].
   virtual std::optional<Matrix> solve(const VectorView& shifts) = 0;
   // Nearly square data have a few tiny eigenvalues by chance, which need not be seen.
   virtual std::optional<SpectrumEnds> ends(bool nearly_square) = 0;
   // Only if the spectrum is at hand, unless the caller will `insist`.
-  virtual std::optional<Freedom> freedom(const VectorView& shifts, bool insist) = 0;
+  virtual std::optional<Freedom> freedom(const VectorView& /*shifts*/, bool /*insist*/) {
+    return std::nullopt;
+  }
   // All of D, on the same terms.
   virtual std::optional<Vector> singular_values(bool /*insist*/) { return std::nullopt; }
   // c' A^-1 c, the squares that least squares explains, for each response.
@@ -75,6 +78,7 @@ class System {
   double least_grid_shift(double largest) const { return 3 * least_reliable(largest); }
   // From eigenpairs of A, unless squaring Z has cost them their digits.
   std::optional<Components> from_eigenpairs(Eigenpairs pairs) const;
+  Components as_components(Eigenpairs pairs) const;
 
  private:
   Facts facts_;

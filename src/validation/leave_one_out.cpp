@@ -17,7 +17,7 @@ bool LeaveOneOut::applies(const Reducer& reducer, const Scaling& scaling) {
 
 LeaveOneOut::LeaveOneOut(Reducer& reducer)
     : data_(reducer.data()),
-      decomposition_(reducer, kNoFold, data_.x->cols()),
+      decomposition_(reducer, kNoFold, data_.x->cols(), false, kMostDowndatedCondition),
       scaling_(decomposition_.problem->scaling),
       eigenvalues_(decomposition_.components.values.cwiseAbs2()),
       y_(data_.y.rowwise() - scaling_.y_centre.transpose()),
@@ -61,6 +61,12 @@ bool LeaveOneOut::score_pcr(Index fold, HoldOut& out) const {
   const double rho = effective_weight(row);
   if (std::isnan(rho)) return false;
   const auto t = scores_.col(row);
+  // A row that nearly fills some far larger components leaves the rest to a cancelled remainder.
+  const auto larger = eigenvalues_.array() * kLeastDowndated > eigenvalues_[count - 1];
+  if (rho * larger.select(t.array().square() / eigenvalues_.array(), 0).sum() >
+      1 - kLeastDowndated) {
+    return false;
+  }
   const std::optional<Eigenpairs> pairs =
       leading_downdated_pairs(eigenvalues_, std::sqrt(rho) * t, count);
   if (!pairs || pairs->values[0] < kLeastDowndated * eigenvalues_[0] ||

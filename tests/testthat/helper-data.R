@@ -55,3 +55,26 @@ call_glmnet <- function(name, ...) {
   }
   do.call(getExportedValue("glmnet", name), c(list(..., alpha = 0), tight))
 }
+
+# A dummy for each of many shops, beside an income in its own units, or a year and its square.
+simulate_shops <- function(n, shops, beside) {
+  withr::local_seed(8)
+  shop <- sample.int(shops, n, TRUE)
+  if (beside == "income") {
+    numbers <- cbind(exp(10 + rnorm(n)))
+    signal <- rnorm(shops)[shop] + numbers / 1e5
+  } else {
+    numbers <- outer(2009 + sample.int(11, n, TRUE), 1:2, `^`)
+    signal <- (rnorm(shops)[shop] + (numbers[, 1] - 2015)^2) / 10
+  }
+  x <- cbind(Matrix::sparseMatrix(seq_len(n), shop, x = 1, dims = c(n, shops)), numbers)
+  list(x = x, y = c(signal) + rnorm(n, sd = 0.3), foldid = sample(rep_len(1:3, n)))
+}
+
+# Each row holds two neighbouring columns, so that the spectrum is wide and has no clusters.
+simulate_chain <- function(n, p) {
+  withr::local_seed(9)
+  first <- rep_len(seq_len(p - 1), n)
+  x <- Matrix::sparseMatrix(rep(seq_len(n), 2), c(first, first + 1), x = rep(c(1, -1), each = n))
+  list(x = x, y = as.numeric(x %*% cumsum(rnorm(p))) + rnorm(n))
+}

@@ -197,3 +197,17 @@ oracle_splits <- function(oracle, x, y, splits, ..., weights = NULL) {
     })
   )
 }
+
+# Sparse ridge in textbook units, by a sparse QR decomposition of x over its penalty's root.
+oracle_sparse_ridge <- function(x, y, k, standardize) {
+  n <- nrow(x)
+  means <- Matrix::colMeans(x)
+  # Centring a full column changes only the intercept, and spares the decomposition its digits.
+  taken <- means * (diff(x@p) == n)
+  x <- x - Matrix::Matrix(1, n, 1, sparse = TRUE) %*% Matrix::Matrix(taken, 1, sparse = TRUE)
+  sd <- sqrt(pmax(Matrix::colMeans(x^2) - (means - taken)^2, 0))
+  roots <- sqrt(k) * if (standardize) replace(sd, sd == 0, 1) else rep(1, ncol(x))
+  stacked <- rbind(cbind(1, x), cbind(0, Matrix::Diagonal(x = roots)))
+  b <- as.numeric(Matrix::qr.coef(Matrix::qr(stacked), c(y, numeric(ncol(x)))))
+  c(b[1] - sum(taken * b[-1]), b[-1])
+}

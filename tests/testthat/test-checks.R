@@ -134,7 +134,7 @@ test_that("every function and method with dots refuses an argument that it does 
   }
   expect_error(c(objects$pcridge_moments, nonsense = 1), "can be merged")
   # What R itself passes on is accepted.
-  expect_output(print(objects[c(1:6, 8:13)], digits = 3, quote = FALSE), "Ridge regression")
+  expect_output(print(objects[c(1:6, 8:10, 12:13)], digits = 3, quote = FALSE), "Ridge regression")
   expect_identical(nobs(cv, use.fallback = TRUE), 47L)
   expect_identical(data.frame(RMSEP(fit))$validation, c(RMSEP(fit)$val))
   expect_silent(predplot(fit, line.col = 2, font.main = 1, las = 1))

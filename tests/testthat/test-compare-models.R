@@ -52,6 +52,9 @@ test_that("tuning keeps replicates together, however they are given", {
     list(foldid = by_sample),
     list(segments = fac2seg(by_sample)),
     list(groups = sample),
+    list(
+      splits = lapply(fac2seg(by_sample), function(rows) list(train = (1:120)[-rows], test = rows))
+    ),
     list(nrep = 3, repeats = 2),
     list(groups = sample, foldid = by_sample)
   )) {

@@ -75,6 +75,7 @@ test_that("text that is numbers or identifiers is refused, and factor() opts in"
     expect_error(model(named), "`id` looks like names")
   }
   expect_identical(nrow(pca(transform(named, id = factor(id)))$rotation), 41L)
+  expect_identical(ridge(y ~ g, cbind(frame, g = factor(rep_len(c(1:15, "X"), 40))))$dim[1], 15L)
   expect_identical(ridge(y ~ ., cbind(frame, g = rep(letters[1:20], 2)))$dim[1], 23L)
 })
 
@@ -122,6 +123,16 @@ test_that("a value that its class calls missing is missing everywhere", {
       coef(ridge(formula, clean, lambda = 1))
     )
   }
+  frame$h <- haven::labelled_spss(rep(c(1:3, 9), 10), c(lo = 1, mid = 2, hi = 3), na_values = 9)
+  fit <- ridge(
+    y ~ droplevels(haven::as_factor(h)),
+    frame,
+    subset = haven::as_factor(h) != "lo",
+    lambda = 1,
+    exclude = 1
+  )
+  expect_identical(nobs(fit), 20L)
+  expect_match(rownames(fit$beta)[2], "hi$")
   fit <- ridge(d$x, d$y, lambda = 1)
   expect_equal(predict(fit, labelled), predict(fit, clean))
 })
@@ -148,6 +159,7 @@ test_that("64-bit integers are doubles before any term sees them", {
   )
   ids <- bit64::as.integer64("9007199254740992") + rep(0:9, 4)
   expect_identical(nrow(fold_errors(pcr(d$x, d$y, groups = ids, validation = "LOO"))), 10L)
+  expect_identical(nobs(ridge(y ~ x1, cbind(frame, ids), subset = ids != ids[2])), 36L)
 })
 
 test_that("named arguments go by name, and a term's name covers its columns", {
@@ -253,6 +265,10 @@ test_that("times keep their units, as responses, in new data and across parts", 
     expect_close(predict(fit, in_hours), predict(fit, timed))
     expect_error(predict(fit, in_seconds), "`day` is a POSIXct, but was a Date in the fit")
   }
+  expect_close(
+    coef(pcr(d$x, 3 * timed$wait, offset = in_hours$wait)),
+    coef(pcr(d$x, 2 * d$weights))
+  )
   fit <- pcr(wait ~ x1, data = timed)
   expect_close(RMSEP(fit, newdata = in_hours)$val, RMSEP(fit)$val)
   expect_close(

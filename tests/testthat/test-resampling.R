@@ -301,11 +301,12 @@ test_that("moments keep a group together across parts, however each stores its l
   parts <- split(frame, rep(1:3, c(130, 7, 263)))
   parts[[2]]$id <- as.character(parts[[2]]$id)
   parts[[3]]$id <- as.double(parts[[3]]$id)
+  parts[[1]]$id <- factor(as.double(parts[[1]]$id))
   merged <- do.call(
     c,
     lapply(parts, function(part) moments(formula, part, nfolds = 5, groups = id))
   )
-  foldid <- hashed_folds(as.character(frame$id), 5)
+  foldid <- hashed(as.character(frame$id)) %% 5 + 1
   expect_gt(min(tabulate(foldid, 5)), 30)
   expect_close(
     cv.ridge(merged, lambda = lambda)$cvm,
@@ -318,4 +319,41 @@ test_that("moments keep a group together across parts, however each stores its l
     "Choose the folds",
     class = "pcridge_error_folds"
   )
+})
+
+test_that("moments deal a few groups evenly, and refuse fewer groups than folds", {
+  d <- simulate_data(120, 3)
+  frame <- data.frame(d$x, y = d$y, id = rep(letters[1:6], 20))
+  merged <- function(...) {
+    do.call(
+      c,
+      lapply(split(frame, rep(1:3, c(4, 50, 66))), function(part) {
+        moments(y ~ . - id, part, groups = id, ...)
+      })
+    )
+  }
+  expect_close(
+    cv.ridge(merged(), lambda = lambda)$cvm,
+    cv.ridge(y ~ . - id, frame, lambda = lambda, foldid = id)$cvm
+  )
+  foldid <- (rank(paste0("group", hashed(letters[1:6]))) %% 3)[rep(1:6, 20)]
+  expect_close(
+    cv.ridge(merged(nfolds = 3), lambda = lambda)$cvm,
+    cv.ridge(y ~ . - id, frame, lambda = lambda, foldid = foldid)$cvm
+  )
+  expect_error(cv.ridge(merged(nfolds = 7)), "only 6 groups", class = "pcridge_error_folds")
+})
+
+test_that("folds that were made from the rows in another order are refused", {
+  changing <- transform(crime, g = rep_len(1:9, 47))
+  fit <- pcr(R ~ Ed + X, data = changing)
+  changing <- changing[47:1, ]
+  expect_error(crossval(fit, groups = g), "in another order", class = "pcridge_error_folds")
+  skip_if_not_installed("rsample")
+  folds <- rsample::vfold_cv(crime, 3)
+  expect_error(cv.ridge(R ~ Ed, changing, splits = folds), "in another order")
+  expect_error(pcr(changing[2:5], changing$R, splits = folds), "in another order")
+  expect_s3_class(pcr(scale(crime[2:5]), crime$R, splits = folds), "mvr")
+  expect_error(pcr(R ~ Ed, data = crime, segments = folds), "as `splits`")
+  expect_error(cv.ridge(R ~ Ed, crime, foldid = folds), "as `splits`")
 })

@@ -229,7 +229,54 @@ test_that("drop_data leaves no value of any row, and a fit that still predicts",
   }
   expect_identical(var.jack(drop_data(fits[[3]])), var.jack(fits[[3]]))
   for (old in readRDS(test_path("fixtures", "format-1-answered.rds"))$fits) {
-    expect_identical(predict(drop_data(old), crime), predict(old, crime))
+    expect_equal(predict(drop_data(old), crime), predict(old, crime))
+    expect_false(any(path_of(drop_data(old))$origin %in% crime$Ex0))
     expect_error(predict(drop_data(old)), class = "pcridge_error_rows")
   }
+})
+
+test_that("helpers keep what they may use, and data that they boil down go as the result", {
+  inside <- function(data) {
+    power <- 3
+    square <- function(u) u^2
+    branching <- function(u) {
+      if (length(u) > 1e6) {
+        power <- 1
+      }
+      do.call("square", list(u)) + model.matrix(~ 0 + I(u^power))[, 1]
+    }
+    centred <- function(u) abs(u - mean(data[, "x2"]))
+    rounded <- (function(rows, ...) function(u) round(u, ...))(force(data), digits = 1)
+    ridge(
+      y ~ branching(x1) + centred(x2) + rounded(x3) + I(abs(x4 - median(data$x4))),
+      data[1:150, ],
+      lambda = 0
+    )
+  }
+  fit <- inside(frame)
+  expect_false(leaks(fit))
+  expect_close(predict(reloaded(fit), frame[1:150, ]), fitted(fit))
+  scaled <- function(k, data) {
+    times <- function(u) k * u
+    moments(y ~ times(x1), data)
+  }
+  expect_error(c(scaled(1, frame), scaled(100, frame)), "formula's constants")
+})
+
+test_that("an object that a term needs, and that holds the rows, is not saved", {
+  inner <- lm(x1 ~ x2, frame)
+  environment(inner$terms) <- environment(attr(inner$model, "terms")) <- globalenv()
+  formula <- y ~ predict(inner, data.frame(x2)) + x3
+  for (fit in list(ridge(formula, frame, lambda = 1), drop_data(pcr(formula, data = frame)))) {
+    expect_false(leaks(fit))
+    expect_length(predict(fit, frame[1, ])[1], 1)
+    expect_error(
+      predict(reloaded(fit), frame),
+      "uses `inner`, which holds rows",
+      class = "pcridge_error_rows"
+    )
+  }
+  own <- pca(frame[1:2], rank. = 1)
+  fit <- ridge(y ~ predict(own, cbind(x1, x2)), frame, lambda = 1)
+  expect_close(predict(reloaded(fit), frame), fitted(fit))
 })

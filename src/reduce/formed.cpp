@@ -1,118 +1,17 @@
-#include "reduce/primal.h"
+#include "reduce/formed.h"
 
 #include <algorithm>
 #include <cmath>
 #include <utility>
 
 #include "data/weighted_rows.h"
-#include "linalg/products.h"
 #include "linalg/tridiagonalization.h"
+#include "reduce/primal.h"
 #include "solve/factored_system.h"
 #include "solve/formed_system.h"
 
 namespace pcridge {
 namespace {
-
-class PrimalProblem : public Problem {
- public:
-  using Problem::Problem;
-
-  Matrix scaled_slopes(const MatrixView& solution) const override {
-    if (solution.rows() == data.x->cols()) return solution;
-    Matrix slopes = Matrix::Zero(data.x->cols(), solution.cols());
-    assign_rows(solution, scaling.penalised, slopes);
-    return slopes;
-  }
-
-  // |y - Z b|^2 = y'y - b'Z'y - shift b'b
-  std::optional<Vector> residual_squares(const MatrixView& solution,
-                                         const VectorView& shifts) const override {
-    const Index q = data.y.cols();
-    Vector squares(solution.cols());
-    for (Index m = 0; m < solution.cols(); ++m) {
-      const auto b = solution.col(m);
-      squares[m] = y_squares_[m % q] - b.dot(system().rhs().col(m % q) + shifts[m / q] * b);
-      const double terms = scaling.y_squares[m % q] + b.squaredNorm();
-      if (squares[m] < kLeastResidualShare * terms) return std::nullopt;
-    }
-    return squares;
-  }
-
- protected:
-  Matrix unpenalised_slopes(const MatrixView& solution) const override {
-    const Matrix left = y_overlap_.replicate(1, solution.cols() / y_overlap_.cols());
-    return product(basis_slopes_, left - product(x_overlap_, solution));
-  }
-
-  // With Q = U basis_slopes an orthonormal basis of the unpenalised columns, takes Q'Z and Q'y.
-  void set_unpenalised(Matrix basis_slopes, Matrix x_overlap, Matrix y_overlap) {
-    basis_slopes_ = std::move(basis_slopes);
-    x_overlap_ = std::move(x_overlap);
-    y_overlap_ = std::move(y_overlap);
-    span_rank_ = x_overlap_.rows();
-    y_squares_ = scaling.y_squares - y_overlap_.colwise().squaredNorm().transpose();
-  }
-
-  // Z'y, without what the unpenalised columns explain.
-  Matrix freed(Matrix rhs) const {
-    add_product(Transpose::kLeft, -1, x_overlap_, y_overlap_, rhs);
-    return rhs;
-  }
-
-  Matrix basis_slopes_;
-  Matrix x_overlap_;
-  Matrix y_overlap_;
-};
-
-class ImplicitProblem final : public PrimalProblem {
- public:
-  ImplicitProblem(const Data& source, Scaling applied, Sample sample)
-      : PrimalProblem(source, std::move(applied)), sample_(std::move(sample)) {
-    const Matrix y = weighted_responses(data, sample_, scaling);
-    const UnpenalisedSpan span(weighted_columns(data, sample_, scaling, scaling.unpenalised),
-                               scaling);
-    set_unpenalised(span.slopes, transpose_times(span.basis).transpose(),
-                    crossproduct(span.basis, y));
-    const KrylovSystem::Budget budget{kMostImplicitSteps, kImplicitCapacity,
-                                      scaling.penalised.size() / 2,
-                                      most_rank() > kLargestDenseFallback};
-    pose<KrylovSystem>(
-        freed(transpose_times(y)), x_overlap_.squaredNorm(),
-        [this](const VectorView& v) { return gram_times(v); }, budget);
-  }
-
- private:
-  // Z'v for the penalised columns, from X' sqrt(w) v and its column sums.
-  Matrix scale_products(Matrix products, const VectorView& sums) const {
-    for (Index m = 0; m < products.cols(); ++m) {
-      products.col(m) =
-          (products.col(m) - sums[m] * scaling.centre).cwiseProduct(scaling.multiplier);
-    }
-    return select_rows(products, scaling.penalised);
-  }
-
-  Matrix transpose_times(Matrix values) const {
-    values.array().colwise() *= sample_.weights.array().sqrt();
-    Matrix products(data.x->cols(), values.cols());
-    if (values.cols() > 0) data.x->transpose_times(sample_.rows, values, products);
-    return scale_products(std::move(products), values.colwise().sum().transpose());
-  }
-
-  Vector gram_times(const VectorView& v) const {
-    const Vector slopes = scaled_slopes(v).cwiseProduct(scaling.multiplier);
-    const double mean = slopes.dot(scaling.centre);
-    RoundTrip trip = data.x->round_trip(
-        sample_.rows, slopes, [&](Index first, MatrixSpan products, const VectorSpan&) {
-          products.array() -= mean;
-          products.col(0).array() *= sample_.weights.segment(first, products.rows()).array();
-        });
-    Vector result = scale_products(std::move(trip.product), trip.sums);
-    add_product(Transpose::kLeft, -1, x_overlap_, product(x_overlap_, v), result);
-    return result;
-  }
-
-  Sample sample_;
-};
 
 // The multipliers of [X y] for the given predictors and then for the responses.
 struct Selection {
@@ -196,10 +95,6 @@ class OrthogonalProblem final : public PrimalProblem {
 };
 
 }  // namespace
-
-std::unique_ptr<Problem> implicit_problem(const Data& data, Scaling scaling, Sample sample) {
-  return std::make_unique<ImplicitProblem>(data, std::move(scaling), std::move(sample));
-}
 
 std::unique_ptr<Problem> cross_product_problem(const Data& data, Scaling scaling, Summary summary,
                                                bool iterate) {
