@@ -18,9 +18,10 @@
 #' factors are as given. At `lambda = 0` the fit is unpenalised, and of minimum norm if the
 #' predictors are collinear.
 #'
-#' The default grid runs from a nearly null fit to a nearly unpenalised one. For classes and counts
-#' it stops before the fit saturates, at 99.9% of the deviance or, for large counts, more. On very
-#' large data it stops at the least penalty that 300 iterations solve; give `lambda` to go lower.
+#' The default grid runs from a nearly null fit down to where the fit stops changing. For classes
+#' and counts it ends sooner if the fit is about to saturate, at 99.9% of the deviance or, for large
+#' counts, more; or if it has clearly come to overfit a fifth of the rows, set aside to see.
+#' Validation adds penalties while its errors point beyond an end, or between two neighbours.
 #'
 #' @inheritParams pcr
 #' @param formula Formula, such as `y ~ .`. It may have matrix and `offset()` terms; `- 1` drops
@@ -36,7 +37,7 @@
 #'   `poisson()`, with its default link.
 #' @param offset Numeric vector or matrix: a known part of the linear predictor.
 #' @param alpha Number: 0. Use glmnet for the lasso and the elastic net.
-#' @param nlambda Integer: the length of the default grid.
+#' @param nlambda Integer: the length of the default grid, before validation adds to it.
 #' @param lambda.min.ratio Number: if given, the grid is glmnet's, down to this share of its top.
 #' @param lambda Numeric vector: the penalties, which are sorted downwards.
 #' @param standardize Logical: penalise the slopes of standardised predictors? Coefficients are

@@ -104,8 +104,8 @@ of a formula are computed once, on all the rows.
 }
 \details{
 The outer folds come from any way of \link{resampling}. The inner ones keep \code{groups} together. Without
-\code{groups} they keep together the rows that your own folds or splits never part, unless that is a
-whole training set. Where every split's test rows follow its training rows, they are consecutive.
+\code{groups} they keep together the rows that your own folds or splits, if over two, never part.
+Where every split's test rows follow its training rows, they are consecutive.
 }
 \examples{
 set.seed(1)

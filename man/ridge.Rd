@@ -113,7 +113,7 @@ of proportions, with the trials as \code{weights}.}
 
 \item{alpha}{Number: 0. Use glmnet for the lasso and the elastic net.}
 
-\item{nlambda}{Integer: the length of the default grid.}
+\item{nlambda}{Integer: the length of the default grid, before validation adds to it.}
 
 \item{lambda.min.ratio}{Number: if given, the grid is glmnet's, down to this share of its top.}
 
@@ -196,9 +196,10 @@ average 1. In textbook units \eqn{k = \lambda} in every fold, as in \code{MASS::
 factors are as given. At \code{lambda = 0} the fit is unpenalised, and of minimum norm if the
 predictors are collinear.
 
-The default grid runs from a nearly null fit to a nearly unpenalised one. For classes and counts
-it stops before the fit saturates, at 99.9\% of the deviance or, for large counts, more. On very
-large data it stops at the least penalty that 300 iterations solve; give \code{lambda} to go lower.
+The default grid runs from a nearly null fit down to where the fit stops changing. For classes
+and counts it ends sooner if the fit is about to saturate, at 99.9\% of the deviance or, for large
+counts, more; or if it has clearly come to overfit a fifth of the rows, set aside to see.
+Validation adds penalties while its errors point beyond an end, or between two neighbours.
 }
 
 \examples{

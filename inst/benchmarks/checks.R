@@ -47,9 +47,10 @@ check_pcr <- function(d, scale) {
 
 check_pca <- function(d) {
   function(fit) {
-    reference <- prcomp(d$x, rank. = length(fit$sdev))
+    kept <- seq_len(ncol(fit$rotation))
+    reference <- prcomp(d$x, rank. = ncol(fit$rotation))
     max(
-      relative_error(fit$sdev, reference$sdev[seq_along(fit$sdev)]),
+      relative_error(fit$sdev[kept], reference$sdev[kept]),
       relative_error(abs(fit$x), abs(reference$x))
     )
   }
@@ -57,12 +58,12 @@ check_pca <- function(d) {
 
 # For problems too large to decompose. The objective's curvature is at least k, so the standardised
 # slopes are within |gradient| / k of the optimum.
-check_gradient <- function(d, y) {
+check_gradient <- function(d, y, standardize = TRUE) {
   function(fit) {
     path <- fit$glmnet.fit %||% fit
     shares <- if (is.factor(y)) model.matrix(~ y - 1) else y
     means <- Matrix::colMeans(d$x)
-    sd <- sqrt(Matrix::colMeans(d$x^2) - means^2)
+    sd <- if (standardize) sqrt(Matrix::colMeans(d$x^2) - means^2) else 1
     max(vapply(
       path$lambda[some_of(length(path$lambda))],
       function(lambda) {
@@ -103,5 +104,25 @@ check_family <- function(d, y) {
       },
       0
     ))
+  }
+}
+
+# Against a sparse Cholesky factorisation, at the least penalty, the chosen one and a large one.
+check_sparse <- function(d, standardize) {
+  function(fit) {
+    lambda <- c(min(fit$lambda), fit$lambda.min, fit$lambda[10L])
+    k <- lambda * nrow(d$x) / sqrt(mean((d$y - mean(d$y))^2))
+    expected <- lapply(k, oracle_sparse_ridge, x = d$x, y = d$y, standardize = standardize)
+    relative_error(coef(fit, s = lambda), do.call(cbind, expected))
+  }
+}
+
+# Each loading vector is an eigenvector of the covariance.
+check_eigenvectors <- function(d) {
+  function(fit) {
+    relative_error(
+      as.matrix(Matrix::crossprod(d$x, fit$x)) / (nrow(d$x) - 1),
+      t(t(fit$rotation) * fit$sdev[seq_len(ncol(fit$x))]^2)
+    )
   }
 }

@@ -13,6 +13,18 @@ time_call <- function(run, budget) {
   list(seconds = median(if (length(seconds) > 1L) seconds[-1L] else seconds), value = value)
 }
 
+# Stops a peer after so many seconds, where processes can be forked.
+at_most <- function(seconds, run) {
+  if (.Platform$OS.type != "unix") {
+    return(run())
+  }
+  job <- parallel::mcparallel(is.null(run()))
+  if (is.null(parallel::mccollect(job, wait = FALSE, timeout = seconds))) {
+    tools::pskill(job$pid)
+    suppressWarnings(parallel::mccollect(job))
+  }
+}
+
 # One row of the table. `peers` are named functions, of which the fastest counts. `check` takes our
 # result and gives its relative error against an oracle.
 race <- function(task, input, ours, peers, check, target = 2) {

@@ -46,11 +46,5 @@ race(
   input,
   function() pca(d$x, rank. = 20L),
   list(svds = function() RSpectra::svds(d$x, 20L, opts = list(center = TRUE))),
-  function(fit) {
-    # Each loading vector is an eigenvector of the covariance.
-    relative_error(
-      as.matrix(Matrix::crossprod(d$x, fit$x)) / (nrow(d$x) - 1),
-      t(t(fit$rotation) * fit$sdev^2)
-    )
-  }
+  check_eigenvectors(d)
 )

@@ -57,9 +57,9 @@ if (file.exists("/proc/self/clear_refs")) {
       share <- in_new_process(bquote({
         loadNamespace("pcridge")
         d <- factor_data(.(shape[1L]), .(shape[2L]))
-        # The fits refer to `x` without copying it.
+        # A PCR fit refers to `x` without copying it.
         extra_bytes(function() .(calls[[model]]), function(fit) {
-          as.numeric(object.size(fit) - object.size(d$x))
+          as.numeric(object.size(fit) - object.size(d$x) * .(model == "pcr"))
         }) /
           as.numeric(object.size(d$x))
       }))

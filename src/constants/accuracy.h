@@ -51,6 +51,7 @@ constexpr double kClosedGap = 1e-6;           // The error of a projection, befo
 constexpr double kLeastNovelty = 1e-13;       // Of a solution beside the span of the others.
 constexpr double kLeastPivot = 1e-12;         // Of a column's squares.
 constexpr double kMostRefinedStep = 1e-4;
+constexpr double kNearPredictors = 0.05;  // Linear predictors this close have the same Hessian.
 constexpr double kStepTolerance = 5e-10;
 constexpr double kGradientTolerance = 5e-9;
 constexpr double kMostAllowance = 1e3;        // By which a stale Hessian may understate a step.
@@ -61,6 +62,7 @@ constexpr double kLeastValidatedShare = 1e-5;  // Of a class, in a validated dev
 // The default grid, as multiples of the largest and the smallest eigenvalue or curvature.
 constexpr double kNullShift = 1e3;
 constexpr double kUnpenalisedShift = 1e-2;
+constexpr double kLeastExplained = 1e-12;  // By a direction that counts, as a share of all.
 constexpr double kLeastNoiseAllowance = 1e-9;
 constexpr double kSettledDeviance = 1e-3;  // The share of it that the least shift may still add.
 constexpr double kLeastDeviance = 1e-12;   // Of the null deviance, for data without noise.

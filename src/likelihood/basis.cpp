@@ -34,6 +34,7 @@ class ColumnBasis final : public Basis {
     centre_ = scaling_.centre;
     multiplier_ = scaling_.multiplier;
     penalised_ = scaling_.penalised;
+    penalised_norms_ = select_rows(scaling_.norms, penalised_);
     set_free(scaling_.unpenalised, unpenalised_whitening(data, sample, scaling_));
   }
 
@@ -79,6 +80,7 @@ class ComponentBasis final : public Basis {
     for (Index a = 0; a < freed; ++a) slopes(a, a) = 1 / components.values[a];
     slopes.bottomRightCorner(u, whitening.cols()) = whitening;
     penalised_ = index_range(rank - freed);
+    penalised_norms_ = components.values.head(rank - freed);
     set_free(index_range(rank + u).tail(freed + u), slopes);
   }
 

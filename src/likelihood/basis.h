@@ -18,6 +18,7 @@ class Basis {
   const Predictors& columns() const { return *columns_; }
   Index free_count() const { return free_slopes_.cols(); }
   Index penalised_count() const { return penalised_.size(); }
+  const Vector& penalised_norms() const { return penalised_norms_; }  // The free ones' are one.
   bool can_separate() const { return free_count() > (scaling_.centred ? 1 : 0); }
 
   // Fits on the working columns, and the transpose of that map.
@@ -39,6 +40,7 @@ class Basis {
   Vector centre_;
   Vector multiplier_;
   Indices penalised_;
+  Vector penalised_norms_;
 
  private:
   Matrix free_slopes_;  // One row a working column, then one for the intercept.

@@ -19,6 +19,13 @@ Vector Likelihood::with_intercepts(const VectorView& null_parameters) const {
   return start;
 }
 
+bool Likelihood::are_near(const VectorView& first, const VectorView& second) const {
+  const Vector apart = (first - second).cwiseAbs();
+  const Vector norms = basis_->penalised_norms().replicate(loss_.dimension(), 1);
+  return apart.head(free_size()).sum() + apart.tail(size() - free_size()).dot(norms) <
+         kNearPredictors;
+}
+
 Likelihood::Evaluation Likelihood::evaluate(const MatrixView& parameters) const {
   const Index d = loss_.dimension();
   const RoundTrip trip = loss_.gradient(basis_->columns(), basis_->to_fits(parameters, d));

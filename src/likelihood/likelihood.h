@@ -29,6 +29,8 @@ class Likelihood {
   double flops_per_gradient() const;
   // Zero slopes, with the parameters of a fit in the null basis.
   Vector with_intercepts(const VectorView& null_parameters) const;
+  // Do these parameters give nearly the same linear predictor in every row?
+  bool are_near(const VectorView& first, const VectorView& second) const;
 
   struct Evaluation {
     Vector losses;

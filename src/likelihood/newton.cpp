@@ -191,7 +191,7 @@ bool Newton::has_converged(const Search& search) const {
       kGradientTolerance * size * search.shift * least_penalty_)
     return true;
   const double allowance =
-      hessian.weight() == weight_ && hessian.was_taken_near(parameters)
+      hessian.weight() == weight_ && likelihood_.are_near(parameters, hessian.point())
           ? std::min(kMostAllowance, 1 + hessian.omitted_curvature() / search.shift)
           : kMostAllowance;
   return step <= kStepTolerance * size / allowance + rounding;
@@ -229,16 +229,26 @@ void Newton::refresh_if_due(const std::vector<Search*>& searches) {
       searches.begin(), searches.end(), std::back_inserter(slow),
       [](const Search* search) { return search->steps_on_hessian >= kLeastStepsPerHessian; });
   if (slow.empty()) return;
+  const auto waited_longer = [](const Search* a, const Search* b) {
+    return a->steps_on_hessian > b->steps_on_hessian;
+  };
+  std::stable_sort(slow.begin(), slow.end(), waited_longer);
   const double wasted = volume(slow.size()) + kColumnsPerReading;
   wasted_passes_ += wasted;
   all_wasted_passes_ += wasted;
-  const Search& at = *slow[slow.size() / 2];
+  // The middle one of those that have waited longest.
+  const auto longest = std::equal_range(slow.begin(), slow.end(), slow.front(), waited_longer);
+  const Search& at = *longest.first[(longest.second - longest.first) / 2];
   Index rank = at.hessian->rank();
   // A Hessian that omits too much grows as far as all the waste so far would have paid for.
   const bool is_short = at.hessian->omitted_curvature() > at.shift;
   if (is_short) rank = affordable_rank(likelihood_, 2 * rank);
   const bool stays_short = is_short && rank == at.hessian->rank();
-  if (wasted_passes_ < refresh_cost(rank) * (stays_short ? kPatience : 1)) return;
+  // Near saturation the curvature changes so fast that only Newton's own steps get on.
+  const bool is_stuck =
+      !stays_short && at.steps_on_hessian >= kMostStepsPerHessian * (is_short ? kPatience : 1);
+  if (!is_stuck && wasted_passes_ < refresh_cost(rank) * volume(stays_short ? kPatience : 1))
+    return;
   for (Index larger = rank; is_short && refresh_cost(larger) <= 2 * all_wasted_passes_;) {
     rank = std::exchange(larger, affordable_rank(likelihood_, 2 * larger));
     if (larger == rank) break;
@@ -256,6 +266,13 @@ void Newton::refresh(const Search& at, Index rank) {
     throw std::runtime_error(
         "No finite fit exists: unpenalised predictors separate `y`. Use a positive `lambda`, and a "
         "positive `penalty.factor` for them.");
+  }
+  for (auto other = hessians_.begin(); std::isfinite(other->first);) {
+    const Preconditioner& older = *other->second;
+    const bool outdone =
+        older.rank() < rank &&
+        older.omitted_curvature() > volume(kPatience) * other->first * older.weight();
+    other = outdone ? hessians_.erase(other) : std::next(other);
   }
   // The largest shifts, bar the null model's, miss their Hessians least.
   while (hessians_.size() > 1 &&

@@ -5,6 +5,7 @@
 
 #include "linalg/lanczos.h"
 #include "linalg/products.h"
+#include "linalg/svd.h"
 #include "linalg/tridiagonalization.h"
 #include "runtime/runtime.h"
 
@@ -18,6 +19,25 @@ Eigenpairs positive_eigenpairs(Matrix symmetric) {
   if (size == 0) return pairs;
   pairs.values = pairs.values.cwiseMax(std::max(kLeastInvertible, 16 * kEpsilon * pairs.values[0]));
   return pairs;
+}
+
+// Columns of very different sizes would hide the small eigenvalues. With S = D V L V' D for a
+// diagonal D of those sizes, they are the squared singular values of L^(1/2) V' D, which keep their
+// digits.
+Eigenpairs graded_eigenpairs(Matrix symmetric, const VectorView& squares) {
+  const Index size = symmetric.rows();
+  if (size == 0 || squares.maxCoeff() <= kMostCondition * squares.minCoeff()) {
+    return positive_eigenpairs(std::move(symmetric));
+  }
+  const Vector sizes = squares.cwiseMax(squares.maxCoeff() / kLargestSquarable).cwiseSqrt();
+  const Vector inverses = sizes.cwiseInverse();
+  const Eigenpairs even =
+      positive_eigenpairs(inverses.asDiagonal() * symmetric * inverses.asDiagonal());
+  const Matrix root =
+      even.values.cwiseSqrt().asDiagonal() * even.vectors.transpose() * sizes.asDiagonal();
+  Svd svd = reduced_svd(root, Vector::Zero(size), size);
+  if (svd.values.size() < size) return positive_eigenpairs(std::move(symmetric));
+  return {svd.values.cwiseAbs2().cwiseMax(kLeastInvertible), std::move(svd.right)};
 }
 
 Matrix inverse_root(const Eigenpairs& pairs) {
@@ -53,16 +73,11 @@ Preconditioner::Preconditioner(const Likelihood& likelihood, const VectorView& p
   Matrix schur = images.bottomRightCorner(m, rank);
   add_product(Transpose::kNeither, -1, coupling_, images.topRightCorner(f, rank), schur);
   penalised_ = rank < m ? nystrom(directions.bottomRightCorner(m, rank), schur)
-                        : positive_eigenpairs(std::move(schur));
+                        : graded_eigenpairs(std::move(schur), images.diagonal().tail(m));
 }
 
 double Preconditioner::omitted_curvature() const {
   return rank() > 0 && rank() < coupling_.rows() ? curvatures()[rank() - 1] : 0;
-}
-
-// No working column has a norm much above one, so the linear predictors differ by under a tenth.
-bool Preconditioner::was_taken_near(const VectorView& parameters) const {
-  return (parameters - point_).lpNorm<1>() < 0.05;
 }
 
 Matrix Preconditioner::solve(const MatrixView& gradients, const VectorView& shifts) const {

@@ -21,8 +21,7 @@ class Preconditioner {
   // Stands for the curvature of the directions that the approximation omits.
   double omitted_curvature() const;
   double least_free_curvature() const { return least_free_curvature_; }
-  // Is the Hessian at `parameters` nearly the same?
-  bool was_taken_near(const VectorView& parameters) const;
+  const Vector& point() const { return point_; }
 
  private:
   double weight_;

@@ -5,6 +5,21 @@
 #include "linalg/products.h"
 
 namespace pcridge {
+namespace {
+
+// Rounding leads a long run into the null space of wide data. The Ritz values that it finds there
+// explain nothing of the response, and are left off.
+Vector explaining_ritz_values(const Tridiagonal& t) {
+  const Eigenpairs ritz = t.leading_eigenpairs(t.size());
+  const Eigen::ArrayXd explained = ritz.vectors.row(0).transpose().array().square() /
+                                   ritz.values.array().max(kEpsilon * ritz.values[0]);
+  const double negligible = kLeastExplained * explained.sum();
+  Index count = t.size();
+  while (count > 1 && explained[count - 1] < negligible) --count;
+  return ritz.values.head(count);
+}
+
+}  // namespace
 
 std::optional<Eigenpairs> KrylovSystem::eigenpairs_of(const Operator& times, Index count) const {
   const auto affordable = static_cast<Index>(kMostBasisDoubles / volume(size()));
@@ -97,7 +112,7 @@ std::optional<SpectrumEnds> KrylovSystem::ends(bool nearly_square) {
   const double first_estimate = run(r, 1, kFirstGridSteps).tridiagonal().norm();
   const Lanczos& lanczos =
       run(r, least_grid_shift(first_estimate), nearly_square ? kShortRunSteps : budget_.grid);
-  const Vector ritz = lanczos.tridiagonal().eigenvalues();
+  const Vector ritz = explaining_ritz_values(lanczos.tridiagonal());
   const double unpenalised = ritz[ritz.size() - 1] * kUnpenalisedShift;
   double bottom = std::max(least_grid_shift(ritz[0]), unpenalised / 10);
   while (bottom < ritz[0] && !lanczos.solves(bottom)) bottom *= 2;

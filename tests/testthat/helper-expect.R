@@ -64,3 +64,10 @@ local_null_device <- function(frame = parent.frame()) {
   grDevices::pdf(NULL)
   withr::defer(grDevices::dev.off(), frame)
 }
+
+# Sparse draws leave some columns empty.
+with_constants <- function(code) {
+  withCallingHandlers(code, warning = function(warning) {
+    if (startsWith(conditionMessage(warning), "Constant in")) invokeRestart("muffleWarning")
+  })
+}

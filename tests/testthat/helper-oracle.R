@@ -198,7 +198,7 @@ oracle_splits <- function(oracle, x, y, splits, ..., weights = NULL) {
   )
 }
 
-# Sparse ridge in textbook units, by a sparse QR decomposition of x over its penalty's root.
+# Sparse ridge in textbook units, by a Cholesky factorisation and iterative refinement.
 oracle_sparse_ridge <- function(x, y, k, standardize) {
   n <- nrow(x)
   means <- Matrix::colMeans(x)
@@ -208,6 +208,11 @@ oracle_sparse_ridge <- function(x, y, k, standardize) {
   sd <- sqrt(pmax(Matrix::colMeans(x^2) - (means - taken)^2, 0))
   roots <- sqrt(k) * if (standardize) replace(sd, sd == 0, 1) else rep(1, ncol(x))
   stacked <- rbind(cbind(1, x), cbind(0, Matrix::Diagonal(x = roots)))
-  b <- as.numeric(Matrix::qr.coef(Matrix::qr(stacked), c(y, numeric(ncol(x)))))
+  factor <- Matrix::Cholesky(Matrix::crossprod(stacked))
+  b <- numeric(ncol(stacked))
+  for (round in 1:5) {
+    residuals <- c(y, numeric(ncol(x))) - stacked %*% b
+    b <- b + as.numeric(Matrix::solve(factor, Matrix::crossprod(stacked, residuals)))
+  }
   c(b[1] - sum(taken * b[-1]), b[-1])
 }

@@ -1,9 +1,15 @@
 # The best validated error of the default grid, over that of a far wider and finer one.
 excess_error <- function(x, y, ..., below = 1e-4) {
   foldid <- rep_len(1:4, NROW(x))
-  default <- cv.ridge(x, y, ..., foldid = foldid)
+  default <- with_constants(cv.ridge(x, y, ..., foldid = foldid))
   ends <- log(range(default$lambda) * c(below, 1e3))
-  wide <- cv.ridge(x, y, ..., foldid = foldid, lambda = exp(seq(ends[2], ends[1], by = -0.1)))
+  wide <- with_constants(cv.ridge(
+    x,
+    y,
+    ...,
+    foldid = foldid,
+    lambda = exp(seq(ends[2], ends[1], by = -0.1))
+  ))
   min(default$cvm) / min(wide$cvm) - 1
 }
 
@@ -34,8 +40,16 @@ test_that("no default grid is more than 1% above the best error, whatever the da
       y <- cut(rank(y, ties.method = "random"), 3)[seq_len(min(nrow(x), 200))]
       x <- x[seq_along(y), seq_len(min(ncol(x), 100))]
     }
-    x <- x * rep(10^runif(ncol(x), -case$decades, case$decades), each = nrow(x))
-    excess <- excess_error(x, y, family = case$family, standardize = case$decades == 0)
+    # Far below the default grid, many classes on more uneven columns have no fit to compare with.
+    decades <- if (case$family == "multinomial") min(case$decades, 2) else case$decades
+    x <- x * rep(10^runif(ncol(x), -decades, decades), each = nrow(x))
+    excess <- excess_error(
+      x,
+      y,
+      family = case$family,
+      standardize = case$decades == 0,
+      below = if (case$decades == 0) 1e-4 else 1e-2
+    )
     expect_lt(excess, 0.01, label = paste("the excess for", deparse1(case)))
   }
 })
@@ -61,10 +75,10 @@ test_that("the default grid reaches the best penalty for large counts and sharp 
 test_that("the default grid reaches the best penalty for dummies beside numbers", {
   skip_if_not_installed("Matrix")
   years <- simulate_shops(20000, 2500, "years")
-  expect_lt(min(cv.ridge(years$x, years$y, foldid = years$foldid)$cvm), 0.12)
+  expect_lt(min(with_constants(cv.ridge(years$x, years$y, foldid = years$foldid))$cvm), 0.12)
   income <- simulate_shops(20000, 2500, "income")
   train <- income$foldid > 1
-  path <- ridge(income$x[train, ], income$y[train], standardize = FALSE)
+  path <- with_constants(ridge(income$x[train, ], income$y[train], standardize = FALSE))
   expect_lt(min(colMeans((predict(path, income$x[!train, ]) - income$y[!train])^2)), 0.13)
   expect_lt(excess_error(income$x, income$y, standardize = FALSE, below = 0.01), 0.01)
 })

@@ -7,7 +7,10 @@ test_that("leave-one-out keeps eight digits where a row alone holds a direction"
       y <- rnorm(12)
       settings <- list(lambda = 0.01, lambda.units = "textbook", standardize = FALSE)
       relative_error(
-        do.call(ridge, c(list(x, y, validation = "LOO", keep = TRUE), settings))$fit.preval,
+        with_constants(do.call(
+          ridge,
+          c(list(x, y, validation = "LOO", keep = TRUE), settings)
+        ))$fit.preval,
         do.call(oracle_cv, c(list(oracle_ridge, x, y, 1:12), settings))
       )
     },
@@ -62,6 +65,31 @@ test_that("unpenalised polynomials keep at least lm's digits", {
       for (standardize in c(TRUE, FALSE)) {
         fit <- ridge(x, y, lambda = 0, standardize = standardize)
         expect_lte(max(abs(coef(fit) - 1)), least_squares)
+      }
+    }
+  }
+})
+
+test_that("classes and counts are exact on unscaled columns of very different sizes", {
+  for (seed in 1:6) {
+    withr::local_seed(seed)
+    even <- simulate_data(150, c(5, 40)[1 + seed %% 2], seed = seed)$x
+    sizes <- 10^runif(ncol(even), -5, 5)
+    x <- t(t(even) * sizes)
+    signal <- c(scale(even %*% rnorm(ncol(x))))
+    for (model in list(binomial(), poisson())) {
+      mean <- model$linkinv(signal)
+      y <- if (model$family == "poisson") rpois(150, mean) else rbinom(150, 1, mean)
+      fit <- ridge(x, y, model$family, standardize = FALSE)
+      for (l in c(30, 60, 100)) {
+        # Newton's step from the fit, on the even columns.
+        b <- coef(fit)[, l] * c(1, sizes)
+        z <- cbind(1, even)
+        k <- 150 * fit$lambda[l] * c(0, sizes^-2)
+        mu <- c(model$linkinv(z %*% b))
+        hessian <- crossprod(z, model$variance(mu) * z) + diag(k)
+        step <- chol2inv(chol(hessian)) %*% (crossprod(z, y - mu) - k * b)
+        expect_close(b, b + step)
       }
     }
   }

@@ -2,7 +2,13 @@ skip_if_not_installed("Matrix")
 
 expect_exact_by <- function(route, d, k, standardize) {
   routes <- routes_taken(
-    fit <- ridge(d$x, d$y, lambda = k, lambda.units = "textbook", standardize = standardize)
+    fit <- with_constants(ridge(
+      d$x,
+      d$y,
+      lambda = k,
+      lambda.units = "textbook",
+      standardize = standardize
+    ))
   )
   if (!is.null(route)) {
     testthat::expect_identical(routes, route)
@@ -18,7 +24,7 @@ test_that("dummies beside large or collinear numbers are exact at any penalty", 
 })
 
 test_that("unequal columns are evened out, and a wide spectrum is factorised", {
-  d <- simulate_sparse(8000, 2100, 0.001)
+  d <- simulate_sparse(8000, 2100, 0.0005)
   d$x <- d$x %*% Matrix::Diagonal(x = 10^seq(-3, 3, length.out = 2100))
   expect_exact_by("diagonal", d, c(10, 1e-4), FALSE)
   expect_exact_by("Cholesky", simulate_chain(24000, 12000), c(1e-3, 1e-7), FALSE)
@@ -30,7 +36,7 @@ test_that("components of dummies beside a numeric column equal the dense ones", 
   age <- rnorm(30000, 45, 12)
   for (unit in c(1, 1e4)) {
     x <- cbind(Matrix::sparseMatrix(1:30000, shop, x = 1, dims = c(30000, 11000)), unit * age)
-    fit <- pca(x, rank. = 5)
+    fit <- with_constants(pca(x, rank. = 5))
     scores <- sweep(as.matrix(x %*% fit$rotation), 2, c(fit$center %*% fit$rotation))
     # Past the first component, x less its part along the age has the same components.
     rest <- scores[, -1]
@@ -40,7 +46,7 @@ test_that("components of dummies beside a numeric column equal the dense ones", 
     expect_close(fit$sdev[1], unit * sd(age), 1e-5)
     common <- scale(qr.resid(qr(cbind(1, age)), outer(shop, 1:60, `==`) + 0), scale = FALSE)
     expect_close(fit$sdev[2:5], svd(common)$d[1:4] / sqrt(29999), 1e-3)
-    expect_close(fitted(pcr(x, age, 5))[, 1, 5], age, 1e-5)
+    expect_close(fitted(with_constants(pcr(x, age, 5)))[, 1, 5], age, 1e-5)
   }
 })
 
@@ -67,8 +73,8 @@ test_that("factors of many levels are coded sparsely, as they would be densely",
   holed$shop[2] <- NA
   holed$age[5] <- NA
   answers <- function(...) {
-    ridged <- ridge(..., lambda = c(1, 0.01))
-    components <- pcr(..., ncomp = 2)
+    ridged <- with_constants(ridge(..., lambda = c(1, 0.01)))
+    components <- with_constants(pcr(..., ncomp = 2))
     list(coef(ridged), predict(ridged, holed), coef(components), predict(components, holed))
   }
   for (formula in c(
