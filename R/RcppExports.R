@@ -81,3 +81,7 @@ open_handle <- function(handle) {
     .Call(`_pcridge_open_handle`, handle)
 }
 
+is_plain_code <- function(code) {
+    .Call(`_pcridge_is_plain_code`, code)
+}
+

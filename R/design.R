@@ -23,7 +23,8 @@ first_input <- function(...) {
   input
 }
 
-is_design <- function(x) inherits(x, "pcridge_design")
+# A class would make every `$` look for a method, which doubles the time of a small fit.
+is_design <- function(x) !is.null(attr(x, "pcridge_design"))
 
 as_design <- function(x, y = NULL, weights = NULL, offset = NULL) {
   if (is_design(x)) {
@@ -108,11 +109,12 @@ new_design <- function(
       moments = moments, # If the rows only stand for moments, what is known of the real ones.
       blueprint = blueprint # What `predict()` needs to code new data in the same way.
     ),
-    class = "pcridge_design"
+    pcridge_design = TRUE
   )
 }
 
-lost_columns_hint <- " If the data were read from a file as one column, check the separator (`sep`)."
+lost_columns_hint <-
+  " If the data were read from a file as one column, check the separator (`sep`)."
 
 # Of the user's `given` rows, those that `subset` chose and those of them that `na.action` kept.
 # NULL stands for all.
@@ -151,7 +153,8 @@ as_columns <- function(values) {
 
 as_weights <- function(weights, n) {
   if (!is.null(weights)) {
-    weights <- check_non_negative(unlist(as_columns(weights), use.names = FALSE), "weights") + 0 # A copy.
+    # Adding zero makes a copy.
+    weights <- check_non_negative(unlist(as_columns(weights), use.names = FALSE), "weights") + 0
     check_length(length(weights), n, "weights", "row of the predictors")
   }
   weights

@@ -96,33 +96,33 @@ used_part <- function(value, name, code) {
 # The objects of these `names` that `code` finds from `home` outside any package. Data stay behind
 # if they are in the workspace, or if the name is not `surely` theirs.
 users_objects <- function(names, mode, code, home, n, copies, surely = names) {
-  top <- topenv(home)
   found <- list()
   for (name in names) {
-    where <- home
-    while (!identical(where, top) && !exists(name, where, mode = mode, inherits = FALSE)) {
-      where <- parent.env(where)
-    }
-    in_workspace <- identical(where, globalenv())
-    if (
-      (identical(where, top) && !in_workspace) ||
-        !exists(name, where, mode = mode, inherits = FALSE)
-    ) {
+    where <- users_home(name, mode, home)
+    if (is.null(where)) {
       next
     }
     value <- tryCatch(
       used_part(get(name, where, mode = mode), name, code),
       error = function(error) NULL
     )
-    needed <- name %in% surely && !in_workspace
-    if (
-      needed ||
-        !(holds_rows(value, n) || is.environment(value) || (!name %in% surely && NROW(value) > n))
-    ) {
+    is_sure <- name %in% surely
+    is_data <- holds_rows(value, n) || is.environment(value) || (!is_sure && NROW(value) > n)
+    if (!is_data || (is_sure && !identical(where, globalenv()))) {
       found[name] <- list(detach_value(value, n, copies))
     }
   }
   found
+}
+
+# The environment in which `name` is found from `where`, unless that is a package's.
+users_home <- function(name, mode, where) {
+  top <- topenv(where)
+  while (!identical(where, top) && !exists(name, where, mode = mode, inherits = FALSE)) {
+    where <- parent.env(where)
+  }
+  in_package <- identical(where, top) && !identical(top, globalenv())
+  if (!in_package && exists(name, where, mode = mode, inherits = FALSE)) where
 }
 
 holds_rows <- function(value, n) {
@@ -238,6 +238,9 @@ withheld <- function(name, handle) {
 
 # The call without data, closures or environments. Short vectors of settings stay.
 without_values <- function(call) {
+  if (is_plain_code(call)) {
+    return(call)
+  }
   settings <- c("lambda", "penalty.factor", "exclude", "scale", "scale.", "center")
   scrub <- function(code, name = "") {
     if (!is.call(code)) {

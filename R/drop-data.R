@@ -3,20 +3,21 @@
 #' Strips a fit of every value that belongs to a row, so that it can be shared. It still predicts,
 #' prints, summarises and shows its validated errors.
 #'
-#' PCR and PCA fits hold rows, as pls's and `prcomp()`'s do: their scores and residuals give back the
-#' data. A ridge fit uses its rows in the R process that made it, but is saved without them, or their
-#' cross-products, unless it was made with `keep_data = TRUE`. The same goes for one that comes back
-#' from a parallel worker. Only `keep = TRUE` adds held-out predictions.
+#' PCR and PCA fits hold rows, as pls's and `prcomp()`'s do: their scores and residuals give back
+#' the data. A ridge fit uses its rows in the R process that made it, but is saved without them, or
+#' their cross-products, unless it was made with `keep_data = TRUE`. The same goes for one that
+#' comes back from a parallel worker. Only `keep = TRUE` adds held-out predictions.
 #'
 #' Without rows, a ridge fit answers at its own penalties, and between them where interpolation is
 #' good to 1e-8, as it is on a default grid of data in like units. For other penalties, give
-#' [coef()][coef.pcridge_ridge()] or `predict()` the `x` and `y` again. Fitted values, residuals, and
-#' the errors of folds of under three rows need the whole fit.
+#' [coef()][coef.pcridge_ridge()] or `predict()` the `x` and `y` again. Fitted values, residuals,
+#' and the errors of folds of under three rows need the whole fit.
 #'
 #' What remains are means, spreads, coefficients, loadings, the levels of factors, and the constants
 #' and functions that the formula's terms use. If one of those has a value for each row, as a fit of
-#' `prcomp()` does, it is not saved either, and the reloaded fit cannot predict. With more predictors than rows, coefficients and
-#' loadings are combinations of the rows, as in any linear model.
+#' `prcomp()` does, it is not saved either, and the reloaded fit cannot predict. With more
+#' predictors than rows, coefficients and loadings are combinations of the rows, as in any linear
+#' model.
 #'
 #' @param object A fit from [pcr()], [ridge()], [cv.ridge()] or [pca()].
 #' @return `object`, without its rows.
@@ -119,7 +120,9 @@ with_rows_held <- function(fit, keep_data) {
     held$training <- path$training
     path["training"] <- list(NULL)
     names(path$na.action) <- NULL
-    withhold_rows(path$blueprint$terms, c(path$nobs, path$blueprint$n_given))
+    if (!is.null(path$blueprint$terms)) {
+      withhold_rows(path$blueprint$terms, c(path$nobs, path$blueprint$n_given))
+    }
   }
   if (!inherits(fit, "pcridge_cv")) {
     return(path)
@@ -155,7 +158,10 @@ refuse_reloaded <- function(path, what, takes_rows) {
     "its `x` and `y`"
   }
   refuse_rows(
-    "This fit was saved, stripped or sent between processes without its rows, which are needed for %s. %sit with `keep_data = TRUE`, which `set_engine()` and `train()` pass on.",
+    c(
+      "This fit was saved, stripped or sent between processes without its rows, which are needed",
+      "for %s. %sit with `keep_data = TRUE`, which `set_engine()` and `train()` pass on."
+    ),
     what,
     if (takes_rows) paste0("Give `coef()` or `predict()` ", given, ", or refit ") else "Refit "
   )
@@ -208,7 +214,10 @@ with_given_rows <- function(
   }
   if (!same) {
     refuse_rows(
-      "`x`, `y`, `weights` and `offset` do not give this fit. They must be just those that it was fitted to, after any `subset`."
+      c(
+        "`x`, `y`, `weights` and `offset` do not give this fit. They must be just those that it",
+        "was fitted to, after any `subset`."
+      )
     )
   }
   path$stripped <- NULL

@@ -9,7 +9,8 @@ binomial_family <- function(as_object) {
       if (is.numeric(y) && NCOL(y) == 1L && !anyNA(y) && !is_whole(y) && all(y >= 0 & y <= 1)) {
         y <- cbind(`0` = 1 - c(y), `1` = c(y))
       } else if (as_object && NCOL(y) == 2L) {
-        y <- `colnames<-`(y, class_names(y))[, 2:1, drop = FALSE] # As in `glm()`, successes come first.
+        # As in `glm()`, successes come first.
+        y <- `colnames<-`(y, class_names(y))[, 2:1, drop = FALSE]
       }
       coded <- code_classes(y, name, rows, classes, "binomial", most = 2L)
       coded$y <- coded$y[, 2L, drop = FALSE]

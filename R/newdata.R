@@ -32,8 +32,9 @@ new_predictors <- function(object, newdata, name, na_action = NULL) {
   match_columns(new, blueprint, name)
 }
 
-# Where terms compute or code their variables, a bare matrix could hold either, and only the names of
-# the coded columns tell. A lone matrix term keeps its own names, so those need its label in front.
+# Where terms compute or code their variables, a bare matrix could hold either, and only the names
+# of the coded columns tell. A lone matrix term keeps its own names, so those need its label in
+# front.
 as_coded <- function(newdata, blueprint, variables, name) {
   terms <- blueprint$terms
   used <- as.list(attr(terms, "variables"))[1L + used_variables(terms)]

@@ -1,8 +1,8 @@
 #' Principal components analysis
 #'
 #' The arguments and the result are those of [stats::prcomp()]. With `rank.`, only those loadings
-#' and scores are computed. Components stop at the rank of the data, and each has its largest loading
-#' positive.
+#' and scores are computed. Components stop at the rank of the data, and each has its largest
+#' loading positive.
 #'
 #' `sdev` is as long as `prcomp()`'s, with zeros beyond the rank. When both the rows and the columns
 #' number over 500, those beyond `rank.` are `NA` unless they cost little to find.

@@ -29,8 +29,8 @@
 #'
 #' @useDynLib pcridge, .registration = TRUE
 #' @importFrom Rcpp evalCpp
-#' @importFrom stats biplot coef deviance fitted formula getCall model.frame model.matrix nobs predict
-#' @importFrom stats residuals vcov
+#' @importFrom stats biplot coef deviance fitted formula getCall model.frame model.matrix nobs
+#' @importFrom stats predict residuals vcov
 #' @keywords internal
 "_PACKAGE"
 

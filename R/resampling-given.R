@@ -81,8 +81,8 @@ given_draw <- function(design, request, groups) {
   draws <- draws[lengths(draws) > 0L]
   draw <- draws[[1L]]
   # Two partitions agree if their folds pair off, whatever their labels.
-  canonical <- lapply(draws, function(draw) list(match(draw$fold, unique(draw$fold)), draw$splits))
-  if (length(unique(canonical)) > 1L) {
+  canonical <- function(draw) list(match(draw$fold, unique(draw$fold)), draw$splits)
+  if (length(draws) > 1L && length(unique(lapply(draws, canonical))) > 1L) {
     refuse_folds("%s give different folds. Give only one of them.", ticked(names(draws)))
   }
   count <- requested_count(request)
@@ -103,10 +103,10 @@ given_draw <- function(design, request, groups) {
 
 # The number of folds, named by its argument, or NULL.
 requested_count <- function(request) {
-  counts <- request[intersect(
-    c("nfolds", if (!is.list(request$segments)) "segments"),
-    names(request)
-  )]
+  counts <- request[names(request) %in% c("nfolds", if (!is.list(request$segments)) "segments")]
+  if (length(counts) == 0L) {
+    return(NULL)
+  }
   counts <- vapply(
     names(counts),
     function(name) check_count(counts[[name]], name, 2L, "pcridge_error_folds"),
@@ -115,11 +115,11 @@ requested_count <- function(request) {
   if (length(unique(counts)) > 1L) {
     refuse_folds(
       "`nfolds` is %s, but `segments` is %s. Give only one of them.",
-      counts[1L],
-      counts[2L]
+      counts[["nfolds"]],
+      counts[["segments"]]
     )
   }
-  if (length(counts) > 0L) counts[1L]
+  counts[1L]
 }
 
 labelled_draw <- function(design, foldid) {

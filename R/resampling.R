@@ -70,7 +70,8 @@ fold_request <- function(methods, caller = parent.frame()) {
   )
   request$segment.type <- if (type != "random") type
   for (name in c("nrep", "repeats")) {
-    request[[name]] <- if (check_count(caller[[name]], name) > 1L) as.integer(caller[[name]])
+    count <- if (identical(caller[[name]], 1L)) 1L else check_count(caller[[name]], name)
+    request[[name]] <- if (count > 1L) count
   }
   if (!identical(caller$validation, methods)) {
     request$method <- check_choice(caller$validation, methods, "validation")
@@ -82,12 +83,14 @@ fold_request <- function(methods, caller = parent.frame()) {
 # are those that every training set needs, and every test set too if `tested`.
 new_resampling <- function(design, request, as_pls = FALSE, outcomes = NULL, tested = FALSE) {
   request[names(design$labels)] <- design$labels
-  asked <- setdiff(names(request), "method")
+  asked <- names(request)[names(request) != "method"]
   method <- request$method %||% if (length(asked) > 0L) "CV" else "none"
   if (method == "none") {
     return(no_resampling)
   }
-  check_request(method, asked, request)
+  if (length(asked) > 0L) {
+    check_request(method, asked, request)
+  }
   if (method == "GCV") {
     return(list(method = method, draws = list()))
   }
@@ -137,7 +140,7 @@ check_request <- function(method, asked, request) {
   if (method == "GCV" && length(asked) > 0L) {
     refuse_folds("`validation = \"GCV\"` holds no rows out, so it cannot use %s.", ticked(asked))
   }
-  unused <- setdiff(asked, c("groups", "nrep"))
+  unused <- asked[!asked %in% c("groups", "nrep")]
   if (method == "LOO" && length(unused) > 0L) {
     refuse_folds(
       c(
@@ -147,7 +150,7 @@ check_request <- function(method, asked, request) {
       ticked(unused)
     )
   }
-  dealing <- intersect(asked, c("stratify", "segment.type", "length.seg"))
+  dealing <- asked[asked %in% c("stratify", "segment.type", "length.seg")]
   if (gives_folds(request) && length(dealing) > 0L) {
     refuse_folds(
       "The folds are given, so %s cannot shape them. Give one or the other.",

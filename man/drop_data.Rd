@@ -17,20 +17,21 @@ Strips a fit of every value that belongs to a row, so that it can be shared. It 
 prints, summarises and shows its validated errors.
 }
 \details{
-PCR and PCA fits hold rows, as pls's and \code{prcomp()}'s do: their scores and residuals give back the
-data. A ridge fit uses its rows in the R process that made it, but is saved without them, or their
-cross-products, unless it was made with \code{keep_data = TRUE}. The same goes for one that comes back
-from a parallel worker. Only \code{keep = TRUE} adds held-out predictions.
+PCR and PCA fits hold rows, as pls's and \code{prcomp()}'s do: their scores and residuals give back
+the data. A ridge fit uses its rows in the R process that made it, but is saved without them, or
+their cross-products, unless it was made with \code{keep_data = TRUE}. The same goes for one that
+comes back from a parallel worker. Only \code{keep = TRUE} adds held-out predictions.
 
 Without rows, a ridge fit answers at its own penalties, and between them where interpolation is
 good to 1e-8, as it is on a default grid of data in like units. For other penalties, give
-\link[=coef.pcridge_ridge]{coef()} or \code{predict()} the \code{x} and \code{y} again. Fitted values, residuals, and
-the errors of folds of under three rows need the whole fit.
+\link[=coef.pcridge_ridge]{coef()} or \code{predict()} the \code{x} and \code{y} again. Fitted values, residuals,
+and the errors of folds of under three rows need the whole fit.
 
 What remains are means, spreads, coefficients, loadings, the levels of factors, and the constants
 and functions that the formula's terms use. If one of those has a value for each row, as a fit of
-\code{prcomp()} does, it is not saved either, and the reloaded fit cannot predict. With more predictors than rows, coefficients and
-loadings are combinations of the rows, as in any linear model.
+\code{prcomp()} does, it is not saved either, and the reloaded fit cannot predict. With more
+predictors than rows, coefficients and loadings are combinations of the rows, as in any linear
+model.
 }
 \examples{
 fit <- drop_data(pcr(R ~ ., data = crime, scale = TRUE, validation = "CV"))

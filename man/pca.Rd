@@ -68,8 +68,8 @@ A list of class \code{c("pcridge_pca", "prcomp")} with the components' standard 
 }
 \description{
 The arguments and the result are those of \code{\link[stats:prcomp]{stats::prcomp()}}. With \code{rank.}, only those loadings
-and scores are computed. Components stop at the rank of the data, and each has its largest loading
-positive.
+and scores are computed. Components stop at the rank of the data, and each has its largest
+loading positive.
 }
 \details{
 \code{sdev} is as long as \code{prcomp()}'s, with zeros beyond the rank. When both the rows and the columns

@@ -256,6 +256,16 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// is_plain_code
+bool is_plain_code(const Rcpp::RObject& code);
+RcppExport SEXP _pcridge_is_plain_code(SEXP codeSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::RObject& >::type code(codeSEXP);
+    rcpp_result_gen = Rcpp::wrap(is_plain_code(code));
+    return rcpp_result_gen;
+END_RCPP
+}
 
 static const R_CallMethodDef CallEntries[] = {
     {"_pcridge_core_require_memory", (DL_FUNC) &_pcridge_core_require_memory, 3},
@@ -278,6 +288,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_pcridge_hashed", (DL_FUNC) &_pcridge_hashed, 1},
     {"_pcridge_new_handle", (DL_FUNC) &_pcridge_new_handle, 1},
     {"_pcridge_open_handle", (DL_FUNC) &_pcridge_open_handle, 1},
+    {"_pcridge_is_plain_code", (DL_FUNC) &_pcridge_is_plain_code, 1},
     {NULL, NULL, 0}
 };
 

@@ -1,6 +1,7 @@
 #include <Rcpp/Lightest>
 #include <cstdint>
 #include <string>
+#include <vector>
 
 // What R's side needs, and R itself would do too slowly or not at all.
 
@@ -42,16 +43,37 @@ Rcpp::IntegerVector hashed(const Rcpp::CharacterVector& labels) {
 
 // A handle that keeps `environment` for as long as it lives itself, but is serialised without it:
 // R does not save a weak reference's value. The reference sits inside its own key, so that code
-// which compares or walks a fit meets only an external pointer.
+// which compares or walks a fit meets only an external pointer; and there in an environment, which
+// object.size() does not enter.
 // [[Rcpp::export(rng = false)]]
 SEXP new_handle(SEXP environment) {
   const Rcpp::RObject handle = R_MakeExternalPtr(nullptr, R_NilValue, R_NilValue);
-  R_SetExternalPtrProtected(handle, R_MakeWeakRef(handle, environment, R_NilValue, FALSE));
+  const Rcpp::RObject box = R_NewEnv(R_EmptyEnv, FALSE, 0);
+  const Rcpp::RObject reference = R_MakeWeakRef(handle, environment, R_NilValue, FALSE);
+  Rf_defineVar(Rf_install("reference"), reference, box);
+  R_SetExternalPtrProtected(handle, box);
   return handle;
 }
 
 // The environment, or NULL if the handle has been through serialisation or is none.
 // [[Rcpp::export(rng = false)]]
 SEXP open_handle(SEXP handle) {
-  return TYPEOF(handle) == EXTPTRSXP ? R_WeakRefValue(R_ExternalPtrProtected(handle)) : R_NilValue;
+  if (TYPEOF(handle) != EXTPTRSXP) return R_NilValue;
+  return R_WeakRefValue(Rf_eval(Rf_install("reference"), R_ExternalPtrProtected(handle)));
+}
+
+// Is this code as one would type it: only names, single values and calls, and no function?
+// [[Rcpp::export(rng = false)]]
+bool is_plain_code(const Rcpp::RObject& code) {
+  std::vector<SEXP> open{code};
+  while (!open.empty()) {
+    SEXP part = open.back();
+    open.pop_back();
+    if (part == R_NilValue || TYPEOF(part) == SYMSXP) continue;
+    if (!Rcpp::RObject(part).attributeNames().empty()) return false;
+    if (Rf_isVectorAtomic(part) && Rf_xlength(part) <= 1) continue;
+    if (TYPEOF(part) != LANGSXP || CAR(part) == Rf_install("function")) return false;
+    for (; part != R_NilValue; part = CDR(part)) open.push_back(CAR(part));
+  }
+  return true;
 }

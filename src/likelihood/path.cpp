@@ -10,17 +10,23 @@
 namespace pcridge {
 namespace {
 
-double distance(double a, double b) { return a == b ? 0 : std::abs(std::log(a / b)); }
+double ratio(double a, double b) { return a == b ? 1 : std::max(a, b) / std::min(a, b); }
+double distance(double a, double b) { return std::log(ratio(a, b)); }
 
 // Lagrange's weights for the value at `shift`.
 Vector weights_at(double shift, const std::vector<double>& nodes) {
   const auto count = static_cast<Index>(nodes.size());
   const Eigen::ArrayXd places = (Eigen::ArrayXd::Map(nodes.data(), count) / shift).log();
-  Vector weights = Vector::Ones(count);
+  Vector weights(count);
   for (Index k = 0; k < count; ++k) {
+    double above = 1;
+    double below = 1;
     for (Index other = 0; other < count; ++other) {
-      if (other != k) weights[k] *= places[other] / (places[other] - places[k]);
+      if (other == k) continue;
+      above *= places[other];
+      below *= places[other] - places[k];
     }
+    weights[k] = above / below;
   }
   return weights;
 }
@@ -61,10 +67,11 @@ Vector LikelihoodPath::guess(double shift) const {
   if (nodes_.empty()) return start;
   std::vector<double> nodes = nodes_;
   std::sort(nodes.begin(), nodes.end(), [&](double a, double b) {
-    return shift > 0 ? distance(a, shift) < distance(b, shift) : a < b;
+    return shift > 0 ? ratio(a, shift) < ratio(b, shift) : a < b;
   });
+  const double reach = std::exp(kNodeReach);
   const auto reached = std::count_if(nodes.begin(), nodes.end(), [&](double node) {
-    return within && distance(node, shift) < kNodeReach;
+    return within && ratio(node, shift) < reach;
   });
   nodes.resize(std::clamp<Index>(reached, 1, kMostNodes));
 
@@ -83,8 +90,8 @@ Vector LikelihoodPath::guess(double shift) const {
 
 double LikelihoodPath::distance_to_solved(double shift) const {
   double least = std::numeric_limits<double>::infinity();
-  for (const double node : nodes_) least = std::min(least, distance(node, shift));
-  return least;
+  for (const double node : nodes_) least = std::min(least, ratio(node, shift));
+  return std::log(least);
 }
 
 // Reading the data dominates a narrow batch, but each fit in a batch keeps its own secants.

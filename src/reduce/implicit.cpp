@@ -99,7 +99,7 @@ class LanczosProblem final : public ImplicitProblem {
 // The columns' squares, with all but the largest `rank` raised to the least of those. Evening out
 // more would spread the zero eigenvalues of wide data, which otherwise act as one.
 Vector diagonal_of(const Scaling& scaling) {
-  const Vector squares = select_rows(scaling.norms, scaling.penalised).cwiseAbs2();
+  Vector squares = select_rows(scaling.norms, scaling.penalised).cwiseAbs2();
   const Index rank = std::max<Index>(scaling.free_rows(), 1);
   if (rank >= squares.size()) return squares;
   Vector sorted = squares;

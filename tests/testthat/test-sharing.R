@@ -280,3 +280,9 @@ test_that("an object that a term needs, and that holds the rows, is not saved", 
   fit <- ridge(y ~ predict(own, cbind(x1, x2)), frame, lambda = 1)
   expect_close(predict(reloaded(fit), frame), fitted(fit))
 })
+
+test_that("tools that walk a fit come to an end", {
+  fit <- cv.ridge(d$x, d$y)
+  expect_identical(object.size(fit), object.size(reloaded(fit)))
+  expect_output(str(fit), "lambda.min")
+})
