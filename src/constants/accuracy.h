@@ -53,7 +53,7 @@ constexpr double kLeastPivot = 1e-12;         // Of a column's squares.
 constexpr double kMostRefinedStep = 1e-4;
 constexpr double kNearPredictors = 0.05;  // Linear predictors this close have the same Hessian.
 constexpr double kStepTolerance = 5e-10;
-constexpr double kGradientTolerance = 5e-9;
+constexpr double kGradientTolerance = 2e-9;   // The last step, which goes unchecked, may double it.
 constexpr double kMostAllowance = 1e3;        // By which a stale Hessian may understate a step.
 constexpr double kVanishedCurvature = 1e-11;  // Of its first value: the classes are separable.
 
