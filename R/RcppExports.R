@@ -61,12 +61,16 @@ core_merge <- function(first, second, settings) {
     .Call(`_pcridge_core_merge`, first, second, settings)
 }
 
-are_bare_doubles <- function(columns) {
-    .Call(`_pcridge_are_bare_doubles`, columns)
+are_bare_numbers <- function(columns) {
+    .Call(`_pcridge_are_bare_numbers`, columns)
 }
 
 numbered <- function(prefix, count, first = 1L) {
     .Call(`_pcridge_numbered`, prefix, count, first)
+}
+
+count_larger_flips <- function(values, flips) {
+    .Call(`_pcridge_count_larger_flips`, values, flips)
 }
 
 hashed <- function(labels) {

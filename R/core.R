@@ -38,7 +38,8 @@ core_settings <- function(progress) {
       1L
     ],
     vector_bits = if (is.null(bits)) 512L else check_count(bits, "options(pcridge.vector_bits)"),
-    progress = progress
+    progress = progress,
+    time_loop = getOption("pcridge.time_loop") # For the benchmark's estimate of many cores.
   )
 }
 

@@ -157,7 +157,7 @@ evaluate_terms <- function(terms, data, runs) {
   `attributes<-`(c(unclass(frame), extra), kept)
 }
 
-# The model frame of variables that are all bare double columns, or else NULL. `model.frame()` takes
+# The model frame of variables that are all bare numeric columns, or else NULL. `model.frame()` takes
 # longer to deparse a hundred names than the core takes to fit them.
 plain_frame <- function(terms, data) {
   variables <- attr(terms, "predvars") %||% attr(terms, "variables")
@@ -166,7 +166,7 @@ plain_frame <- function(terms, data) {
   }
   names <- vapply(variables, as.character, "")[-1L]
   columns <- unclass(data)[names]
-  if (length(names) == 0L || !all(are_bare_doubles(columns))) {
+  if (length(names) == 0L || !all(are_bare_numbers(columns))) {
     return(NULL)
   }
   classes <- stats::setNames(rep("numeric", length(names)), names)

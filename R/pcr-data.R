@@ -81,7 +81,7 @@ held_out_scores <- function(object, caller) {
 }
 
 named_matrix <- function(design) {
-  x <- if (is.list(design$x)) as_dense_matrix(design$x) else design$x
+  x <- if (isS4(design$x)) design$x else as_dense_matrix(design$x)
   `dimnames<-`(x, list(design$row_names, design$names))
 }
 

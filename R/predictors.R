@@ -1,5 +1,5 @@
-# The core takes predictors as a double matrix, a dgCMatrix, or a list of double vectors and
-# matrices that stand side by side. The list lets a data frame be used without copying it.
+# The core takes predictors as a dgCMatrix, a matrix of doubles, integers or logicals, or a list of
+# such vectors and matrices that stand side by side. So a data frame too is used without a copy.
 
 # Gives `x`, its `names` (NULL if it has none), its size, and its row names.
 as_predictors <- function(x, name) {
@@ -20,7 +20,7 @@ as_predictors <- function(x, name) {
       describe(x)
     )
   } else {
-    x <- as_double(if (is.matrix(x)) x else as.matrix(x))
+    x <- as_numbers(if (is.matrix(x)) x else as.matrix(x))
   }
   labels <- dimnames(x)
   list(x = x, names = labels[[2L]], n = dim(x)[1L], p = dim(x)[2L], row_names = labels[[1L]])
@@ -35,7 +35,16 @@ from_matrix_package <- function(x, name) {
   } else if (methods::is(x, "sparseMatrix")) {
     as_sparse(x)
   } else {
-    as_double(as.matrix(x))
+    as_numbers(as.matrix(x))
+  }
+}
+
+as_numbers <- function(values) {
+  values <- plain_values(values)
+  if (typeof(values) %in% c("integer", "logical") && !is.factor(values)) {
+    values
+  } else {
+    as_double(values)
   }
 }
 
@@ -53,7 +62,7 @@ as_double <- function(values) {
 
 # Does each column enter a model as it is, without dummy coding?
 are_numeric <- function(columns) {
-  numeric <- are_bare_doubles(columns)
+  numeric <- are_bare_numbers(columns)
   others <- which(!numeric)
   numeric[others] <- vapply(
     unclass(columns)[others],
@@ -69,10 +78,10 @@ bind_terms <- function(terms, labels = names(terms)) {
   force(labels)
   names <- names(terms)
   attributes(terms) <- NULL
-  special <- which(!are_bare_doubles(terms))
+  special <- which(!are_bare_numbers(terms))
   sparse <- special[vapply(terms[special], inherits, NA, "dgCMatrix")]
   dense <- setdiff(special, sparse)
-  terms[dense] <- lapply(terms[dense], as_double)
+  terms[dense] <- lapply(terms[dense], as_numbers)
   matrices <- special[vapply(terms[special], function(term) length(dim(term)) == 2L, NA)]
   term_columns <- NULL
   if (length(matrices) > 0L) {
@@ -127,7 +136,9 @@ as_dense_matrix <- function(x) {
     if (is.list(x)) sum(as.double(lengths(x))) else prod(dim(x)),
     "a dense copy of the predictors"
   )
-  if (is.list(x)) matrix(unlist(x, use.names = FALSE), nrow = NROW(x[[1L]])) else as.matrix(x)
+  x <- if (is.list(x)) matrix(unlist(x, use.names = FALSE), nrow = NROW(x[[1L]])) else as.matrix(x)
+  storage.mode(x) <- "double"
+  x
 }
 
 refuse_column <- function(predictors, column, name, is_bad = Negate(is.finite)) {

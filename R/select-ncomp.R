@@ -79,14 +79,7 @@ held_out_residuals <- function(object, ncomp) {
 
 # The one-sided p-value for a positive mean of `differences`.
 sign_flip_test <- function(differences, flips) {
-  flipped <- vapply(
-    seq_len(flips),
-    function(i) {
-      sum(differences * (2 * round(stats::runif(length(differences))) - 1))
-    },
-    0
-  )
-  (sum(flipped >= sum(differences)) + 0.5) / (flips + 1)
+  (count_larger_flips(differences, flips) + 0.5) / (flips + 1)
 }
 
 plot_selection <- function(rmsep, se, best, chosen, ...) {

@@ -48,7 +48,7 @@ plain_columns <- function(
   if (is.environment(data)) {
     enclosure <- data
   } else if (length(data) > 0L) {
-    suspects <- which(!are_bare_doubles(data))
+    suspects <- which(!are_bare_numbers(data))
     for (j in suspects[vapply(unclass(data)[suspects], is_disguised, NA)]) {
       data[[j]] <- convert(data[[j]])
     }
@@ -81,7 +81,7 @@ refuse_environment <- function(value, name) {
 
 # The unit of each column that counts time. Its numbers mean nothing without it.
 time_units <- function(columns) {
-  columns <- unclass(columns)[!are_bare_doubles(columns)]
+  columns <- unclass(columns)[!are_bare_numbers(columns)]
   units <- lapply(columns, function(values) {
     if (inherits(values, c("difftime", "Timespan"))) {
       units(plain_values(values))

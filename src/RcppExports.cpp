@@ -204,13 +204,13 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
-// are_bare_doubles
-Rcpp::LogicalVector are_bare_doubles(const Rcpp::List& columns);
-RcppExport SEXP _pcridge_are_bare_doubles(SEXP columnsSEXP) {
+// are_bare_numbers
+Rcpp::LogicalVector are_bare_numbers(const Rcpp::List& columns);
+RcppExport SEXP _pcridge_are_bare_numbers(SEXP columnsSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< const Rcpp::List& >::type columns(columnsSEXP);
-    rcpp_result_gen = Rcpp::wrap(are_bare_doubles(columns));
+    rcpp_result_gen = Rcpp::wrap(are_bare_numbers(columns));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -223,6 +223,18 @@ BEGIN_RCPP
     Rcpp::traits::input_parameter< int >::type count(countSEXP);
     Rcpp::traits::input_parameter< int >::type first(firstSEXP);
     rcpp_result_gen = Rcpp::wrap(numbered(prefix, count, first));
+    return rcpp_result_gen;
+END_RCPP
+}
+// count_larger_flips
+int count_larger_flips(const Rcpp::NumericVector& values, int flips);
+RcppExport SEXP _pcridge_count_larger_flips(SEXP valuesSEXP, SEXP flipsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::RNGScope rcpp_rngScope_gen;
+    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type values(valuesSEXP);
+    Rcpp::traits::input_parameter< int >::type flips(flipsSEXP);
+    rcpp_result_gen = Rcpp::wrap(count_larger_flips(values, flips));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -283,8 +295,9 @@ static const R_CallMethodDef CallEntries[] = {
     {"_pcridge_core_average", (DL_FUNC) &_pcridge_core_average, 3},
     {"_pcridge_core_summarise", (DL_FUNC) &_pcridge_core_summarise, 3},
     {"_pcridge_core_merge", (DL_FUNC) &_pcridge_core_merge, 3},
-    {"_pcridge_are_bare_doubles", (DL_FUNC) &_pcridge_are_bare_doubles, 1},
+    {"_pcridge_are_bare_numbers", (DL_FUNC) &_pcridge_are_bare_numbers, 1},
     {"_pcridge_numbered", (DL_FUNC) &_pcridge_numbered, 3},
+    {"_pcridge_count_larger_flips", (DL_FUNC) &_pcridge_count_larger_flips, 2},
     {"_pcridge_hashed", (DL_FUNC) &_pcridge_hashed, 1},
     {"_pcridge_new_handle", (DL_FUNC) &_pcridge_new_handle, 1},
     {"_pcridge_open_handle", (DL_FUNC) &_pcridge_open_handle, 1},

@@ -13,12 +13,21 @@ namespace {
 // The settings outlive the call, and so protect the function.
 RuntimeOptions as_options(const Rcpp::List& settings) {
   const double memory = settings["memory"];
-  return {allowed_threads(settings["threads"]), memory > 0 ? memory : physical_memory_bytes(),
-          settings["vector_bits"], [progress = SEXP{settings["progress"]}](double done) {
-            Rcpp::checkUserInterrupt();
-            const Rcpp::Function report(progress);
-            report(done);
-          }};
+  RuntimeOptions options{allowed_threads(settings["threads"]),
+                         memory > 0 ? memory : physical_memory_bytes(), settings["vector_bits"],
+                         nullptr, nullptr};
+  options.poll = [progress = SEXP{settings["progress"]}](double done) {
+    Rcpp::checkUserInterrupt();
+    const Rcpp::Function report(progress);
+    report(done);
+  };
+  if (SEXP timer = settings["time_loop"]; !Rf_isNull(timer)) {
+    options.time_loop = [timer](const std::vector<double>& seconds) {
+      const Rcpp::Function report(timer);
+      report(seconds);
+    };
+  }
+  return options;
 }
 
 Rcpp::List failure(const char* message) { return named_list({{"failure", Rf_mkString(message)}}); }
@@ -99,9 +108,11 @@ Rcpp::RObject Call::wrap(const Vector& values) {
 }
 
 Rcpp::RObject Call::wrap(const Summary& summary) {
-  return named_list({{"weight", wrap(summary.weight)},
-                     {"mean", wrap(summary.mean)},
-                     {"scatter", wrap(summary.scatter)}});
+  Rcpp::List list = named_list({{"weight", wrap(summary.weight)},
+                                {"mean", wrap(summary.mean)},
+                                {"scatter", wrap(summary.scatter)}});
+  if (summary.rest.size() > 0) list.push_back(wrap(summary.rest), "rest");
+  return list;
 }
 
 Rcpp::RObject Call::wrap(const ScalingResults& results) {

@@ -6,12 +6,23 @@
 namespace pcridge {
 namespace {
 
+// Logicals are stored as integers.
+void add_columns(SEXP term, DenseColumns& dense) {
+  const Index count = Rf_ncols(term);
+  if (TYPEOF(term) == REALSXP) {
+    const double* const values = REAL_RO(term);
+    for (Index j = 0; j < count; ++j) dense.columns.emplace_back(values + j * dense.rows);
+  } else {
+    const int* const values = TYPEOF(term) == LGLSXP ? LOGICAL_RO(term) : INTEGER_RO(term);
+    for (Index j = 0; j < count; ++j) dense.columns.emplace_back(values + j * dense.rows);
+  }
+}
+
 DenseColumns as_dense(SEXP x) {
-  if (TYPEOF(x) != VECSXP) return DenseColumns::of(as_matrix(x));
-  DenseColumns dense{Rf_nrows(VECTOR_ELT(x, 0)), {}};
-  for (R_xlen_t j = 0; j < Rf_xlength(x); ++j) {
-    const Eigen::Map<const Matrix> term = as_matrix(VECTOR_ELT(x, j));
-    for (Index k = 0; k < term.cols(); ++k) dense.columns.push_back(term.col(k).data());
+  const bool listed = TYPEOF(x) == VECSXP;
+  DenseColumns dense{Rf_nrows(listed ? VECTOR_ELT(x, 0) : x), {}};
+  for (R_xlen_t j = 0; j < (listed ? Rf_xlength(x) : 1); ++j) {
+    add_columns(listed ? VECTOR_ELT(x, j) : x, dense);
   }
   return dense;
 }
@@ -64,7 +75,8 @@ Preprocessing as_preprocessing(const Rcpp::List& steps) {
 
 Summary as_summary(const Rcpp::List& summary, SummaryForm form) {
   return {form, Rcpp::as<double>(summary["weight"]), as_vector(summary["mean"]),
-          as_matrix(summary["scatter"])};
+          as_matrix(summary["scatter"]),
+          summary.containsElementNamed("rest") ? Vector(as_vector(summary["rest"])) : Vector()};
 }
 
 RidgeRequest as_ridge_request(const Rcpp::List& request) {

@@ -16,7 +16,7 @@ namespace pcridge {
 Eigen::Map<const Matrix> as_matrix(SEXP values);
 Eigen::Map<const Vector> as_vector(SEXP values);
 
-// `x` is a double matrix, a list of double columns, or a dgCMatrix.
+// `x` is a dgCMatrix, or a double, integer or logical matrix, or a list of such columns.
 Frame survey_predictors(SEXP x, bool centred);
 std::unique_ptr<Predictors> view_predictors(SEXP x, Frame frame);
 

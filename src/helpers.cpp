@@ -1,18 +1,20 @@
 #include <Rcpp/Lightest>
+#include <cmath>
 #include <cstdint>
 #include <string>
 #include <vector>
 
 // What R's side needs, and R itself would do too slowly or not at all.
 
-// Which columns are bare doubles: asking in R takes longer than fitting, on a very wide frame.
+// Which columns are bare doubles or integers: asking in R takes longer than fitting, on a very wide
+// frame.
 // [[Rcpp::export(rng = false)]]
-Rcpp::LogicalVector are_bare_doubles(const Rcpp::List& columns) {
+Rcpp::LogicalVector are_bare_numbers(const Rcpp::List& columns) {
   Rcpp::LogicalVector bare(columns.size());
   for (R_xlen_t j = 0; j < columns.size(); ++j) {
     SEXP column = columns[j];
-    bare[j] =
-        static_cast<int>(TYPEOF(column) == REALSXP && !Rf_isObject(column) && !Rf_isArray(column));
+    bare[j] = static_cast<int>((TYPEOF(column) == REALSXP || TYPEOF(column) == INTSXP) &&
+                               !Rf_isObject(column) && !Rf_isArray(column));
   }
   return bare;
 }
@@ -23,6 +25,20 @@ Rcpp::CharacterVector numbered(const std::string& prefix, int count, int first =
   Rcpp::CharacterVector names(count);
   for (int j = 0; j < count; ++j) names[j] = prefix + std::to_string(first + j);
   return names;
+}
+
+// How many of so many random changes of sign leave the sum of `values` at least as large. It draws
+// the numbers that `round(runif(length(values)))` would for each.
+// [[Rcpp::export]]
+int count_larger_flips(const Rcpp::NumericVector& values, int flips) {
+  int count = 0;
+  for (int flip = 0; flip < flips; ++flip) {
+    Rcpp::checkUserInterrupt();
+    double lost = 0;
+    for (const double value : values) lost += value * (1 + std::copysign(1.0, 0.5 - unif_rand()));
+    count += static_cast<int>(lost <= 0);
+  }
+  return count;
 }
 
 // A number below 2^31 for each label, which depends on nothing but its bytes: their FNV-1a

@@ -17,7 +17,9 @@ sections <- grep("^--", arguments, value = TRUE, invert = TRUE)
 if (length(sections) == 0L) {
   sections <- c(
     "targets",
-    if (!quick) c("other-inputs", "real-data", "interfaces", "scaling", "streaming", "digits")
+    if (!quick) {
+      c("other-inputs", "real-data", "interfaces", "scaling", "cores", "streaming", "digits")
+    }
   )
 }
 

@@ -57,6 +57,13 @@ constexpr double kGradientTolerance = 2e-9;   // The last step, which goes unche
 constexpr double kMostAllowance = 1e3;        // By which a stale Hessian may understate a step.
 constexpr double kVanishedCurvature = 1e-11;  // Of its first value: the classes are separable.
 
+// Leave-one-out with rescaling.
+constexpr double kMostRescaling = 0.5;      // Of a column's variance, for its series to converge.
+constexpr double kSeriesError = 1e-10;      // A bound on the terms left out, or interpolated badly.
+constexpr double kEigenvectorError = 1e-9;  // An estimate of the next correction.
+constexpr double kMostEigenvectorMove = 0.5;
+constexpr double kInverseOffset = 1e-7;  // Keeps inverse iteration from a singular matrix.
+
 constexpr double kLeastValidatedShare = 1e-5;  // Of a class, in a validated deviance.
 
 // The default grid, as multiples of the largest and the smallest eigenvalue or curvature.

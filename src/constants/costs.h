@@ -24,6 +24,7 @@ constexpr double kColumnsPerReading = 3;        // Reading the data, in columns 
 constexpr std::ptrdiff_t kBlockRows = 256;
 constexpr std::ptrdiff_t kBlockColumns = 256;
 constexpr std::ptrdiff_t kProductTile = 256;  // Packing a tile is a small part of multiplying it.
+constexpr std::ptrdiff_t kKernelColumns = 32;
 constexpr std::ptrdiff_t kReflectorPanel = 32;
 constexpr std::ptrdiff_t kTridiagonalPanel = 16;
 constexpr std::ptrdiff_t kNarrowForReflectors = 26;  // Below it, one by one beats a product.
@@ -37,6 +38,8 @@ constexpr std::ptrdiff_t kReflectedPerTask = 128;
 constexpr std::ptrdiff_t kGramColumnsPerTask = 96;
 constexpr std::ptrdiff_t kUpdatedPerTask = 48;
 constexpr std::ptrdiff_t kFittedRowsPerTask = 4096;
+constexpr std::ptrdiff_t kAddedPerTask = 8192;
+constexpr std::ptrdiff_t kEntriesPerTask = 8192;  // Of a sparse matrix.
 
 // Lanes are partial sums. Clearing and adding one should be a few percent of filling it.
 constexpr double kMostLanes = 32;
@@ -45,12 +48,34 @@ constexpr double kFlopsPerHeld = 1000;
 constexpr double kMostHeld = 4e6;
 constexpr double kHandOver = 6;  // A short pass also feels each sum's move between cores' caches.
 
+// With fewer lanes than this, a sparse product goes by columns, which needs none.
+constexpr std::ptrdiff_t kFewestSparseLanes = 4;
+
+// Dense data of so many cells are copied into blocks for a solver that reads them again and again.
+constexpr double kMostPackedCells = 8e6;
+// A pass over this share of the rows might as well go over all of them, in order.
+constexpr double kNearlyAllRows = 0.6;
+
 // What folds share.
 constexpr std::ptrdiff_t kMostSummaries = 20;
 constexpr double kFreeSummaryDoubles = 4e6;
 constexpr std::ptrdiff_t kMostWaitingFolds = 20;
+constexpr std::ptrdiff_t kFoldsPerPass = 16;
+constexpr std::ptrdiff_t kFewestJointSteps = 12;
+constexpr double kJointFlops = 5;         // A step of one of those folds, for each dense number.
+constexpr double kJointSparseFlops = 16;  // And for each sparse one.
+constexpr double kDecomposingFlops = 5;   // Tridiagonalising, over the cube of the size.
 constexpr std::ptrdiff_t kLargestDowndate =
     5000;  // The small side, all of whose components it needs.
+
+// Leave-one-out with rescaling, in products with the loadings.
+constexpr std::ptrdiff_t kLeastRescaledRows = 100;  // With fewer, each row changes too much.
+constexpr double kProductsPerComponent = 8;
+constexpr double kProductsPerResponse = 20;
+constexpr double kRefitFlops = 50;  // Decomposing a small side, over its cube, at its slower pace.
+constexpr std::ptrdiff_t kMostRescalingRounds = 16;
+constexpr std::ptrdiff_t kMostShiftNodes = 100;
+constexpr std::ptrdiff_t kNodeCandidates = 400;
 
 // Routes.
 constexpr std::ptrdiff_t kLargestSparseSide = 10000;    // For reducing in dense blocks.
@@ -59,6 +84,7 @@ constexpr double kLargestSparseCopy = 3e7;              // And for one at all.
 constexpr std::ptrdiff_t kLargestDenseFallback = 2000;  // Beyond it, iteration goes first.
 constexpr std::ptrdiff_t kLargestSpectrum = 1500;       // Beyond it, Krylov sets the default grid.
 constexpr std::ptrdiff_t kNearlySquare = 80;  // Sides within one part in this many go to the SVD.
+constexpr double kClearlyWide = 1.25;  // Columns for each row, at which Z Z' is well conditioned.
 constexpr std::ptrdiff_t kKernelRowsPerTrainingRow = 3;  // A kernel also holds the test rows.
 
 // A few principal components come with all the singular values up to this small side, and beyond it
@@ -68,6 +94,8 @@ constexpr std::ptrdiff_t kRowsPerCheapValue = 50;
 
 // Krylov runs.
 constexpr std::ptrdiff_t kFewestUsefulSteps = 60;
+constexpr double kStepsPerLeadingStep =
+    1.5;  // All the pairs and their check, over the first alone.
 constexpr std::ptrdiff_t kFirstGridSteps = 10;
 constexpr std::ptrdiff_t kShortRunSteps = 300;  // Where a preconditioner promises to do better.
 constexpr std::ptrdiff_t kLongRunSteps = 2000;
@@ -90,6 +118,10 @@ constexpr std::ptrdiff_t kMostRefinedSlopes = 30;  // Of least squares, in twice
 
 // Likelihood fits.
 constexpr std::ptrdiff_t kFirstHessianRank = 40;
+constexpr double kGramShare = 0.25;
+constexpr double kUsefulCurvature = 1.5;  // Of a direction, over those that are omitted.
+constexpr std::ptrdiff_t kLargestJoint =
+    200;  // Parameters, beyond which each class goes alone at first.
 constexpr double kMostHessianDoubles = 8e6;
 constexpr double kMostHessiansDoubles = 2.4e7;       // For all that a path keeps.
 constexpr std::ptrdiff_t kLeastStepsPerHessian = 5;  // Only later ones count as its fault.

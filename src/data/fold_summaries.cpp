@@ -9,10 +9,12 @@
 namespace pcridge {
 namespace {
 
-Index choose_group_count(const Data& data, SummaryForm form, Index columns) {
+Index choose_group_count(const Data& data, SummaryForm form) {
   const Index folds = data.folds.count();
+  const Index p = data.x->cols();
   const double room =
-      std::max(kFreeSummaryDoubles, data.x->stored() / 8) / volume(columns, columns);
+      std::max(kFreeSummaryDoubles, (data.x->stored() + volume(data.y.size())) / 8) /
+      volume(p + data.y.cols(), p);
   if (folds <= kMostSummaries && volume(folds) <= room) return std::max<Index>(folds, 1);
   // Cross-products can do without groups, by subtracting a fold from the total.
   if (form == SummaryForm::kCrossProducts) return 1;
@@ -25,17 +27,18 @@ Index first_fold_of(Index group, Index groups, const Data& data) {
 
 }  // namespace
 
-std::vector<Summary> summarise_groups(const Data& data, SummaryForm form, Index groups) {
+std::vector<Summary> summarise_groups(const Data& data, SummaryForm form, Index groups,
+                                      Index leading) {
   const Index n = data.x->rows();
   const Index columns = data.x->cols() + data.y.cols();
-  const double flops = volume(n, columns, columns + 16);
+  const double flops = volume(n, 2 * columns - leading, leading + 16);
   // Threads take runs of rows if there are enough of those, and otherwise groups.
-  const Index affordable = lane_count(flops, volume(groups, columns, columns));
+  const Index affordable = lane_count(flops, volume(groups, columns, leading));
   const Index lanes = 2 * affordable > groups ? affordable : 1;
   const Index rounds =
-      groups > 1 ? std::max<Index>(n / (lanes * groups * rows_per_block(form, columns)), 1) : 1;
+      groups > 1 ? std::max<Index>(n / (lanes * groups * rows_per_block(form, leading)), 1) : 1;
 
-  require_memory(volume(groups * lanes + 3, columns, columns), "the predictors' cross-products");
+  require_memory(volume(groups * lanes + 3, columns, leading), "the predictors' cross-products");
   std::vector<Summary> pieces(groups * lanes);
   parallel_for(lanes, flops, [&](Index lane) {
     for (Index round = 0; round < rounds; ++round) {
@@ -45,7 +48,7 @@ std::vector<Summary> summarise_groups(const Data& data, SummaryForm form, Index 
                                    : data.folds.rows(first_fold_of(group, groups, data),
                                                      first_fold_of(group + 1, groups, data));
         Summary& piece = pieces[lane * groups + group];
-        if (round == 0) piece = Summary::empty(form, columns);
+        if (round == 0) piece = Summary::empty(form, columns, leading);
         piece.add_rows(data, Folds::stretch(rows, lane * rounds + round, lanes * rounds));
       });
     }
@@ -59,8 +62,8 @@ std::vector<Summary> summarise_groups(const Data& data, SummaryForm form, Index 
 
 FoldSummaries::FoldSummaries(const Data& data, SummaryForm form)
     : data_(data),
-      group_count_(choose_group_count(data, form, data.x->cols() + data.y.cols())),
-      groups_(summarise_groups(data, form, group_count_)),
+      group_count_(choose_group_count(data, form)),
+      groups_(summarise_groups(data, form, group_count_, data.x->cols())),
       total_(group_count_ == 1 ? std::exchange(groups_[0], {}) : groups_[0]) {
   for (Index group = 1; group < group_count_; ++group) total_.merge(groups_[group]);
 }
@@ -83,7 +86,7 @@ Summary FoldSummaries::training(Index fold) const {
     if (rest.remove_rows(data_, data_.folds.rows(fold))) return rest;
   }
   // Merging, not total minus fold: a held-out outlier would cancel the training rows' digits.
-  Summary rest = Summary::empty(total_.form, total_.mean.size());
+  Summary rest = Summary::empty(total_.form, total_.mean.size(), total_.leading());
   for (Index group = 0; group < group_count_; ++group) {
     if (fold < first_fold(group) || fold >= first_fold(group + 1)) {
       rest.merge(groups_[group]);

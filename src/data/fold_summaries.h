@@ -8,7 +8,8 @@
 namespace pcridge {
 
 // A summary of each of `groups` runs of neighbouring folds, or of all rows for one group.
-std::vector<Summary> summarise_groups(const Data& data, SummaryForm form, Index groups);
+std::vector<Summary> summarise_groups(const Data& data, SummaryForm form, Index groups,
+                                      Index leading);
 
 // The one pass over tall data that all folds share. It keeps a summary for each fold, or for each
 // group of neighbouring folds when they are many or the predictors are.

@@ -16,30 +16,40 @@ Matrix Predictors::gather_columns(const IndexView& rows, const IndexView& column
   return gathered;
 }
 
+Index Predictors::block_height(Index rows) {
+  const Index blocks = rows > kBlockRows / 2 ? 2 * ((rows - 1) / (2 * kBlockRows) + 1) : 1;
+  return whole_chunks((std::max<Index>(rows, 1) - 1) / blocks + 1);
+}
+
+bool Predictors::are_nearly_all(const IndexView& rows) const {
+  const int* const end = rows.data() + rows.size();
+  return volume(rows.size()) >= kNearlyAllRows * volume(rows_) &&
+         std::adjacent_find(rows.data(), end, std::greater_equal<>()) == end;
+}
+
 RoundTrip Predictors::sum_over_blocks(Index rows, double flops, Index product_rows,
                                       Index product_cols, Index width,
-                                      const std::function<void(Index, Index, RoundTrip&)>& pass) {
-  const Index blocks = std::max<Index>((rows + kBlockRows - 1) / kBlockRows, 1);
-  const Index lanes = std::min(blocks, lane_count(flops, volume(product_rows, product_cols)));
-  std::vector<RoundTrip> partial(lanes);
-  parallel_for(lanes, flops, [&](Index lane) {
-    partial[lane] = {Matrix::Zero(product_rows, product_cols), Vector::Zero(width),
-                     Vector::Zero(width)};
-    const Index end = std::min(rows, whole_chunks(rows * (lane + 1) / lanes));
-    for (Index first = whole_chunks(rows * lane / lanes); first < end; first += kBlockRows) {
-      pass(first, std::min(kBlockRows, end - first), partial[lane]);
-    }
-  });
-  for (Index lane = 1; lane < lanes; ++lane) {
-    partial[0].product += partial[lane].product;
-    partial[0].sums += partial[lane].sums;
-    partial[0].tally += partial[lane].tally;
-  }
-  return std::move(partial[0]);
+                                      const std::function<void(Index, Index, PartialTrip&)>& pass) {
+  const Index height = block_height(rows);
+  const Index blocks = (rows + height - 1) / height;
+  const Index lanes =
+      std::clamp<Index>(blocks, 1, lane_count(flops, volume(product_rows, product_cols)));
+  Matrix sums(width, lanes);
+  Matrix tallies(width, lanes);
+  Matrix product = sum_over_lanes(
+      product_rows, product_cols, lanes, flops, [&](Index lane, const MatrixSpan& sum) {
+        PartialTrip partial{sum, Vector::Zero(width), Vector::Zero(width)};
+        for (Index b = blocks * lane / lanes; b < blocks * (lane + 1) / lanes; ++b) {
+          pass(b * height, std::min(height, rows - b * height), partial);
+        }
+        sums.col(lane) = partial.sums;
+        tallies.col(lane) = partial.tally;
+      });
+  return {std::move(product), sums.rowwise().sum(), tallies.rowwise().sum()};
 }
 
 DenseColumns DenseColumns::of(const MatrixView& matrix) {
-  DenseColumns dense{matrix.rows(), std::vector<const double*>(matrix.cols())};
+  DenseColumns dense{matrix.rows(), std::vector<DenseColumn>(matrix.cols())};
   for (Index j = 0; j < matrix.cols(); ++j) dense.columns[j] = matrix.col(j).data();
   return dense;
 }

@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <memory>
+#include <variant>
 #include <vector>
 
 #include "linalg/types.h"
@@ -57,8 +58,9 @@ class Predictors {
   virtual RoundTrip round_trip(const IndexView& rows, const MatrixView& slopes,
                                const BlockTransform& transform) const = 0;
 
-  // v -> X diag(multiplier)^2 X' v, over all rows. Only dense data offer it.
-  virtual Operator kernel(const VectorView& /*multiplier*/) const { return {}; }
+  // v -> X diag(m)^2 X' v over all rows, where m is the only column of `multipliers`, or else the
+  // one that goes with v. A subset of rows does not offer it.
+  virtual BlockOperator kernel(const MatrixView& /*multipliers*/) const { return {}; }
 
   // Visits (position in `rows`, column, value). Only sparse data offer it.
   virtual void for_each_stored(const IndexView& /*rows*/,
@@ -67,21 +69,33 @@ class Predictors {
   Matrix gather_columns(const IndexView& rows, const IndexView& columns) const;
 
  protected:
-  // Runs `pass(first, size, partial)` on every block, and adds up partial results that start with
-  // a zero product of the given shape.
+  struct PartialTrip {
+    MatrixSpan product;
+    Vector sums;
+    Vector tally;
+  };
+
+  // Cuts rows into blocks that are even in number and in size, and so share out well.
+  static Index block_height(Index rows);
+  // Do `rows` ascend, and leave out so few that it is cheaper to read those too?
+  bool are_nearly_all(const IndexView& rows) const;
+  // Runs `pass(first, size, partial)` on every such block, and adds up partial results that start
+  // with a zero product of the given shape.
   static RoundTrip sum_over_blocks(Index rows, double flops, Index product_rows, Index product_cols,
                                    Index width,
-                                   const std::function<void(Index, Index, RoundTrip&)>& pass);
+                                   const std::function<void(Index, Index, PartialTrip&)>& pass);
 
  private:
   Index rows_;
   Frame frame_;
 };
 
+using DenseColumn = std::variant<const double*, const int*>;
+
 // Columns may lie anywhere, so that a data frame is mapped just as a matrix is.
 struct DenseColumns {
   Index rows = 0;
-  std::vector<const double*> columns;
+  std::vector<DenseColumn> columns;
 
   static DenseColumns of(const MatrixView& matrix);
 };

@@ -7,13 +7,6 @@
 namespace pcridge {
 namespace {
 
-double variance_divisor(const Scaling& scaling, Divisor divisor) {
-  if (divisor == Divisor::kPopulation) return scaling.weight;
-  // Weights that sum to one or less are shares, not counts.
-  const bool are_counts = scaling.weight > 1 + std::sqrt(kEpsilon);
-  return scaling.weight - (are_counts ? 1 : scaling.weight / volume(scaling.count));
-}
-
 void describe_responses(const Data& data, const ColumnSpread& y, Scaling& scaling) {
   scaling.y_centre = scaling.centred ? y.mean : Vector::Zero(y.mean.size());
   scaling.y_squares = y.squares + scaling.weight * (y.mean - scaling.y_centre).cwiseAbs2();
@@ -27,7 +20,8 @@ void describe_predictors(const Data& data, const Preprocessing& steps, const Col
   const Frame& frame = data.x->frame();
   const Index columns = x.mean.size();
   const double root_weight = std::sqrt(scaling.weight);
-  const double root_divisor = std::sqrt(variance_divisor(scaling, steps.divisor));
+  const double root_divisor =
+      std::sqrt(variance_divisor(scaling.weight, scaling.count, steps.divisor));
   const double summing_error = kEpsilon * std::sqrt(volume(scaling.count));
   scaling.centre = steps.centre ? x.mean : Vector::Zero(columns);
   scaling.multiplier = Vector::Zero(columns);
@@ -38,6 +32,7 @@ void describe_predictors(const Data& data, const Preprocessing& steps, const Col
   std::vector<int> penalised;
   std::vector<int> unpenalised;
   std::vector<int> constant;
+  std::vector<int> unscaled;
   for (int j = 0; j < columns; ++j) {
     if (steps.factor[j] == 0) continue;
     const double spread = std::sqrt(x.squares[j]);
@@ -48,6 +43,7 @@ void describe_predictors(const Data& data, const Preprocessing& steps, const Col
       constant.push_back(j);
       continue;
     }
+    if (is_constant) unscaled.push_back(j);
     const double norm = steps.centre ? spread : std::hypot(spread, level);
     if (steps.divisor == Divisor::kRootMeanSquare) {
       scaling.deviation[j] = norm / root_divisor / frame.unit[j];
@@ -77,9 +73,17 @@ void describe_predictors(const Data& data, const Preprocessing& steps, const Col
   scaling.penalised = as_indices(penalised);
   scaling.unpenalised = as_indices(unpenalised);
   scaling.constant = as_indices(constant);
+  scaling.unscaled = as_indices(unscaled);
 }
 
 }  // namespace
+
+double variance_divisor(double weight, Index count, Divisor divisor) {
+  if (divisor == Divisor::kPopulation) return weight;
+  // Weights that sum to one or less are shares, not counts.
+  const bool are_counts = weight > 1 + std::sqrt(kEpsilon);
+  return weight - (are_counts ? 1 : weight / volume(count));
+}
 
 Scaling Scaling::of(const Data& data, const Preprocessing& steps, const Summary& summary,
                     Index count) {

@@ -20,6 +20,9 @@ struct Preprocessing {
   Vector factor;
 };
 
+// What a column's squares are divided by, for `count` rows of this total weight.
+double variance_divisor(double weight, Index count, Divisor divisor);
+
 // How one training set turns X into Z = sqrt(w) (X - centre) multiplier.
 struct Scaling {
   static Scaling of(const Data& data, const Preprocessing& steps, const Summary& summary,
@@ -44,6 +47,7 @@ struct Scaling {
   Indices penalised;
   Indices unpenalised;
   Indices constant;
+  Indices unscaled;         // Constant too, but fitted for want of an intercept.
   Vector centre;            // In the predictors' frame.
   Vector multiplier;        // Zero for a column that is not fitted.
   Vector deviation;         // What scaling divides by, in the user's units.

@@ -1,9 +1,10 @@
 #include <algorithm>
-#include <array>
+#include <mutex>
 #include <numeric>
 #include <utility>
 
 #include "data/predictors.h"
+#include "data/sparse_lines.h"
 #include "linalg/products.h"
 #include "runtime/runtime.h"
 
@@ -22,61 +23,33 @@ Frame without_sparse_origins(const SparseColumns& x, Frame frame) {
   return frame;
 }
 
-// The products take transposed operands, so that each entry touches adjacent numbers. Several
-// columns are padded to the vector loops' chunks.
-Index padded(Index width) { return width == 1 ? 1 : whole_chunks(width); }
-
-Matrix padded_transpose(const MatrixView& a) {
-  if (a.cols() == 1) return Matrix::Map(a.data(), 1, a.rows());
-  Matrix transposed(padded(a.cols()), a.rows());
-  transposed.topRows(a.cols()) = a.transpose();
-  transposed.bottomRows(transposed.rows() - a.cols()).setZero();
-  return transposed;
-}
-
-// Four sums, so that no addition waits for the one before.
-double dot(SparseVector x, const double* dense) {
-  const auto term = [&](Index k) { return x.values[k] * dense[x.indices[k]]; };
-  std::array<double, 4> sums{};
-  Index k = 0;
-  for (; k + 4 <= x.size; k += 4) {
-#pragma GCC unroll 4
-    for (int t = 0; t < 4; ++t) sums[t] += term(k + t);
-  }
-  double sum = (sums[0] + sums[1]) + (sums[2] + sums[3]);
-  for (; k < x.size; ++k) sum += term(k);
-  return sum;
-}
-
-void add_multiple(double factor, SparseVector x, double* dense) {
-#pragma GCC unroll 4
-  for (Index k = 0; k < x.size; ++k) dense[x.indices[k]] += factor * x.values[k];
-}
-
-// Stored by rows, so that a fold reads only its own.
+// Stored by rows, so that a fold reads only its own; and by columns too, once a product would
+// otherwise have to add into long vectors, which threads cannot share.
 class SparsePredictors final : public Predictors {
  public:
   SparsePredictors(const SparseColumns& x, Frame frame)
-      : Predictors(x.rows, without_sparse_origins(x, std::move(frame))), starts_(x.rows + 1, 0) {
-    for_each_entry(x, [&](Index row, Index, double) { ++starts_[row + 1]; });
-    std::partial_sum(starts_.begin(), starts_.end(), starts_.begin());
-    require_memory(1.5 * volume(starts_.back()), "the sparse predictors by rows");
-    columns_.resize(starts_.back());
-    values_.resize(starts_.back());
-    std::vector<Index> next(starts_.begin(), starts_.end() - 1);
-    for_each_entry(x, [&](Index row, Index column, double value) {
-      columns_[next[row]] = static_cast<int>(column);
-      values_[next[row]++] = value;
+      : Predictors(x.rows, without_sparse_origins(x, std::move(frame))), source_(x) {
+    std::vector<Index>& starts = by_rows_.starts;
+    starts.assign(x.rows + 1, 0);
+    for_each_entry([&](Index row, Index, double) { ++starts[row + 1]; });
+    std::partial_sum(starts.begin(), starts.end(), starts.begin());
+    require_memory(3 * volume(starts.back()), "the sparse predictors by rows and by columns");
+    by_rows_.indices.resize(starts.back());
+    by_rows_.values.resize(starts.back());
+    std::vector<Index> next(starts.begin(), starts.end() - 1);
+    for_each_entry([&](Index row, Index column, double value) {
+      by_rows_.indices[next[row]] = static_cast<int>(column);
+      by_rows_.values[next[row]++] = value;
     });
   }
 
   bool is_sparse() const override { return true; }
-  double stored() const override { return volume(values_.size()); }
+  double stored() const override { return volume(by_rows_.values.size()); }
 
   void gather(const IndexView& rows, Index first_column, MatrixSpan out) const override {
     out.setZero();
     for (Index i = 0; i < rows.size(); ++i) {
-      const SparseVector x = row(rows[i]);
+      const SparseVector x = by_rows_[rows[i]];
       for (Index k = std::lower_bound(x.indices, x.indices + x.size, first_column) - x.indices;
            k < x.size && x.indices[k] < first_column + out.cols(); ++k) {
         out(i, x.indices[k] - first_column) = x.values[k];
@@ -115,8 +88,13 @@ class SparsePredictors final : public Predictors {
 
   void transpose_times(const IndexView& rows, const MatrixView& values,
                        MatrixSpan out) const override {
+    if (flops(values.cols()) > kParallelFlops && are_nearly_all(rows)) {
+      Matrix by_row = Matrix::Zero(padded(values.cols()), this->rows());
+      place_block(rows, values, by_row);
+      return write_by_columns(by_row, out);
+    }
     Matrix by_predictor = Matrix::Zero(padded(values.cols()), cols());
-    add_block(rows, values, by_predictor);
+    by_rows_.add_multiples(rows, padded_transpose(values), by_predictor);
     out = by_predictor.topRows(values.cols()).transpose();
   }
 
@@ -124,16 +102,51 @@ class SparsePredictors final : public Predictors {
                        const BlockTransform& transform) const override {
     const Index width = slopes.cols();
     const Matrix by_predictor = padded_transpose(slopes);
-    RoundTrip trip = sum_over_blocks(rows.size(), flops(2 * width), padded(width), cols(), width,
-                                     [&](Index first, Index size, RoundTrip& sum) {
-                                       const IndexView block = rows.segment(first, size);
-                                       Matrix values = block_times(block, by_predictor, width);
-                                       transform(first, values, sum.tally);
-                                       sum.sums += values.colwise().sum().transpose();
-                                       add_block(block, values, sum.product);
-                                     });
-    trip.product = trip.product.topRows(width).transpose().eval();
+    const double work = flops(2 * padded(width));
+    const bool by_columns = width > 1 && work > kParallelFlops && are_nearly_all(rows) &&
+                            lane_count(work, volume(by_predictor.size())) < kFewestSparseLanes;
+    Matrix by_row = Matrix::Zero(padded(width), by_columns ? this->rows() : 0);
+    RoundTrip trip =
+        sum_over_blocks(rows.size(), work, padded(width), by_columns ? 1 : cols(), width,
+                        [&](Index first, Index size, PartialTrip& sum) {
+                          const IndexView block = rows.segment(first, size);
+                          Matrix values = block_times(block, by_predictor, width);
+                          transform(first, values, sum.tally);
+                          sum.sums += values.colwise().sum().transpose();
+                          if (by_columns) return place_block(block, values, by_row);
+                          by_rows_.add_multiples(block, padded_transpose(values), sum.product);
+                        });
+    if (by_columns) {
+      trip.product.resize(cols(), width);
+      write_by_columns(by_row, trip.product);
+    } else {
+      trip.product = trip.product.topRows(width).transpose().eval();
+    }
     return trip;
+  }
+
+  // No vector as long as a row is ever formed.
+  BlockOperator kernel(const MatrixView& multipliers) const override {
+    const ByColumns& by = by_columns();
+    const Matrix squares = padded_transpose(select_rows(multipliers, by.order).cwiseAbs2());
+    return [this, &by, squares](const MatrixView& v) -> Matrix {
+      const Matrix by_row = padded_transpose(v);
+      const double work = flops(2 * by_row.rows());
+      const Index lanes = lane_count(work, volume(by_row.size()) / 2);
+      const auto add = [&](Index lane, const MatrixSpan& sum) {
+        for (Index b = lane; b < by.blocks(); b += lanes) {
+          Matrix inner = by.lines.times(by.block(b), by_row);
+          const auto own = squares.middleCols(by.cuts[b], inner.cols()).array();
+          if (own.rows() == inner.rows()) {
+            inner.array() *= own;
+          } else {
+            inner.array().rowwise() *= own.row(0);
+          }
+          by.lines.add_multiples(by.block(b), inner, sum);
+        }
+      };
+      return sum_over_lanes(by_row.rows(), rows(), lanes, work, add).topRows(v.cols()).transpose();
+    };
   }
 
   void for_each_stored(const IndexView& rows,
@@ -142,11 +155,23 @@ class SparsePredictors final : public Predictors {
   }
 
  private:
+  // The columns are cut into blocks of about equal work. Within each they are taken in `order` of
+  // length, so that the processor can foresee where the short ones end.
+  struct ByColumns {
+    Index blocks() const { return static_cast<Index>(cuts.size()) - 1; }
+    IndexView block(Index b) const { return order.segment(cuts[b], cuts[b + 1] - cuts[b]); }
+
+    SparseLines lines;
+    std::vector<Index> cuts{0};
+    Indices order;
+  };
+
   double flops(Index products) const { return stored() * kFlopsPerSparseEntry * volume(products); }
 
   // Visits the entries in their frame, with the zeros of each column whose origin has moved.
   template <typename Visit>
-  void for_each_entry(const SparseColumns& x, const Visit& visit) const {
+  void for_each_entry(Visit visit) const {
+    const SparseColumns& x = source_;
     for (Index j = 0; j < x.cols; ++j) {
       const double origin = frame().origin[j];
       const double unit = frame().unit[j];
@@ -159,47 +184,62 @@ class SparsePredictors final : public Predictors {
     }
   }
 
-  SparseVector row(Index i) const {
-    return {columns_.data() + starts_[i], values_.data() + starts_[i], starts_[i + 1] - starts_[i]};
+  const ByColumns& by_columns() const {
+    std::call_once(copying_, [&] {
+      auto& [lines, cuts, order] = by_columns_;
+      lines = {std::vector<Index>(cols() + 1), Indices(by_rows_.values.size()),
+               Vector(by_rows_.values.size())};
+      for_each_entry([&copy = lines, k = Index{0}](Index row, Index column, double value) mutable {
+        ++copy.starts[column + 1];
+        copy.indices[k] = static_cast<int>(row);
+        copy.values[k++] = value;
+      });
+      std::partial_sum(lines.starts.begin(), lines.starts.end(), lines.starts.begin());
+      order = index_range(cols());
+      for (Index j = 1; j <= cols(); ++j) {
+        if (j < cols() && j - cuts.back() < kBlockColumns &&
+            lines.starts[j] - lines.starts[cuts.back()] < kEntriesPerTask) {
+          continue;
+        }
+        std::stable_sort(order.data() + cuts.back(), order.data() + j,
+                         [&copy = lines](int a, int b) { return copy[a].size < copy[b].size; });
+        cuts.push_back(j);
+      }
+    });
+    return by_columns_;
   }
 
   template <typename Visit>
   void visit_stored(const IndexView& rows, const Visit& visit) const {
     for (Index i = 0; i < rows.size(); ++i) {
-      const SparseVector x = row(rows[i]);
+      const SparseVector x = by_rows_[rows[i]];
       for (Index k = 0; k < x.size; ++k) visit(i, x.indices[k], x.values[k]);
     }
   }
 
   Matrix block_times(const IndexView& rows, const Matrix& by_predictor, Index width) const {
-    Matrix products(by_predictor.rows(), rows.size());
-    const auto multiply = loops().sparse_product;
-    const Input slopes = as_input(by_predictor);
-    for (Index i = 0; i < rows.size(); ++i) {
-      const SparseVector x = row(rows[i]);
-      if (width == 1) {
-        products(i) = dot(x, slopes.data);
-      } else {
-        multiply(slopes, x, products.col(i).data());
+    return by_rows_.times(rows, by_predictor).topRows(width).transpose();
+  }
+
+  static void place_block(const IndexView& rows, const MatrixView& values, Matrix& by_row) {
+    for (Index i = 0; i < rows.size(); ++i) by_row.col(rows[i]).head(values.cols()) = values.row(i);
+  }
+
+  void write_by_columns(const Matrix& by_row, MatrixSpan out) const {
+    const ByColumns& by = by_columns();
+    parallel_for(by.blocks(), flops(by_row.rows()), [&](Index b) {
+      const IndexView block = by.block(b);
+      const Matrix products = by.lines.times(block, by_row);
+      for (Index c = 0; c < out.cols(); ++c) {
+        for (Index i = 0; i < block.size(); ++i) out(block[i], c) = products(c, i);
       }
-    }
-    return products.topRows(width).transpose();
+    });
   }
 
-  void add_block(const IndexView& rows, const MatrixView& values, Matrix& by_predictor) const {
-    const Output sums = as_output(by_predictor);
-    if (values.cols() == 1) {
-      for (Index i = 0; i < rows.size(); ++i) add_multiple(values(i, 0), row(rows[i]), sums.data);
-      return;
-    }
-    const Matrix by_row = padded_transpose(values);
-    const auto add = loops().add_sparse_outer_product;
-    for (Index i = 0; i < rows.size(); ++i) add(by_row.col(i).data(), row(rows[i]), sums);
-  }
-
-  std::vector<Index> starts_;
-  Indices columns_;
-  Vector values_;
+  SparseColumns source_;
+  SparseLines by_rows_;
+  mutable std::once_flag copying_;
+  mutable ByColumns by_columns_;
 };
 
 }  // namespace

@@ -41,8 +41,8 @@ void centre_block(const Data& data, const IndexView& rows, double sign, Summary&
 void update(const Data& data, const IndexView& rows, double sign, Summary& summary) {
   const Index columns = summary.mean.size();
   // Equal blocks, none much smaller than it pays to be.
-  const Index blocks =
-      std::max<Index>((2 * rows.size() / rows_per_block(summary.form, columns) + 1) / 2, 1);
+  const Index blocks = std::max<Index>(
+      (2 * rows.size() / rows_per_block(summary.form, summary.leading()) + 1) / 2, 1);
   const Index height = (rows.size() + blocks - 1) / blocks;
   require_memory(volume(2, height, columns), "a block of rows");
   Matrix block(whole_chunks(height + 1), columns);
@@ -50,36 +50,44 @@ void update(const Data& data, const IndexView& rows, double sign, Summary& summa
     checkpoint();
     const Index size = std::min(height, rows.size() - first);
     centre_block(data, rows.segment(first, size), sign, summary, block.topRows(size + 1));
-    if (sign > 0) {
-      summary.absorb(block.topRows(size + 1));
-    } else {
-      add_gram(Transpose::kLeft, -1, block.topRows(size + 1), summary.scatter);
-    }
+    summary.absorb(block.topRows(size + 1), sign);
   }
 }
 
 }  // namespace
 
 // Each block also pays for one pass over the scatter, or for factorising it again.
-Index rows_per_block(SummaryForm form, Index columns) {
-  return std::max(kBlockRows, form == SummaryForm::kTriangle ? 6 * columns : columns / 2);
+Index rows_per_block(SummaryForm form, Index leading) {
+  return std::max(kBlockRows, form == SummaryForm::kTriangle ? 6 * leading : leading / 2);
 }
 
-Summary Summary::empty(SummaryForm form, Index columns) {
-  return {form, 0, Vector::Zero(columns),
-          Matrix::Zero(form == SummaryForm::kTriangle ? 0 : columns, columns)};
+Summary Summary::empty(SummaryForm form, Index columns, Index leading) {
+  return {
+      form, 0, Vector::Zero(columns),
+      form == SummaryForm::kTriangle ? Matrix::Zero(0, columns) : Matrix::Zero(columns, leading),
+      Vector::Zero(columns - leading)};
 }
 
-void Summary::absorb(const MatrixView& rows) {
+void Summary::absorb(const MatrixView& rows, double sign) {
+  const Index others = rest.size();
   if (form == SummaryForm::kCrossProducts) {
-    add_gram(Transpose::kLeft, 1, rows, scatter);
+    add_gram(Transpose::kLeft, sign, rows.leftCols(leading()), scatter.topRows(leading()));
+    add_product(Transpose::kLeft, sign, rows.rightCols(others), rows.leftCols(leading()),
+                scatter.bottomRows(others));
+    rest += sign * rows.rightCols(others).colwise().squaredNorm().transpose();
     return;
   }
   Matrix stacked(scatter.rows() + rows.rows(), rows.cols());
   stacked.topRows(scatter.rows()) = scatter;
   stacked.bottomRows(rows.rows()) = rows;
-  const Index height = triangularize(stacked).size();
-  scatter = stacked.topRows(height).triangularView<Eigen::Upper>();
+  const Vector tau = triangularize(stacked.leftCols(leading()));
+  apply_reflectors(stacked.leftCols(tau.size()), tau, Direction::kInverse,
+                   stacked.rightCols(others));
+  scatter = stacked.topRows(tau.size()).triangularView<Eigen::Upper>();
+  rest += stacked.bottomRightCorner(stacked.rows() - tau.size(), others)
+              .colwise()
+              .squaredNorm()
+              .transpose();
 }
 
 void Summary::add_rows(const Data& data, const IndexView& rows) { update(data, rows, 1, *this); }
@@ -89,15 +97,17 @@ void Summary::merge(const Summary& other) {
   const double share = other.weight / (weight + other.weight);
   const Vector gap = std::sqrt(weight * share) * (other.mean - mean);
   if (form == SummaryForm::kCrossProducts) {
-    for (Index j = 0, rest = mean.size(); rest > 0; ++j, --rest) {
-      scatter.col(j).tail(rest) += other.scatter.col(j).tail(rest) + gap[j] * gap.tail(rest);
+    for (Index j = 0, below = mean.size(); j < leading(); ++j, --below) {
+      scatter.col(j).tail(below) += other.scatter.col(j).tail(below) + gap[j] * gap.tail(below);
     }
+    rest += gap.tail(rest.size()).cwiseAbs2();
   } else {
     Matrix rows(other.scatter.rows() + 1, mean.size());
     rows.topRows(other.scatter.rows()) = other.scatter;
     rows.bottomRows(1) = gap.transpose();
     absorb(rows);
   }
+  rest += other.rest;
   mean += share * (other.mean - mean);
   weight += other.weight;
 }
@@ -110,23 +120,42 @@ bool Summary::remove_rows(const Data& data, const IndexView& rows) {
 }
 
 Vector Summary::squares() const {
-  if (form == SummaryForm::kCrossProducts) return scatter.diagonal();
-  return scatter.colwise().squaredNorm();
+  Vector squares = Vector::Zero(mean.size());
+  if (form == SummaryForm::kCrossProducts) {
+    squares.head(leading()) = scatter.diagonal();
+  } else {
+    squares = scatter.colwise().squaredNorm();
+  }
+  squares.tail(rest.size()) += rest;
+  return squares;
 }
 
-std::optional<Vector> Summary::squared_norms(const MatrixView& contrasts,
-                                             const VectorView& intercepts) const {
-  const Vector bias = crossproduct(contrasts, mean) - intercepts;
-  Vector norms = weight * bias.cwiseAbs2();
+std::optional<Vector> Summary::squared_errors(const LinearPath& path) const {
+  const Matrix& slopes = path.slopes;
+  const Index p = slopes.rows();
+  const Index q = mean.size() - p;
+  const Vector bias = crossproduct(slopes, mean.head(p)) + path.intercepts -
+                      mean.tail(q).replicate(slopes.cols() / q, 1);
+  Vector errors = weight * bias.cwiseAbs2();
   if (form == SummaryForm::kTriangle) {
-    return norms + product(scatter, contrasts).colwise().squaredNorm().transpose();
+    const Matrix fitted = product(scatter.leftCols(p), slopes);
+    for (Index m = 0; m < errors.size(); ++m) {
+      errors[m] += (fitted.col(m) - scatter.col(p + m % q)).squaredNorm() + rest[m % q];
+    }
+    return errors;
   }
-  Matrix symmetric = scatter;
+  Matrix symmetric = scatter.topLeftCorner(p, p);
   mirror_lower_triangle(symmetric);
-  norms += product(symmetric, contrasts).cwiseProduct(contrasts).colwise().sum().transpose();
-  const Vector terms = crossproduct(contrasts.cwiseAbs2(), squares());
-  if ((norms.array() < kLeastErrorShare * terms.array()).any()) return std::nullopt;
-  return norms;
+  const Matrix images = product(symmetric, slopes);
+  const Matrix with_y = scatter.bottomLeftCorner(q, p).transpose();
+  const Vector all = squares();
+  for (Index m = 0; m < errors.size(); ++m) {
+    const double y_squares = all[p + m % q];
+    errors[m] += y_squares + slopes.col(m).dot(images.col(m) - 2 * with_y.col(m % q));
+    const double terms = y_squares + slopes.col(m).cwiseAbs2().dot(all.head(p));
+    if (errors[m] < kLeastErrorShare * terms) return std::nullopt;
+  }
+  return errors;
 }
 
 }  // namespace pcridge

@@ -129,11 +129,10 @@ PcrResults fit_pcr(Reducer& reducer, Index count, const Resampling& resampling, 
   Decomposition decomposition(reducer, kNoFold, count);
   const Index fits = decomposition.components.count();
 
-  std::optional<LeaveOneOut> downdate;
-  if (LeaveOneOut::applies(reducer, decomposition.problem->scaling) &&
-      !resampling.draws[0].slopes) {
-    downdate.emplace(reducer);
-  }
+  const bool wants_slopes = !resampling.draws.empty() && resampling.draws[0].slopes;
+  const auto downdate = wants_slopes || fits == 0
+                            ? nullptr
+                            : LeaveOneOut::for_pcr(reducer, *decomposition.problem, fits);
   const FoldFit fit_fold = [&](Reducer& rows, Index fold, HoldOut& out) {
     if (downdate && downdate->score_pcr(fold, out)) return;
     const Decomposition trained(rows, fold, fits);

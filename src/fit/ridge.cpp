@@ -7,6 +7,7 @@
 #include "linear/default_grid.h"
 #include "linear/refinement.h"
 #include "runtime/runtime.h"
+#include "validation/joint_folds.h"
 #include "validation/leave_one_out.h"
 
 namespace pcridge {
@@ -86,18 +87,22 @@ RidgeResults fit_ridge(Reducer& reducer, const RidgeRequest& request, const Resa
   const Problem& problem = *fit.problem;
   const Index width = fit.solution.cols();
 
-  std::optional<LeaveOneOut> downdate;
-  if (LeaveOneOut::applies(reducer, problem.scaling) &&
-      problem.system().most_rank() <= kLargestDowndate) {
-    downdate.emplace(reducer);
-  }
+  const auto downdate = LeaveOneOut::for_ridge(reducer, problem, fit.shifts);
   const RidgeRequest refit{fit.lambda, 0, 0, request.units, false};
   const FoldFit fit_fold = [&](Reducer& rows, Index fold, HoldOut& out) {
     if (downdate && downdate->score_ridge(fold, fit.lambda, request.units, out)) return;
     const LinearFit trained(rows, fold, refit);
     out.score(Trained::from(*trained.problem, trained.solution), fold);
   };
-  resampling.validate(reducer, width, fit_fold, storage);
+  JointFit jointly;
+  if (const std::optional<JointFolds> joint =
+          downdate ? std::nullopt
+                   : JointFolds::plan(problem, reducer.steps(), fit.shifts.minCoeff())) {
+    jointly = [&, folds = *joint](const Reducer& rows, HoldOut& out) {
+      return folds.score(rows, fit.lambda, request.units, out);
+    };
+  }
+  resampling.validate(reducer, width, fit_fold, storage, jointly);
 
   RidgeResults results{{data, problem.scaling}, fit.lambda, fit.ratio};
   report_path(data, problem.linear_path(fit.solution), results, storage);

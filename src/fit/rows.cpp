@@ -68,7 +68,7 @@ FoldMoments summarise_folds(const Data& data) {
   const Index p = data.x->cols();
   const Index columns = p + data.y.cols();
   FoldMoments moments{Vector(columns),
-                      summarise_groups(data, SummaryForm::kTriangle, data.folds.count())};
+                      summarise_groups(data, SummaryForm::kTriangle, data.folds.count(), columns)};
   moments.origin.head(p) = data.x->frame().origin;
   moments.origin.tail(data.y.cols()) = data.y_origin;
   Vector unit = Vector::Ones(columns);

@@ -155,6 +155,51 @@ Matrix Basis::to_parameters(const RoundTrip& trip, Index dimension) const {
   return parameters;
 }
 
+Matrix Basis::gram(const IndexView& rows, const VectorView& weights) const {
+  const Index p = columns_->cols();
+  const Index f = free_count();
+  const Index size = f + penalised_count();
+  if (columns_->is_sparse()) return gram_times(rows, weights, Matrix::Identity(size, size));
+  const double flops = volume(rows.size(), size, size + kFlopsPerRead);
+  const Index lanes = lane_count(flops, volume(size, size));
+  Matrix lower = sum_over_lanes(size, size, lanes, flops, [&](Index lane, const MatrixSpan& sum) {
+    const IndexView own = Folds::stretch(rows, lane, lanes);
+    const Index start = own.data() - rows.data();
+    parallel_blocks(own.size(), kBlockRows, 0, [&](Index first, Index count) {
+      checkpoint();
+      Matrix x(count, p);
+      columns_->gather(own.segment(first, count), 0, x);
+      Matrix block(count, size);
+      block.leftCols(f) = product(x, free_slopes_.topRows(p)).rowwise() + free_slopes_.row(p);
+      for (Index k = 0; k < penalised_.size(); ++k) {
+        const int j = penalised_[k];
+        block.col(f + k) = (x.col(j).array() - centre_[j]) * multiplier_[j];
+      }
+      block.array().colwise() *= weights.segment(start + first, count).array().sqrt().eval();
+      add_gram(Transpose::kLeft, 1, block, sum);
+    });
+  });
+  mirror_lower_triangle(lower);
+  return lower;
+}
+
+Matrix Basis::gram_times(const IndexView& rows, const VectorView& weights,
+                         const MatrixView& directions) const {
+  const LinearPath fits = to_fits(directions, 1);
+  const auto weigh = [&](Index first, MatrixSpan eta, const VectorSpan& /*tally*/) {
+    eta.rowwise() += fits.intercepts.transpose();
+    eta.array().colwise() *= weights.segment(first, eta.rows()).array();
+  };
+  return to_parameters(columns_->round_trip(rows, fits.slopes, weigh), 1);
+}
+
+Vector Basis::gram_diagonal(const IndexView& rows, const VectorView& weights) const {
+  ColumnSpread spread = columns_->spread(rows, weights);
+  if (!scaling_.centred) spread.squares += weights.sum() * spread.mean.cwiseAbs2();
+  return select_rows(spread.squares.cwiseProduct(multiplier_).cwiseProduct(multiplier_),
+                     penalised_);
+}
+
 std::unique_ptr<Basis> null_basis(const Reducer& reducer, const Sample& sample) {
   return std::make_unique<NullBasis>(reducer, sample);
 }

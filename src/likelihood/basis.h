@@ -24,6 +24,13 @@ class Basis {
   // Fits on the working columns, and the transpose of that map.
   LinearPath to_fits(const MatrixView& parameters, Index dimension) const;
   Matrix to_parameters(const RoundTrip& trip, Index dimension) const;
+  // For one dimension, with B the given rows of the columns that the parameters multiply and W
+  // their `weights`: B'W B, that times some directions, and its penalised diagonal without an
+  // intercept's share.
+  Matrix gram(const IndexView& rows, const VectorView& weights) const;
+  Matrix gram_times(const IndexView& rows, const VectorView& weights,
+                    const MatrixView& directions) const;
+  Vector gram_diagonal(const IndexView& rows, const VectorView& weights) const;
   // If it can also serve a training set with `other` scaling, the penalties that make it do so.
   virtual std::optional<Vector> penalties_for(const Scaling& /*other*/) const {
     return std::nullopt;

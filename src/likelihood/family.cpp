@@ -147,6 +147,12 @@ class Multinomial final : public Family {
     }
   }
 
+  Matrix curvatures(const VectorView& weights, const MatrixView& eta) const override {
+    Matrix shares = product(eta, contrasts_);
+    to_means(shares);
+    return (shares.array() * (1 - shares.array())).colwise() * weights.array();
+  }
+
   void to_means(MatrixSpan links) const override {
     const Matrix odds = exponential(below_largest(links));
     links = odds.array().colwise() / row_sums(odds);
@@ -181,6 +187,12 @@ class Multinomial final : public Family {
 };
 
 }  // namespace
+
+Matrix Family::curvatures(const VectorView& weights, const MatrixView& eta) const {
+  Matrix diagonal = Matrix::Ones(eta.rows(), 1);
+  curve(weights, eta, diagonal);
+  return diagonal;
+}
 
 double Family::saturated_loss(const MatrixView& y, const VectorView& weights) const {
   return -weighted_entropy(y, weights);

@@ -23,6 +23,8 @@ class Family {
   // Multiplies each set of dimension() columns of `changes` by the Hessian at eta.
   virtual void curve(const VectorView& weights, const MatrixView& eta,
                      MatrixSpan changes) const = 0;
+  // The Hessian's diagonal among the linear predictors of each column of y.
+  virtual Matrix curvatures(const VectorView& weights, const MatrixView& eta) const;
   // Replaces linear predictors, one for each column of y, by the means that they stand for.
   virtual void to_means(MatrixSpan links) const = 0;
   // Each row's deviance at `means`, as validation scores it.

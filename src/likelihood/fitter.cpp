@@ -91,14 +91,19 @@ void LikelihoodFitter::fit_penalised(std::unique_ptr<Basis> basis, bool on_compo
   Stretch stretch;
   stretch.likelihood = std::make_unique<Likelihood>(std::move(basis), loss_);
   const Likelihood& likelihood = *stretch.likelihood;
+  // With many parameters, a fold's own Hessian differs too much for the whole data's to be worth
+  // more.
+  const bool guides = fold_ == kNoFold && !on_components &&
+                      2 * likelihood.basis().penalised_count() <= loss_.sample().rows.size();
+  const Index heirs = guides ? reducer_.data().folds.count() : 0;
   if (lambda_.size() == 0) {
     stretch.scout =
         std::make_unique<Scout>(reducer_, likelihood, null_start(likelihood), null_deviance());
-    stretch.path = std::make_unique<LikelihoodPath>(likelihood, stretch.scout->path());
+    stretch.path = std::make_unique<LikelihoodPath>(likelihood, stretch.scout->path(), heirs);
     const double gain = likelihood.basis().scaling().gain;
     lambda_ = stretch.scout->default_shifts(count) * (likelihood.weight() / ratio()) / gain / gain;
   } else {
-    stretch.path = std::make_unique<LikelihoodPath>(likelihood, null_start(likelihood));
+    stretch.path = std::make_unique<LikelihoodPath>(likelihood, null_start(likelihood), heirs);
   }
   const Vector wanted = shifts(likelihood.basis(), count);
   // On orthogonal scores, rounding in strong directions cannot swamp the weak ones.

@@ -41,4 +41,14 @@ RoundTrip Loss::curvature(const Predictors& x, const LinearPath& fits) const {
                       });
 }
 
+Matrix Loss::row_curvatures(const Predictors& x, const LinearPath& fit) const {
+  Matrix curvatures(y_.rows(), y_.cols());
+  fit.predict(x, sample_.rows, [&](Index first, MatrixSpan eta) {
+    eta += offset_.middleRows(first, eta.rows());
+    curvatures.middleRows(first, eta.rows()) =
+        family_.curvatures(sample_.weights.segment(first, eta.rows()), eta);
+  });
+  return curvatures;
+}
+
 }  // namespace pcridge

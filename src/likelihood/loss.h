@@ -20,6 +20,8 @@ class Loss {
   RoundTrip gradient(const Predictors& x, const LinearPath& fits) const;
   // X' times the Hessian at the first fit, times the linear predictors of each other.
   RoundTrip curvature(const Predictors& x, const LinearPath& fits) const;
+  // Family::curvatures() of each row, at one fit.
+  Matrix row_curvatures(const Predictors& x, const LinearPath& fit) const;
 
   double deviance(double loss) const { return 2 * (loss - saturated_); }
   // Is each row certain of its outcome, so that its classes could be separated?

@@ -17,16 +17,6 @@ Index penalised_size(const Likelihood& likelihood) {
   return likelihood.size() - likelihood.free_size();
 }
 
-// Half the parameters or more might as well be all of them, which is exact. An approximation must
-// cost no more to apply than a pass over the data.
-Index affordable_rank(const Likelihood& likelihood, Index wanted) {
-  const Index size = penalised_size(likelihood);
-  if (2 * wanted >= size && volume(size, size) <= kMostHessianDoubles) return size;
-  const double doubles = std::min(kMostHessianDoubles, likelihood.basis().columns().stored());
-  return std::min(
-      {wanted, size / 2, std::max(kFirstHessianRank, static_cast<Index>(doubles / volume(size)))});
-}
-
 }  // namespace
 
 struct Newton::Search {
@@ -71,22 +61,24 @@ struct Newton::Search {
   Vector step;
   bool moved = true;
   std::shared_ptr<const Preconditioner> hessian;
+  double hessian_place = 0;  // Its key among the Hessians.
   Index steps_on_hessian = 0;
   Secants secants;
   // The loss is about this many times flatter here than where its Hessian was taken.
   double flatness = 1;
 };
 
-Newton::Newton(const Likelihood& likelihood, Hessians hessians)
+Newton::Newton(const Likelihood& likelihood, Hessians hessians, Index heirs)
     : likelihood_(likelihood),
       hessians_(std::move(hessians)),
       weight_(likelihood.loss().sample().weights.sum()),
+      heirs_(heirs),
       least_penalty_(penalised_size(likelihood) > 0 ? likelihood.penalties().minCoeff() : 1) {}
 
 Hessians Newton::first_hessian(const Likelihood& likelihood, const VectorView& start) {
-  return {{std::numeric_limits<double>::infinity(),
-           std::make_shared<const Preconditioner>(likelihood, start,
-                                                  affordable_rank(likelihood, kFirstHessianRank))}};
+  return {
+      {std::numeric_limits<double>::infinity(),
+       std::make_shared<const Preconditioner>(likelihood, start, HessianShape::first(likelihood))}};
 }
 
 std::vector<Optimum> Newton::minimize(const MatrixView& starts, const VectorView& shifts,
@@ -117,7 +109,8 @@ std::vector<Optimum> Newton::minimize(const MatrixView& starts, const VectorView
     open.erase(std::remove_if(open.begin(), open.end(), finished), open.end());
   }
   // A separating direction looks converged once its gradient is below rounding.
-  if (likelihood_.basis().can_separate()) refresh(searches.back(), searches.back().hessian->rank());
+  if (likelihood_.basis().can_separate())
+    refresh(searches.back(), searches.back().hessian->shape());
 
   std::vector<Optimum> optima;
   optima.reserve(searches.size());
@@ -149,15 +142,15 @@ void Newton::choose_steps(const std::vector<Search*>& searches) const {
       return search->hessian.get() != &hessian;
     });
     const Index count = end - first;
-    Matrix gradients(likelihood_.size(), count);
+    Matrix steps(likelihood_.size(), count);
     Vector shifts(count);
-    const double flops = volume(8, kFlopsPerRead, gradients.size());
+    const double flops = volume(8, kFlopsPerRead, steps.size());
     parallel_for(count, flops, [&](Index b) {
       shifts[b] = first[b]->flatness * first[b]->shift;
-      gradients.col(b) = first[b]->gradient;
-      first[b]->secants.before_solving(gradients.col(b));
+      steps.col(b) = first[b]->gradient;
+      first[b]->secants.before_solving(steps.col(b));
     });
-    Matrix steps = hessian.solve(gradients, shifts);
+    hessian.solve(steps, shifts);
     parallel_for(count, flops, [&](Index b) {
       if (!first[b]->moved) return;
       steps.col(b) *= first[b]->flatness;
@@ -185,24 +178,17 @@ bool Newton::has_converged(const Search& search) const {
   if (m == 0) return true;
   const double size = safe_norm(parameters.tail(m));
   const double step = safe_norm(search.step.tail(m));
-  const double rounding = 64 * kEpsilon * unit / (1 + search.shift / hessian.curvatures()[0]);
+  const double rounding = 64 * kEpsilon * unit / (1 + search.shift / hessian.top_curvature());
   if (step > kStepTolerance * size + rounding) return false;
   if (safe_norm(search.gradient.tail(m)) <=
       kGradientTolerance * size * search.shift * least_penalty_)
     return true;
   const double allowance =
-      hessian.weight() == weight_ && likelihood_.are_near(parameters, hessian.point())
+      hessian.weight() == weight_ && !hessian.is_by_class() &&
+              likelihood_.are_near(parameters, hessian.point())
           ? std::min(kMostAllowance, 1 + hessian.omitted_curvature() / search.shift)
           : kMostAllowance;
   return step <= kStepTolerance * size / allowance + rounding;
-}
-
-// In passes over the data for one parameter vector.
-double Newton::refresh_cost(Index rank) const {
-  const Index f = likelihood_.free_size();
-  const double decomposing =
-      volume(6, rank, rank, likelihood_.size() + 2 * rank + 1000) + volume(24, f, f, f + 1000);
-  return volume(rank + f) / 2 + decomposing / likelihood_.flops_per_gradient();
 }
 
 // The nearest in log(shift). The null model's counts as taken at its largest curvature.
@@ -211,13 +197,14 @@ void Newton::assign_hessian(Search& search) const {
   auto nearest = hessians_.lower_bound(place);
   if (nearest != hessians_.begin()) {
     const Preconditioner& upper = *nearest->second;
-    const double above = std::isinf(nearest->first) && upper.rank() > 0
-                             ? upper.curvatures()[0] / upper.weight()
+    const double above = std::isinf(nearest->first) && upper.top_curvature() > 0
+                             ? upper.top_curvature() / upper.weight()
                              : nearest->first;
     if (place / std::prev(nearest)->first < above / place) --nearest;
   }
   if (nearest->second == search.hessian) return;
   search.hessian = nearest->second;
+  search.hessian_place = nearest->first;
   search.steps_on_hessian = 0;
   search.secants.clear();
   search.flatness = search.hessian->weight() / weight_;
@@ -239,26 +226,32 @@ void Newton::refresh_if_due(const std::vector<Search*>& searches) {
   // The middle one of those that have waited longest.
   const auto longest = std::equal_range(slow.begin(), slow.end(), slow.front(), waited_longer);
   const Search& at = *longest.first[(longest.second - longest.first) / 2];
-  Index rank = at.hessian->rank();
+  const Preconditioner& current = *at.hessian;
   // A Hessian that omits too much grows as far as all the waste so far would have paid for.
-  const bool is_short = at.hessian->omitted_curvature() > at.shift;
-  if (is_short) rank = affordable_rank(likelihood_, 2 * rank);
-  const bool stays_short = is_short && rank == at.hessian->rank();
+  const bool is_short = current.omitted_curvature() > at.shift ||
+                        (current.is_by_class() && at.steps_on_hessian >= kMostStepsPerHessian);
+  HessianShape shape = is_short ? current.shape().larger(likelihood_) : current.shape();
+  const bool stays_short = is_short && shape == current.shape();
   // Near saturation the curvature changes so fast that only Newton's own steps get on.
   const bool is_stuck =
       !stays_short && at.steps_on_hessian >= kMostStepsPerHessian * (is_short ? kPatience : 1);
-  if (!is_stuck && wasted_passes_ < refresh_cost(rank) * volume(stays_short ? kPatience : 1))
-    return;
-  for (Index larger = rank; is_short && refresh_cost(larger) <= 2 * all_wasted_passes_;) {
-    rank = std::exchange(larger, affordable_rank(likelihood_, 2 * larger));
-    if (larger == rank) break;
+  // Where a new one would be much like the last, there is little to gain.
+  const bool is_alike = shape == current.shape() &&
+                        std::abs(std::log(at.hessian_place * weight_ / at.shift)) < kFirstSpacing;
+  const double worth = stays_short || is_alike ? 1 / volume(kPatience) : volume(1 + heirs_);
+  if (!is_stuck && wasted_passes_ * worth < shape.cost(likelihood_)) return;
+  for (HessianShape larger = shape; is_short && larger.joint == shape.joint &&
+                                    larger.cost(likelihood_) <= 2 * worth * all_wasted_passes_;) {
+    shape = std::exchange(larger, larger.larger(likelihood_));
+    if (larger == shape) break;
   }
-  refresh(at, rank);
+  refresh(at, shape);
   for (Search* search : searches) assign_hessian(*search);
 }
 
-void Newton::refresh(const Search& at, Index rank) {
-  const auto fresh = std::make_shared<const Preconditioner>(likelihood_, at.point.parameters, rank);
+void Newton::refresh(const Search& at, HessianShape shape) {
+  const auto fresh =
+      std::make_shared<const Preconditioner>(likelihood_, at.point.parameters, shape);
   wasted_passes_ = 0;
   if (likelihood_.basis().can_separate() &&
       fresh->least_free_curvature() <
@@ -270,7 +263,7 @@ void Newton::refresh(const Search& at, Index rank) {
   for (auto other = hessians_.begin(); std::isfinite(other->first);) {
     const Preconditioner& older = *other->second;
     const bool outdone =
-        older.rank() < rank &&
+        older.shape().rank < shape.rank &&
         older.omitted_curvature() > volume(kPatience) * other->first * older.weight();
     other = outdone ? hessians_.erase(other) : std::next(other);
   }

@@ -24,7 +24,8 @@ using Hessians = std::map<double, std::shared_ptr<const Preconditioner>>;
 // updates.
 class Newton {
  public:
-  Newton(const Likelihood& likelihood, Hessians hessians);
+  // So many `heirs` will start from its Hessians, which are then worth that much more.
+  Newton(const Likelihood& likelihood, Hessians hessians, Index heirs);
   // Just the Hessian at `start`, for the largest shifts.
   static Hessians first_hessian(const Likelihood& likelihood, const VectorView& start);
 
@@ -41,12 +42,12 @@ class Newton {
   bool has_converged(const Search& search) const;
   void assign_hessian(Search& search) const;
   void refresh_if_due(const std::vector<Search*>& searches);
-  void refresh(const Search& at, Index rank);
-  double refresh_cost(Index rank) const;
+  void refresh(const Search& at, HessianShape shape);
 
   const Likelihood& likelihood_;
   Hessians hessians_;
   double weight_;
+  Index heirs_;
   double least_penalty_;
   double wasted_passes_ = 0;  // Since the latest Hessian.
   double all_wasted_passes_ = 0;

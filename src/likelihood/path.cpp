@@ -10,18 +10,15 @@
 namespace pcridge {
 namespace {
 
-double ratio(double a, double b) { return a == b ? 1 : std::max(a, b) / std::min(a, b); }
-double distance(double a, double b) { return std::log(ratio(a, b)); }
+double distance(double a, double b) { return a == b ? 0 : std::abs(std::log(a / b)); }
 
-// Lagrange's weights for the value at `shift`.
-Vector weights_at(double shift, const std::vector<double>& nodes) {
-  const auto count = static_cast<Index>(nodes.size());
-  const Eigen::ArrayXd places = (Eigen::ArrayXd::Map(nodes.data(), count) / shift).log();
-  Vector weights(count);
-  for (Index k = 0; k < count; ++k) {
+// Lagrange's weights for the value at zero.
+Vector weights_at_zero(const VectorView& places) {
+  Vector weights(places.size());
+  for (Index k = 0; k < places.size(); ++k) {
     double above = 1;
     double below = 1;
-    for (Index other = 0; other < count; ++other) {
+    for (Index other = 0; other < places.size(); ++other) {
       if (other == k) continue;
       above *= places[other];
       below *= places[other] - places[k];
@@ -33,20 +30,21 @@ Vector weights_at(double shift, const std::vector<double>& nodes) {
 
 }  // namespace
 
-LikelihoodPath::LikelihoodPath(const Likelihood& likelihood, Vector null)
+LikelihoodPath::LikelihoodPath(const Likelihood& likelihood, Vector null, Index heirs)
     : likelihood_(likelihood),
       null_(std::move(null)),
-      newton_(likelihood, Newton::first_hessian(likelihood, null_)) {}
+      newton_(likelihood, Newton::first_hessian(likelihood, null_), heirs) {}
 
-LikelihoodPath::LikelihoodPath(const Likelihood& likelihood, const LikelihoodPath& guide)
+LikelihoodPath::LikelihoodPath(const Likelihood& likelihood, const LikelihoodPath& guide,
+                               Index heirs)
     : likelihood_(likelihood),
       guide_(&guide),
       null_(guide.null_),
-      newton_(likelihood, guide.newton_.hessians()) {}
+      newton_(likelihood, guide.newton_.hessians(), heirs) {}
 
 double LikelihoodPath::top_curvature() const {
   const Preconditioner& hessian = *newton_.hessians().rbegin()->second;
-  return hessian.rank() > 0 ? hessian.curvatures()[0] / hessian.weight() : 0;
+  return hessian.top_curvature() / hessian.weight();
 }
 
 // Rough fits are not smooth.
@@ -59,39 +57,54 @@ Vector LikelihoodPath::baseline(double shift) const {
 Vector LikelihoodPath::guess(double shift) const {
   const auto known = solved_.find(shift);
   if (known != solved_.end()) return known->second.parameters;
-  const auto [least, largest] = std::minmax_element(nodes_.begin(), nodes_.end());
-  const bool within = !nodes_.empty() && shift > *least && shift < *largest;
-  if (guide_ != nullptr && !within && (guide_->rough_ || nodes_.empty()))
-    return guide_->guess(shift);
+  const double place = std::log(shift);
+  const Index above = first_node_from(place);
+  const auto count = static_cast<Index>(nodes_.size());
+  const bool within = above > 0 && above < count;
+  if (guide_ != nullptr && !within && (guide_->rough_ || count == 0)) return guide_->guess(shift);
   Vector start = baseline(shift);
-  if (nodes_.empty()) return start;
-  std::vector<double> nodes = nodes_;
-  std::sort(nodes.begin(), nodes.end(), [&](double a, double b) {
-    return shift > 0 ? ratio(a, shift) < ratio(b, shift) : a < b;
-  });
-  const double reach = std::exp(kNodeReach);
-  const auto reached = std::count_if(nodes.begin(), nodes.end(), [&](double node) {
-    return within && ratio(node, shift) < reach;
-  });
-  nodes.resize(std::clamp<Index>(reached, 1, kMostNodes));
+  if (count == 0) return start;
 
-  const Vector weights = weights_at(shift, nodes);
+  // The nearest nodes are those from `first` up to `end`.
+  Index first = above;
+  Index end = above;
+  do {
+    const double down = first > 0 ? place - nodes_[first - 1].place : kLargestShift;
+    const double up = end < count ? nodes_[end].place - place : kLargestShift;
+    if (end > first && std::min(down, up) >= kNodeReach) break;
+    if (first > 0 && down < up) {
+      --first;
+    } else {
+      ++end;
+    }
+  } while (within && end - first < kMostNodes);
+  Vector places(end - first);
+  for (Index k = first; k < end; ++k) places[k - first] = nodes_[k].place - place;
+
+  const Vector weights = weights_at_zero(places);
   const Index f = likelihood_.free_size();
   const Index m = likelihood_.size() - f;
   const double top = top_curvature();
-  for (Index k = 0; k < weights.size(); ++k) {
-    const Vector& departure = departures_.at(nodes[k]);
-    const double decay = within || shift > nodes[k] ? (top + nodes[k]) / (top + shift) : 1;
-    start.head(f) += weights[k] * departure.head(f);
-    start.tail(m) += weights[k] * decay * departure.tail(m);
+  for (Index k = first; k < end; ++k) {
+    const Node& node = nodes_[k];
+    const double decay = within || shift > node.shift ? (top + node.shift) / (top + shift) : 1;
+    start.head(f) += weights[k - first] * node.departure.head(f);
+    start.tail(m) += weights[k - first] * decay * node.departure.tail(m);
   }
   return start;
 }
 
+Index LikelihoodPath::first_node_from(double place) const {
+  const auto is_below = [&](const Node& node) { return node.place < place; };
+  return std::partition_point(nodes_.begin(), nodes_.end(), is_below) - nodes_.begin();
+}
+
 double LikelihoodPath::distance_to_solved(double shift) const {
-  double least = std::numeric_limits<double>::infinity();
-  for (const double node : nodes_) least = std::min(least, ratio(node, shift));
-  return std::log(least);
+  const double place = std::log(shift);
+  const Index above = first_node_from(place);
+  const double far = std::numeric_limits<double>::infinity();
+  return std::min(above > 0 ? place - nodes_[above - 1].place : far,
+                  above < static_cast<Index>(nodes_.size()) ? nodes_[above].place - place : far);
 }
 
 // Reading the data dominates a narrow batch, but each fit in a batch keeps its own secants.
@@ -108,8 +121,9 @@ void LikelihoodPath::solve_round(const std::vector<double>& shifts) {
     for (Index b = 0; b < batch.size(); ++b) {
       // Nodes much closer than the last spacing would magnify the fits' errors.
       if (batch[b] > 0 && distance_to_solved(batch[b]) > kFirstSpacing / 6) {
-        nodes_.push_back(batch[b]);
-        departures_[batch[b]] = optima[b].parameters - baseline(batch[b]);
+        const double place = std::log(batch[b]);
+        nodes_.insert(nodes_.begin() + first_node_from(place),
+                      {batch[b], place, optima[b].parameters - baseline(batch[b])});
       }
       solved_[batch[b]] = std::move(optima[b]);
     }

@@ -12,11 +12,11 @@ namespace pcridge {
 // so each starts from a polynomial through its solved neighbours.
 class LikelihoodPath {
  public:
-  // From the parameters of the null model.
-  LikelihoodPath(const Likelihood& likelihood, Vector null);
+  // From the parameters of the null model. `heirs` counts the paths that this one will guide.
+  LikelihoodPath(const Likelihood& likelihood, Vector null, Index heirs = 0);
   // From the path of other rows in the same basis, which must outlive this one. Only the difference
   // from that path is then left to guess.
-  LikelihoodPath(const Likelihood& likelihood, const LikelihoodPath& guide);
+  LikelihoodPath(const Likelihood& likelihood, const LikelihoodPath& guide, Index heirs = 0);
 
   double top_curvature() const;  // Of the null model, per unit of weight.
 
@@ -28,6 +28,14 @@ class LikelihoodPath {
   Fits solve(const VectorView& shifts, bool rough = false);
 
  private:
+  // A solved shift that is far enough from the others to guess from.
+  struct Node {
+    double shift;
+    double place;      // Its logarithm.
+    Vector departure;  // From the baseline.
+  };
+
+  Index first_node_from(double place) const;
   void solve_round(const std::vector<double>& shifts);
   Vector baseline(double shift) const;
   Vector guess(double shift) const;
@@ -39,8 +47,7 @@ class LikelihoodPath {
   bool rough_ = false;
   Newton newton_;
   std::map<double, Optimum> solved_;
-  std::vector<double> nodes_;  // The solved shifts that are spread out enough to guess from.
-  std::map<double, Vector> departures_;  // Of those from the baseline.
+  std::vector<Node> nodes_;  // Ascending.
 };
 
 }  // namespace pcridge

@@ -1,103 +1,151 @@
 #include "likelihood/preconditioner.h"
 
 #include <algorithm>
-#include <utility>
 
-#include "linalg/lanczos.h"
 #include "linalg/products.h"
-#include "linalg/svd.h"
-#include "linalg/tridiagonalization.h"
 #include "runtime/runtime.h"
 
 namespace pcridge {
 namespace {
 
-// Eigenvalues at rounding level are raised to it, so that they can be inverted.
-Eigenpairs positive_eigenpairs(Matrix symmetric) {
-  const Index size = symmetric.rows();
-  Eigenpairs pairs = Tridiagonalization(std::move(symmetric)).leading_eigenpairs(size);
-  if (size == 0) return pairs;
-  pairs.values = pairs.values.cwiseMax(std::max(kLeastInvertible, 16 * kEpsilon * pairs.values[0]));
-  return pairs;
+Index dimensions_per_block(const Likelihood& likelihood, bool joint) {
+  return joint ? likelihood.loss().dimension() : 1;
 }
 
-// Columns of very different sizes would hide the small eigenvalues. With S = D V L V' D for a
-// diagonal D of those sizes, they are the squared singular values of L^(1/2) V' D, which keep their
-// digits.
-Eigenpairs graded_eigenpairs(Matrix symmetric, const VectorView& squares) {
-  const Index size = symmetric.rows();
-  if (size == 0 || squares.maxCoeff() <= kMostCondition * squares.minCoeff()) {
-    return positive_eigenpairs(std::move(symmetric));
+Index block_count(const Likelihood& likelihood, bool joint) {
+  return joint ? 1 : likelihood.loss().family().contrasts().cols();
+}
+
+// Cross-products give a whole block for the price of a quarter of its columns.
+double whole_share(const Likelihood& likelihood, bool joint) {
+  return joint || likelihood.basis().columns().is_sparse() ? 1 : kGramShare;
+}
+
+// Half the price of the whole block or more might as well be all of it, which is exact. An
+// approximation must cost no more to apply than a pass over the data.
+HessianShape affordable(const Likelihood& likelihood, bool joint, Index wanted) {
+  const Index size = likelihood.basis().penalised_count() * dimensions_per_block(likelihood, joint);
+  const double held = volume(size, block_count(likelihood, joint));
+  if (volume(2, wanted) >= whole_share(likelihood, joint) * volume(size) &&
+      held * volume(size) <= kMostHessianDoubles) {
+    return {joint, size};
   }
-  const Vector sizes = squares.cwiseMax(squares.maxCoeff() / kLargestSquarable).cwiseSqrt();
-  const Vector inverses = sizes.cwiseInverse();
-  const Eigenpairs even =
-      positive_eigenpairs(inverses.asDiagonal() * symmetric * inverses.asDiagonal());
-  const Matrix root =
-      even.values.cwiseSqrt().asDiagonal() * even.vectors.transpose() * sizes.asDiagonal();
-  Svd svd = reduced_svd(root, Vector::Zero(size), size);
-  if (svd.values.size() < size) return positive_eigenpairs(std::move(symmetric));
-  return {svd.values.cwiseAbs2().cwiseMax(kLeastInvertible), std::move(svd.right)};
+  const double doubles = std::min(kMostHessianDoubles, volume(likelihood.basis().columns().stored(),
+                                                              block_count(likelihood, joint)));
+  return {joint, std::min({wanted, size / 2,
+                           std::max(kFirstHessianRank, static_cast<Index>(doubles / held))})};
 }
 
-Matrix inverse_root(const Eigenpairs& pairs) {
-  return pairs.vectors.array().rowwise() / pairs.values.array().sqrt().transpose();
-}
-
-// S ~ Y (O'Y)^-1 Y' = B B', for Y = S O.
-Eigenpairs nystrom(const Matrix& probes, const Matrix& images) {
-  const Matrix b = product(images, inverse_root(positive_eigenpairs(crossproduct(probes, images))));
-  Eigenpairs pairs = positive_eigenpairs(crossproduct(b, b));
-  pairs.vectors = product(b, inverse_root(pairs));
-  return pairs;
+// The norms of the columns, under the rows' curvatures.
+Vector column_sizes(const Likelihood& likelihood, const VectorView& curvatures) {
+  const IndexView rows = likelihood.loss().sample().rows;
+  const Vector squares =
+      likelihood.basis().gram_diagonal(rows, curvatures.cwiseMax(kLeastInvertible));
+  return squares.cwiseMax(std::max(squares.maxCoeff() / kLargestSquarable, 1 / kLargestSquarable))
+      .cwiseSqrt();
 }
 
 }  // namespace
 
+// Only a joint Hessian shows every direction that might separate the classes.
+HessianShape HessianShape::first(const Likelihood& likelihood) {
+  const bool joint = likelihood.loss().dimension() > 1 &&
+                     (likelihood.basis().can_separate() || likelihood.size() <= kLargestJoint ||
+                      likelihood.size() == likelihood.free_size());
+  return affordable(likelihood, joint, kFirstHessianRank);
+}
+
+HessianShape HessianShape::larger(const Likelihood& likelihood) const {
+  const HessianShape next = affordable(likelihood, joint, 2 * rank);
+  const Index all = likelihood.size() - likelihood.free_size();
+  if (next.rank > rank) return next;
+  return likelihood.loss().dimension() > 1 && volume(all, all) <= kMostHessianDoubles
+             ? HessianShape{true, all}
+             : *this;
+}
+
+double HessianShape::cost(const Likelihood& likelihood) const {
+  const Index each = dimensions_per_block(likelihood, joint);
+  const Index f = likelihood.basis().free_count() * each;
+  const Index m = likelihood.basis().penalised_count() * each;
+  const double decomposing =
+      volume(6, rank, rank, f + m + 2 * rank + 1000) + volume(24, f, f, f + 1000);
+  return volume(rank + f) * (rank == m ? whole_share(likelihood, joint) : 1) / 2 +
+         volume(block_count(likelihood, joint), decomposing) / likelihood.flops_per_gradient();
+}
+
 Preconditioner::Preconditioner(const Likelihood& likelihood, const VectorView& parameters,
-                               Index rank)
-    : weight_(likelihood.loss().sample().weights.sum()), point_(parameters) {
-  const Index f = likelihood.free_size();
-  const Index m = likelihood.size() - f;
-  require_memory(volume(8, f + m, f + rank), "the curvature of the likelihood");
-  Matrix directions = Matrix::Identity(f + m, f + rank);
-  if (rank < m) directions.bottomRightCorner(m, rank) = probe_matrix(m, rank, 0);
-  const Matrix images = likelihood.hessian_times(parameters, directions);
-
-  const Eigenpairs free = positive_eigenpairs(images.topLeftCorner(f, f));
-  if (f > 0) least_free_curvature_ = free.values[f - 1];
-  const Matrix root = inverse_root(free);
-  free_inverse_ = product(root, root.transpose());
-  coupling_ = product(images.bottomLeftCorner(m, f), free_inverse_);
-
-  Matrix schur = images.bottomRightCorner(m, rank);
-  add_product(Transpose::kNeither, -1, coupling_, images.topRightCorner(f, rank), schur);
-  penalised_ = rank < m ? nystrom(directions.bottomRightCorner(m, rank), schur)
-                        : graded_eigenpairs(std::move(schur), images.diagonal().tail(m));
-}
-
-double Preconditioner::omitted_curvature() const {
-  return rank() > 0 && rank() < coupling_.rows() ? curvatures()[rank() - 1] : 0;
-}
-
-Matrix Preconditioner::solve(const MatrixView& gradients, const VectorView& shifts) const {
-  const Index f = coupling_.cols();
-  const Index m = coupling_.rows();
-  Matrix steps = gradients;
-  auto penalised = steps.bottomRows(m);
-  add_product(Transpose::kNeither, -1, coupling_, gradients.topRows(f), penalised);
-
-  Matrix along = crossproduct(penalised_.vectors, penalised);
-  for (Index b = 0; b < shifts.size(); ++b) {
-    const double elsewhere = rank() < m ? 1 / (omitted_curvature() + shifts[b]) : 0;
-    along.col(b).array() *= (curvatures().array() + shifts[b]).inverse() - elsewhere;
-    penalised.col(b) *= elsewhere;
+                               HessianShape shape)
+    : weight_(likelihood.loss().sample().weights.sum()),
+      point_(parameters),
+      shape_(shape),
+      free_(likelihood.basis().free_count()),
+      contrasts_(likelihood.loss().family().contrasts()),
+      blocks_(block_count(likelihood, shape.joint)) {
+  const Basis& basis = likelihood.basis();
+  const IndexView rows = likelihood.loss().sample().rows;
+  const Index d = likelihood.loss().dimension();
+  const Index size = likelihood.size();
+  const auto count = static_cast<Index>(blocks_.size());
+  require_memory(volume(8, size, likelihood.free_size() + shape.rank),
+                 "the curvature of the likelihood");
+  const Matrix curvatures =
+      likelihood.loss().row_curvatures(basis.columns(), basis.to_fits(parameters, d));
+  const auto joint_block = [&] {
+    const BlockOperator times = [&](const MatrixView& directions) {
+      return likelihood.hessian_times(parameters, directions);
+    };
+    if (shape.rank == size - free_ * d)
+      return HessianBlock(times(Matrix::Identity(size, size)), free_ * d);
+    return HessianBlock(times, free_ * d,
+                        column_sizes(likelihood, curvatures.rowwise().mean()).replicate(d, 1),
+                        shape.rank);
+  };
+  const auto own_block = [&](const VectorView& weights) {
+    if (shape.rank == basis.penalised_count())
+      return HessianBlock(basis.gram(rows, weights), free_);
+    return HessianBlock(
+        [&](const MatrixView& directions) { return basis.gram_times(rows, weights, directions); },
+        free_, column_sizes(likelihood, weights), shape.rank);
+  };
+  parallel_for(count, shape.cost(likelihood) * likelihood.flops_per_gradient(), [&](Index k) {
+    blocks_[k] = shape.joint ? joint_block() : own_block(curvatures.col(k));
+  });
+  for (const HessianBlock& block : blocks_) {
+    top_ = std::max(top_, block.top_curvature());
+    omitted_ = std::max(omitted_, block.omitted_curvature());
   }
-  add_product(Transpose::kNeither, 1, penalised_.vectors, along, penalised);
+}
 
-  steps.topRows(f) =
-      product(free_inverse_, gradients.topRows(f)) - crossproduct(coupling_, penalised);
-  return steps;
+// Each search's gradient goes from contrasts to classes, and its steps come back.
+void Preconditioner::solve(MatrixSpan gradients, const VectorView& shifts) const {
+  if (!is_by_class()) return blocks_[0].solve(gradients, shifts);
+  const Index d = contrasts_.rows();
+  const Index classes = contrasts_.cols();
+  const Index size = gradients.rows() / d;
+  const Index m = size - free_;
+  const double flops = volume(2, classes, gradients.size());
+  // Column b holds that search's classes, one after another.
+  Matrix by_class = Matrix::Zero(size * classes, shifts.size());
+  const auto convert = [&](bool to_classes) {
+    parallel_for(shifts.size(), flops, [&](Index b) {
+      auto own = Matrix::Map(by_class.col(b).data(), size, classes);
+      auto free = Matrix::Map(gradients.col(b).data(), free_, d);
+      auto penalised = Matrix::Map(gradients.col(b).data() + free.size(), m, d);
+      if (to_classes) {
+        add_product(Transpose::kNeither, 1, free, contrasts_, own.topRows(free_));
+        add_product(Transpose::kNeither, 1, penalised, contrasts_, own.bottomRows(m));
+        return;
+      }
+      gradients.col(b).setZero();
+      add_product(Transpose::kRight, 1, own.topRows(free_), contrasts_, free);
+      add_product(Transpose::kRight, 1, own.bottomRows(m), contrasts_, penalised);
+    });
+  };
+  convert(true);
+  parallel_for(classes, doubles() * (kFlopsPerRead + volume(4, shifts.size())),
+               [&](Index k) { blocks_[k].solve(by_class.middleRows(k * size, size), shifts); });
+  convert(false);
 }
 
 }  // namespace pcridge

@@ -1,35 +1,57 @@
 #pragma once
 
+#include <vector>
+
+#include "likelihood/hessian_block.h"
 #include "likelihood/likelihood.h"
 
 namespace pcridge {
 
+// How much of a Hessian to keep.
+struct HessianShape {
+  // The cheapest worth having, and the next that is affordable, which may be the same.
+  static HessianShape first(const Likelihood& likelihood);
+  HessianShape larger(const Likelihood& likelihood) const;
+  double cost(const Likelihood& likelihood) const;  // In gradients.
+
+  bool operator==(const HessianShape& other) const {
+    return joint == other.joint && rank == other.rank;
+  }
+
+  // One block couples all the family's dimensions. Otherwise each column of y has its own, and
+  // their inverses add.
+  bool joint;
+  Index rank;  // Of each block's penalised part.
+};
+
 // Approximates (H + shift P)^-1 for every shift, where H is the Hessian at one point and P marks
-// the penalised parameters. The free parameters are eliminated exactly. What they leave is replaced
-// by its Nystrom approximation of the given rank, which at full rank is exact too.
+// the penalised parameters.
 class Preconditioner {
  public:
-  Preconditioner(const Likelihood& likelihood, const VectorView& parameters, Index rank);
+  Preconditioner(const Likelihood& likelihood, const VectorView& parameters, HessianShape shape);
 
   // Column b is solved with shifts[b].
-  Matrix solve(const MatrixView& gradients, const VectorView& shifts) const;
+  void solve(MatrixSpan gradients, const VectorView& shifts) const;
 
   double weight() const { return weight_; }  // Of the rows whose Hessian it is.
-  double doubles() const { return volume(penalised_.vectors.size()); }
-  Index rank() const { return penalised_.values.size(); }
-  const Vector& curvatures() const { return penalised_.values; }
-  // Stands for the curvature of the directions that the approximation omits.
-  double omitted_curvature() const;
-  double least_free_curvature() const { return least_free_curvature_; }
   const Vector& point() const { return point_; }
+  const HessianShape& shape() const { return shape_; }
+  double doubles() const { return volume(blocks_.size(), blocks_[0].doubles()); }
+  double top_curvature() const { return top_; }
+  double omitted_curvature() const { return omitted_; }
+  // Does it leave out how the classes are coupled?
+  bool is_by_class() const { return blocks_.size() > 1; }
+  double least_free_curvature() const { return blocks_[0].least_free_curvature(); }
 
  private:
   double weight_;
   Vector point_;
-  Matrix free_inverse_;
-  Matrix coupling_;  // H_pf H_ff^-1
-  Eigenpairs penalised_;
-  double least_free_curvature_ = 0;
+  HessianShape shape_;
+  Index free_;  // For each dimension.
+  Matrix contrasts_;
+  std::vector<HessianBlock> blocks_;
+  double top_ = 0;
+  double omitted_ = 0;
 };
 
 }  // namespace pcridge

@@ -12,10 +12,11 @@ namespace pcridge {
 namespace {
 
 // The leading Ritz pairs of one run, or as many as its invariant subspace holds.
-std::optional<Eigenpairs> converge(Lanczos lanczos, Index count, Index most_steps, double scale) {
+std::optional<Eigenpairs> converge(Lanczos lanczos, Index count, Index most_steps, double scale,
+                                   bool impatient) {
   const Tridiagonal& t = lanczos.tridiagonal();
-  for (Index check = std::min(3 * count / 2 + 8, most_steps);;
-       check = std::min(check + std::max<Index>(4, check / 6), most_steps)) {
+  for (Index check = std::min(5 * count / 4 + 4, most_steps);;
+       check = std::min(check + std::max<Index>(3, check / 12), most_steps)) {
     while (t.size() < check && !lanczos.exhausted()) lanczos.step();
     const Eigenpairs ritz = t.leading_eigenpairs(std::min(count, t.size()));
     const Index last = t.size() - 1;
@@ -24,6 +25,13 @@ std::optional<Eigenpairs> converge(Lanczos lanczos, Index count, Index most_step
       return Eigenpairs{ritz.values, lanczos.expand(ritz.vectors)};
     }
     if (check == most_steps) return std::nullopt;
+    // At the pace of the leading pair so far.
+    const double reached = std::abs(t.off_diagonal[last] * ritz.vectors(last, 0)) / ritz.values[0];
+    if (std::exchange(impatient, false) &&
+        kStepsPerLeadingStep * volume(check) * std::log(kEpsilon) <
+            volume(most_steps) * std::log(reached)) {
+      return std::nullopt;
+    }
   }
 }
 
@@ -82,7 +90,7 @@ Lanczos::Lanczos(Operator times, const VectorView& start, Index capacity, const 
   current_ /= safe_norm(current_);
 }
 
-void Lanczos::step() {
+void Lanczos::step(Vector image) {
   checkpoint();
   const Index j = tridiagonal_.size();
   const Index column = locked_ + j;
@@ -90,7 +98,7 @@ void Lanczos::step() {
   if (stored) basis_.col(column) = current_;
   if (column == basis_.cols()) first_unstored_ = current_;
 
-  Vector next = times_(current_);
+  Vector next = std::move(image);
   if (j > 0) next -= tridiagonal_.off_diagonal[j - 1] * previous_;
   const double alpha = next.dot(current_);
   next -= alpha * current_;
@@ -144,7 +152,7 @@ bool Lanczos::solves(double shift) const {
 // One run finds a repeated eigenvalue only once, so runs follow on what the found vectors leave,
 // until that provably holds nothing larger.
 std::optional<Eigenpairs> lanczos_eigenpairs(const Operator& times, Index size, Index count,
-                                             Index most_steps) {
+                                             Index most_steps, bool impatient) {
   Eigenpairs found{Vector(), Matrix(size, 0)};
   for (Index run = 0; run <= count + 1; ++run) {
     const Vector start = probe_matrix(size, 1, run);
@@ -161,8 +169,8 @@ std::optional<Eigenpairs> lanczos_eigenpairs(const Operator& times, Index size, 
         return found;
       }
     }
-    const std::optional<Eigenpairs> more =
-        converge({times, start, most_steps, found.vectors}, count, most_steps, scale);
+    const std::optional<Eigenpairs> more = converge(
+        {times, start, most_steps, found.vectors}, count, most_steps, scale, impatient && run == 0);
     if (!more) return std::nullopt;
     if (complete && more->values[0] <= least) return found;
     found = merge_leading(found, *more, count);

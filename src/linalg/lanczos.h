@@ -19,7 +19,10 @@ class Lanczos {
   Lanczos(Operator times, const VectorView& start, Index capacity,
           const MatrixView& locked = Matrix());
 
-  void step();
+  void step() { step(times_(current_)); }
+  // For a caller that multiplies the current column itself.
+  const Vector& current() const { return current_; }
+  void step(Vector image);
   // Has Q come to span an invariant subspace, so that no further step exists?
   bool exhausted() const { return exhausted_; }
   const Tridiagonal& tridiagonal() const { return tridiagonal_; }
@@ -39,9 +42,10 @@ class Lanczos {
   bool exhausted_ = false;
 };
 
-// The `count` largest eigenpairs, repeated ones included, unless they take over `most_steps`.
+// The `count` largest eigenpairs, repeated ones included, unless they take over `most_steps`. An
+// `impatient` run gives up as soon as that looks likely.
 std::optional<Eigenpairs> lanczos_eigenpairs(const Operator& times, Index size, Index count,
-                                             Index most_steps);
+                                             Index most_steps, bool impatient);
 
 // Reproducible numbers in (-1, 1), which leave R's generator alone.
 Matrix probe_matrix(Index rows, Index cols, Index seed);

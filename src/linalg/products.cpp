@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
+#include <vector>
 
 #include "runtime/runtime.h"
 
@@ -77,12 +79,12 @@ Vector symmetric_product(const MatrixView& lower, const VectorView& x) {
   const auto rest_at = [&](Index lane) {
     return static_cast<Index>(volume(size) * std::sqrt(volume(lanes - lane) / volume(lanes)));
   };
-  return sum_over_lanes(size, lanes, flops, [&](Index lane, double* sum) {
+  return sum_over_lanes(size, 1, lanes, flops, [&](Index lane, MatrixSpan sum) {
     const Index rest = rest_at(lane);
     const Index first = size - rest;
     loops().add_symmetric_product(
         as_input(lower.block(first, first, rest, rest - rest_at(lane + 1))), x.data() + first,
-        sum + first);
+        sum.data() + first);
   });
 }
 
@@ -98,14 +100,22 @@ Index lane_count(double flops, double held) {
   return lanes;
 }
 
-Vector sum_over_lanes(Index size, Index lanes, double flops,
-                      const std::function<void(Index, double*)>& add) {
-  Matrix partial(size, lanes);
+Matrix sum_over_lanes(Index rows, Index cols, Index lanes, double flops,
+                      const std::function<void(Index, MatrixSpan)>& add) {
+  std::vector<Matrix> partial(lanes);
   parallel_for(lanes, flops, [&](Index lane) {
-    partial.col(lane).setZero();
-    add(lane, partial.col(lane).data());
+    partial[lane] = Matrix::Zero(rows, cols);
+    add(lane, partial[lane]);
   });
-  return product(partial, Vector::Ones(lanes));
+  const Index size = rows * cols;
+  parallel_blocks(size, kAddedPerTask, volume(kFlopsPerRead, size, lanes - 1),
+                  [&](Index first, Index count) {
+                    const auto part = [&](Index lane) {
+                      return Vector::Map(partial[lane].data() + first, count);
+                    };
+                    for (Index lane = 1; lane < lanes; ++lane) part(0) += part(lane);
+                  });
+  return std::move(partial[0]);
 }
 
 }  // namespace pcridge

@@ -30,8 +30,8 @@ void mirror_lower_triangle(MatrixSpan a);
 // the whole pass takes `flops`. It is a power of two, which common core counts divide.
 Index lane_count(double flops, double held);
 
-// The sum of the vectors of `size` that add(lane, zeros) fills in, on several threads.
-Vector sum_over_lanes(Index size, Index lanes, double flops,
-                      const std::function<void(Index, double*)>& add);
+// The sum of the matrices that add(lane, zeros) fills in, on several threads.
+Matrix sum_over_lanes(Index rows, Index cols, Index lanes, double flops,
+                      const std::function<void(Index, MatrixSpan)>& add);
 
 }  // namespace pcridge

@@ -23,6 +23,8 @@ using VectorSpan = Eigen::Ref<Vector>;
 
 // x -> A x, for a positive semidefinite A.
 using Operator = std::function<Vector(const VectorView&)>;
+// The same for several columns, in one pass.
+using BlockOperator = std::function<Matrix(const MatrixView&)>;
 
 // Eigenvalues descend.
 struct Eigenpairs {

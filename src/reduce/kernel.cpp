@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 #include <utility>
-#include <vector>
 
 #include "data/weighted_rows.h"
 #include "linalg/householder.h"
@@ -60,10 +59,6 @@ class KernelProblem : public Problem {
     data.x->transpose_times(sample_.rows, row_weights(solution), slopes);
     slopes.array().colwise() *= scaling.penalised_multiplier().array();
     return slopes;
-  }
-
-  void write_scores(const MatrixView& solution, Matrix /*slopes*/, MatrixSpan out) const override {
-    out = scores(solution);
   }
 
   Predict predictor(const MatrixView& solution) const override {
@@ -152,6 +147,10 @@ class FormedKernelProblem final : public KernelProblem {
                        weighted.bottomRightCorner(free_rows(), free_rows()), iterate);
   }
 
+  void write_scores(const MatrixView& solution, Matrix /*slopes*/, MatrixSpan out) const override {
+    out = scores(solution);
+  }
+
  private:
   Matrix kernel_times(Matrix weights) const override { return product(*kernel_, weights); }
 
@@ -172,16 +171,15 @@ class ImplicitKernelProblem final : public KernelProblem {
         [this, on_training](const VectorView& v) -> Vector {
           return reflected(on_training(row_weights(v)).cwiseProduct(roots_));
         },
-        KrylovSystem::Budget{0, 0, 0, most_rank() / kDenseStepFlops, false});
+        KrylovSystem::Budget{2 * kShortRunSteps, kImplicitCapacity, 2 * kShortRunSteps,
+                             most_rank() / (data.x->is_sparse() ? 2 : kDenseStepFlops), false,
+                             !data.x->is_sparse()});
   }
 
  private:
-  Matrix kernel_times(Matrix weights) const override {
-    for (Index m = 0; m < weights.cols(); ++m) weights.col(m) = kernel_(weights.col(m));
-    return weights;
-  }
+  Matrix kernel_times(Matrix weights) const override { return kernel_(weights); }
 
-  Operator kernel_;
+  BlockOperator kernel_;
 };
 
 }  // namespace
@@ -194,22 +192,23 @@ std::shared_ptr<const Matrix> row_kernel(const Data& data, const Scaling& scalin
   const Vector multiplier = scaling.penalised_multiplier();
   const double flops = volume(p, n, n + 16);
   const Index lanes = lane_count(flops, volume(n, n));
-  std::vector<Matrix> partial(lanes);
-  parallel_for(lanes, flops, [&](Index lane) {
-    partial[lane] = Matrix::Zero(n, n);
+  Matrix kernel = sum_over_lanes(n, n, lanes, flops, [&](Index lane, const MatrixSpan& sum) {
     Matrix block(whole_chunks(n), std::min(kBlockColumns, p));
     const Index end = p * (lane + 1) / lanes;
     for (Index first = p * lane / lanes; first < end; first += kBlockColumns) {
       checkpoint();
       auto columns = block.topLeftCorner(n, std::min(kBlockColumns, end - first));
-      data.x->gather(rows, first, columns);
-      for (Index j = 0; j < columns.cols(); ++j) columns.col(j) *= multiplier[first + j];
-      add_gram(Transpose::kRight, 1, columns, partial[lane]);
+      parallel_blocks(columns.cols(), kKernelColumns, volume(kFlopsPerRead, columns.size()),
+                      [&](Index j, Index width) {
+                        data.x->gather(rows, first + j, columns.middleCols(j, width));
+                        for (Index k = j; k < j + width; ++k)
+                          columns.col(k) *= multiplier[first + k];
+                      });
+      add_gram(Transpose::kRight, 1, columns, sum);
     }
   });
-  for (Index lane = 1; lane < lanes; ++lane) partial[0] += partial[lane];
-  mirror_lower_triangle(partial[0]);
-  return std::make_shared<const Matrix>(std::move(partial[0]));
+  mirror_lower_triangle(kernel);
+  return std::make_shared<const Matrix>(std::move(kernel));
 }
 
 std::unique_ptr<Problem> kernel_problem(const Data& data, Scaling scaling, Sample sample,

@@ -25,7 +25,8 @@ Reducer::Reducer(const Data& data, const Reducer& whole)
   if (whole.summaries_[static_cast<int>(form)]) summaries(form);
 }
 
-std::vector<Route> Reducer::routes(Index count, Index components) const {
+std::vector<Route> Reducer::routes(Index fold, Index components) const {
+  const Index count = data_.training_count(fold);
   const Predictors& x = *data_.x;
   const Index p = x.cols();
   const Index small_side = std::min(count, p);
@@ -42,17 +43,19 @@ std::vector<Route> Reducer::routes(Index count, Index components) const {
   }
 
   std::vector<Route> plan;
-  const Index lanczos_steps = 3 * components + 20;
-  // This kernel squares the columns in their own units, which must leave room for it.
-  const Vector& unit = x.frame().unit;
-  if (!x.is_sparse() && fits == 1 && components > 0 &&
-      kDenseStepFlops * lanczos_steps < small_side && unit.maxCoeff() < kLargestSquarable &&
-      unit.minCoeff() > 1 / kLargestSquarable) {
-    plan.push_back(Route::kImplicitKernel);
-  }
   const bool iterates =
       dense_flops > std::max(kNegligibleFlops, kKrylovFlops * volume(x.stored(), fits));
   const bool too_large = x.is_sparse() && small_side > kLargestSparseSide;
+  const bool kernel_pays =
+      x.is_sparse()
+          ? (iterates || too_large) && volume(p) >= kClearlyWide * volume(count)
+          : fits == 1 && components > 0 && kDenseStepFlops * (3 * components + 20) < small_side;
+  // This kernel squares the columns in their own units, which must leave room for it.
+  const Vector& unit = x.frame().unit;
+  if (kernel_pays && fold == kNoFold && unit.maxCoeff() < kLargestSquarable &&
+      unit.minCoeff() > 1 / kLargestSquarable) {
+    plan.push_back(Route::kImplicitKernel);
+  }
   if (iterates || too_large) plan.push_back(Route::kImplicit);
   const auto persist = [&] {
     if (components > 0) {
@@ -80,7 +83,7 @@ std::vector<Route> Reducer::routes(Index count, Index components) const {
 }
 
 std::unique_ptr<Problem> Reducer::solve(Index fold, const Attempt& attempt, Index components) {
-  const std::vector<Route> plan = routes(data_.training_count(fold), components);
+  const std::vector<Route> plan = routes(fold, components);
   auto first = std::find(plan.begin(), plan.end(), first_route_);
   if (first == plan.end()) {
     first = std::find_if(plan.begin(), plan.end() - 1,
@@ -111,6 +114,7 @@ std::unique_ptr<Problem> Reducer::reduce(Route route, Index fold) {
   Scaling scaling = Scaling::of(data_, steps_, sample);
   if (route == Route::kOrthogonal) return orthogonal_problem(data_, std::move(scaling), sample);
   if (route == Route::kImplicitKernel) {
+    if (data_.x->is_sparse() && scaling.penalised.size() < scaling.count) return nullptr;
     return implicit_kernel_problem(data_, std::move(scaling), std::move(sample));
   }
   if (route == Route::kDiagonal)

@@ -13,7 +13,7 @@ namespace pcridge {
 
 // The ways to reduce a training set, nearly in the order in which they are tried.
 enum class Route {
-  kImplicitKernel,  // Z Z', known only by its products: for a few components of dense data.
+  kImplicitKernel,  // Z Z', known only by its products: for few components, or wide sparse data.
   kImplicit,        // Z'Z, known only by its products.
   kDiagonal,        // The same, preconditioned by its diagonal.
   kCholesky,        // Or by a sparse factorisation.
@@ -50,7 +50,7 @@ class Reducer {
   const char* route_name() const;
 
  private:
-  std::vector<Route> routes(Index count, Index components) const;
+  std::vector<Route> routes(Index fold, Index components) const;
   bool is_tall(Index count) const { return count > data_.x->cols(); }
   std::unique_ptr<Problem> reduce(Route route, Index fold);
   std::unique_ptr<Problem> reduce_summary(SummaryForm form, Index fold);

@@ -1,6 +1,7 @@
 #include "runtime/runtime.h"
 
 #include <algorithm>
+#include <cstdlib>
 #include <exception>
 #include <iomanip>
 #include <sstream>
@@ -17,9 +18,19 @@ thread_local bool inside_parallel_loop = false;
 
 struct Cancelled : std::exception {};
 
+// glibc's allocator gives large blocks back to the system, and pays to touch them again, until it
+// has once freed a larger one. This one is never touched, and so costs nothing.
+bool free_a_large_block() {
+  constexpr std::size_t kLargestKept = 31 << 20;
+  void* volatile const block = std::malloc(kLargestKept);
+  std::free(block);
+  return true;
+}
+
 }  // namespace
 
 Runtime::Runtime(RuntimeOptions options) : options_(std::move(options)), outer_(current_runtime) {
+  [[maybe_unused]] static const bool done = free_a_large_block();
   current_runtime = this;
 }
 
@@ -34,6 +45,18 @@ void Runtime::checkpoint() {
   if (now - last_poll_ < kPollInterval) return;
   last_poll_ = now;
   options_.poll(static_cast<double>(finished_fits_) / static_cast<double>(expected_fits_));
+}
+
+void Runtime::run_timed(std::ptrdiff_t count,
+                        const std::function<void(std::ptrdiff_t)>& task) const {
+  std::vector<double> seconds;
+  for (std::ptrdiff_t i = 0; i < count; ++i) {
+    const auto start = std::chrono::steady_clock::now();
+    task(i);
+    seconds.push_back(
+        std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
+  }
+  options_.time_loop(seconds);
 }
 
 void Runtime::run_in_parallel(std::ptrdiff_t count,
@@ -57,6 +80,8 @@ void Runtime::run_in_parallel(std::ptrdiff_t count,
   };
 
   guarded([&] {
+    inside_parallel_loop = true;
+    if (options_.time_loop) return run_timed(count, task);
     crew_.start(std::min<std::ptrdiff_t>(options_.threads, count) - 1,
                 [&] { guarded(take_tasks); });
     take_tasks();

@@ -6,6 +6,7 @@
 #include <functional>
 #include <string>
 #include <thread>
+#include <vector>
 
 #include "constants/costs.h"
 #include "runtime/crew.h"
@@ -18,6 +19,8 @@ struct RuntimeOptions {
   int vector_bits = 0;  // The widest instructions allowed.
   // Runs on the calling thread with the share of the work done, and throws to stop the work.
   std::function<void(double)> poll;
+  // For the benchmark. If given, parallel loops run on one thread, and report each task's seconds.
+  std::function<void(const std::vector<double>&)> time_loop;
 };
 
 // What one call into the core may use. It governs its thread, and that thread's workers, for as
@@ -39,6 +42,8 @@ class Runtime {
   void run_in_parallel(std::ptrdiff_t count, const std::function<void(std::ptrdiff_t)>& task);
 
  private:
+  void run_timed(std::ptrdiff_t count, const std::function<void(std::ptrdiff_t)>& task) const;
+
   RuntimeOptions options_;
   Runtime* outer_;
   std::thread::id owner_ = std::this_thread::get_id();

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <limits>
 
 // MinGW cannot align AVX registers that spill to the stack (GCC bug 54412).
 #if defined(__x86_64__) && defined(__GNUC__) && !defined(_WIN32)
@@ -28,6 +29,13 @@ struct Strided {
 using Input = Strided<const double>;
 using Output = Strided<double>;
 
+// The least integer stands for a missing one, as in R.
+constexpr double kMissingInteger = std::numeric_limits<int>::min();
+constexpr double as_real(double value) { return value; }
+constexpr double as_real(int value) {
+  return value == kMissingInteger ? std::numeric_limits<double>::quiet_NaN() : value;
+}
+
 // Stands for (data - origin) scale.
 struct FramedColumn {
   const double* data;
@@ -40,7 +48,9 @@ struct SparseVector {
   const double* values;
   std::ptrdiff_t size;
 };
-// A cache line. The sparse loops need dense columns of whole chunks, and all are faster for them.
+// The sparse loops need dense columns of whole groups.
+constexpr std::ptrdiff_t kSparseGroup = 4;
+// A cache line. Loops are faster for columns of whole chunks.
 constexpr std::ptrdiff_t kChunk = 8;
 constexpr std::ptrdiff_t whole_chunks(std::ptrdiff_t size) {
   return (size + kChunk - 1) / kChunk * kChunk;
@@ -73,6 +83,8 @@ struct Loops {
   double (*absolute_sum)(const double* x, std::ptrdiff_t size);
   // y = (x - origin) scale
   void (*into_frame)(const double* x, std::ptrdiff_t size, double origin, double scale, double* y);
+  void (*integers_into_frame)(const int* x, std::ptrdiff_t size, double origin, double scale,
+                              double* y);
 };
 
 const Loops& avx2_loops();

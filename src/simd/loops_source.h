@@ -48,23 +48,42 @@ void add_left_product(double scale, const Left& a, Input b, Output c) {
 
 using Chunk = Eigen::Array<double, kChunk, 1>;
 
+// Runs `part` on the rows of a dense operand, in as few groups as the registers allow.
+template <typename Part>
+void for_sparse_groups(std::ptrdiff_t rows, const Part& part) {
+  std::ptrdiff_t i = 0;
+  const auto take = [&](auto group) {
+    for (; i + group.size() <= rows; i += group.size()) part(i, group);
+  };
+  take(Eigen::Array<double, 4 * kSparseGroup, 1>::Zero().eval());
+  take(Eigen::Array<double, 3 * kSparseGroup, 1>::Zero().eval());
+  take(Eigen::Array<double, 2 * kSparseGroup, 1>::Zero().eval());
+  take(Eigen::Array<double, kSparseGroup, 1>::Zero().eval());
+}
+
+// Two sums, so that no addition waits for the one before.
 [[gnu::flatten]] void sparse_product_loop(Input a, SparseVector x, double* y) {
-  for (std::ptrdiff_t i = 0; i < a.rows; i += kChunk) {
-    Chunk sum = Chunk::Zero();
-    for (std::ptrdiff_t k = 0; k < x.size; ++k) {
-      sum += x.values[k] * Chunk::Map(a.at(i, x.indices[k]));
+  for_sparse_groups(a.rows, [&](std::ptrdiff_t i, auto even) {
+    using Group = decltype(even);
+    Group odd = even;
+    std::ptrdiff_t k = 0;
+    for (; k + 1 < x.size; k += 2) {
+      even += x.values[k] * Group::Map(a.at(i, x.indices[k]));
+      odd += x.values[k + 1] * Group::Map(a.at(i, x.indices[k + 1]));
     }
-    Chunk::Map(y + i) = sum;
-  }
+    if (k < x.size) even += x.values[k] * Group::Map(a.at(i, x.indices[k]));
+    Group::Map(y + i) = even + odd;
+  });
 }
 
 [[gnu::flatten]] void add_sparse_outer_product_loop(const double* y, SparseVector x, Output a) {
-  for (std::ptrdiff_t k = 0; k < x.size; ++k) {
-    double* const column = a.at(0, x.indices[k]);
-    const double value = x.values[k];
-    for (std::ptrdiff_t i = 0; i < a.rows; i += kChunk)
-      Chunk::Map(column + i) += value * Chunk::Map(y + i);
-  }
+  for_sparse_groups(a.rows, [&](std::ptrdiff_t i, auto factors) {
+    using Group = decltype(factors);
+    factors = Group::Map(y + i);
+    for (std::ptrdiff_t k = 0; k < x.size; ++k) {
+      Group::Map(a.at(i, x.indices[k])) += x.values[k] * factors;
+    }
+  });
 }
 
 [[gnu::flatten]] void add_projections_loop(const FramedColumn* columns, std::ptrdiff_t count,
@@ -148,12 +167,24 @@ void transform_chunks(double* x, std::ptrdiff_t size, const Function& function) 
   VectorMap(y, size) = (Eigen::Map<const Eigen::ArrayXd>(x, size) - origin) * scale;
 }
 
-constexpr Loops kLoops{add_product_loop,     add_symmetric_product_loop,
-                       sparse_product_loop,  add_sparse_outer_product_loop,
-                       add_projections_loop, tridiagonalize_loop,
-                       triangularize_loop,   exponentiate_loop,
-                       logarithm_loop,       removed_shares_loop,
-                       absolute_sum_loop,    into_frame_loop};
+[[gnu::flatten]] void integers_into_frame_loop(const int* x, std::ptrdiff_t size, double origin,
+                                               double scale, double* y) {
+  const Lanes missing = last_lanes(kLanes) * std::numeric_limits<double>::quiet_NaN();
+  std::ptrdiff_t i = 0;
+  for (; i + kLanes <= size; i += kLanes) {
+    const Lanes values = load(x + i);
+    store(values == kMissingInteger ? missing : (values - origin) * scale, y + i);
+  }
+  for (; i < size; ++i) y[i] = (as_real(x[i]) - origin) * scale;
+}
+
+constexpr Loops kLoops{add_product_loop,        add_symmetric_product_loop,
+                       sparse_product_loop,     add_sparse_outer_product_loop,
+                       add_projections_loop,    tridiagonalize_loop,
+                       triangularize_loop,      exponentiate_loop,
+                       logarithm_loop,          removed_shares_loop,
+                       absolute_sum_loop,       into_frame_loop,
+                       integers_into_frame_loop};
 
 }  // namespace
 }  // namespace pcridge

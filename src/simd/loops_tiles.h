@@ -34,6 +34,13 @@ Lanes load(const double* source) {
   return lanes;
 }
 
+Lanes load(const int* source) {
+  using Integers [[gnu::vector_size(kLanes * sizeof(int))]] = int;
+  Integers integers;
+  std::memcpy(&integers, source, sizeof(Integers));
+  return __builtin_convertvector(integers, Lanes);
+}
+
 void store(Lanes lanes, double* target) { std::memcpy(target, &lanes, sizeof(Lanes)); }
 
 double lane_sum(Lanes lanes) {

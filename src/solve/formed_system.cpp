@@ -74,6 +74,20 @@ std::optional<Vector> FormedSystem::explained() {
   return reduced_ ? System::explained() : krylov_.explained();
 }
 
+// T has the spectrum of A, and costs nothing to multiply by.
+std::optional<Index> FormedSystem::steps(double shift, Index most) {
+  if (!reduced_) return krylov_.steps(shift, most);
+  const Tridiagonal& t = reduced_->tridiagonal();
+  const auto times = [&t, last = size() - 1](const VectorView& x) {
+    Vector image = t.diagonal.cwiseProduct(x);
+    image.head(last) += t.off_diagonal.head(last).cwiseProduct(x.tail(last));
+    image.tail(last) += t.off_diagonal.head(last).cwiseProduct(x.head(last));
+    return image;
+  };
+  return KrylovSystem({probe_matrix(size(), 1, 0), most_rank(), facts().error_scale}, times, {})
+      .steps(shift, most);
+}
+
 std::optional<Freedom> FormedSystem::freedom(const VectorView& shifts, bool insist) {
   if (!reduced_ && !insist) return std::nullopt;
   return Freedom{volume(size()),

@@ -18,6 +18,7 @@ class FormedSystem final : public System {
   std::optional<Freedom> freedom(const VectorView& shifts, bool insist) override;
   std::optional<Vector> singular_values(bool insist) override;
   std::optional<Vector> explained() override;
+  std::optional<Index> steps(double shift, Index most) override;
   bool iterated() const override { return !reduced_; }
 
  private:

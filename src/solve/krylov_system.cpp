@@ -25,7 +25,7 @@ std::optional<Eigenpairs> KrylovSystem::eigenpairs_of(const Operator& times, Ind
   const auto affordable = static_cast<Index>(kMostBasisDoubles / volume(size()));
   const Index most_steps = std::min(budget_.components, std::max(5 * count + 200, affordable));
   if (most_steps < 2 * count + 10) return std::nullopt;
-  return lanczos_eigenpairs(times, size(), count, most_steps);
+  return lanczos_eigenpairs(times, size(), count, most_steps, budget_.impatient);
 }
 
 std::optional<Components> KrylovSystem::components(Index count) {
@@ -121,6 +121,14 @@ std::optional<SpectrumEnds> KrylovSystem::ends(bool nearly_square) {
   const bool too_long = lanczos.tridiagonal().size() >= kShortRunSteps;
   if (!budget_.last_resort && !(nearly_square && too_long)) return std::nullopt;
   return SpectrumEnds{ritz[0], 0, bottom};
+}
+
+std::optional<Index> KrylovSystem::steps(double shift, Index most) {
+  Index r = 0;
+  if (rhs().colwise().squaredNorm().maxCoeff(&r) == 0) return std::nullopt;
+  const Lanczos& lanczos = run(r, shift, most);
+  if (!lanczos.solves(shift) || lanczos.tridiagonal().size() > most) return std::nullopt;
+  return lanczos.tridiagonal().size();
 }
 
 // Gauss's rule, from the run that found the ends. It says nothing of the other responses.

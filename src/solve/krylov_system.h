@@ -15,6 +15,7 @@ class KrylovSystem final : public System {
     Index grid = 0;    // For finding how low the default grid goes.
     Index components = 0;
     bool last_resort = false;  // There is no affordable alternative.
+    bool impatient = false;    // The alternative for components has a sure cost.
   };
 
   // If `times` forms Z'(Z x), `noise` is the norm of the rounding error in each column of Z.
@@ -28,6 +29,7 @@ class KrylovSystem final : public System {
   std::optional<Matrix> solve(const VectorView& shifts) override;
   std::optional<SpectrumEnds> ends(bool nearly_square) override;
   std::optional<Vector> explained() override;
+  std::optional<Index> steps(double shift, Index most) override;
 
   // Nothing if they take more steps than the budget allows.
   std::optional<Eigenpairs> leading_eigenpairs(Index count) const {

@@ -1,13 +1,8 @@
 #pragma once
 
-#include <functional>
-
 #include "linalg/types.h"
 
 namespace pcridge {
-
-// x -> A x, for several columns in one pass.
-using BlockOperator = std::function<Matrix(const MatrixView&)>;
 
 // The span of some solutions of (A + shift I) x = c, near which those for other shifts lie.
 class Subspace {

@@ -65,6 +65,8 @@ class System {
   virtual std::optional<Vector> singular_values(bool /*insist*/) { return std::nullopt; }
   // c' A^-1 c, the squares that least squares explains, for each response.
   virtual std::optional<Vector> explained();
+  // How many Lanczos steps solve one response at `shift`, if that is known to be at most `most`.
+  virtual std::optional<Index> steps(double /*shift*/, Index /*most*/) { return std::nullopt; }
   // Did iteration give the last solution?
   virtual bool iterated() const { return false; }
 

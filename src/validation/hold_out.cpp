@@ -8,16 +8,6 @@
 namespace pcridge {
 namespace {
 
-std::optional<Vector> errors_from_summary(const Data& data, const Summary& summary,
-                                          const LinearPath& path) {
-  const Index p = path.slopes.rows();
-  const Index q = data.y.cols();
-  Matrix contrasts = Matrix::Zero(p + q, path.slopes.cols());
-  contrasts.topRows(p) = -path.slopes;
-  for (Index m = 0; m < contrasts.cols(); ++m) contrasts(p + m % q, m) = 1;
-  return summary.squared_norms(contrasts, path.intercepts);
-}
-
 // Also passes each block of predictions to `keep`.
 Vector errors_from_rows(const Data& data, const Predict& predict, const IndexView& rows,
                         Index width, const BlockConsumer& keep) {
@@ -60,7 +50,7 @@ Vector squared_errors(const Data& data, const Trained& trained, Index fold, Inde
     const Summary* const summary =
         fold == kNoFold ? &trained.summaries->total() : trained.summaries->held_out(fold);
     if (summary != nullptr) {
-      const std::optional<Vector> errors = errors_from_summary(data, *summary, *trained.path);
+      const std::optional<Vector> errors = summary->squared_errors(*trained.path);
       if (errors) return *errors;
     }
   }

@@ -8,11 +8,41 @@
 #include "runtime/runtime.h"
 
 namespace pcridge {
+namespace {
 
-bool LeaveOneOut::applies(const Reducer& reducer, const Scaling& scaling) {
+// With rescaling, a row takes about so many `products` with the loadings.
+bool applies(const Reducer& reducer, const Problem& whole, double products) {
   const Data& data = reducer.data();
-  return data.folds.count() == data.x->rows() && reducer.steps().divisor == Divisor::kNone &&
-         scaling.unpenalised.size() == 0 && scaling.penalised.size() > 0;
+  const Index p = data.x->cols();
+  const Index rank = whole.system().most_rank();
+  if (data.folds.count() != data.x->rows() || whole.scaling.unpenalised.size() > 0 || rank == 0) {
+    return false;
+  }
+  return reducer.steps().divisor == Divisor::kNone ||
+         (whole.scaling.count >= kLeastRescaledRows &&
+          products <= Rescaling::affordable_products(p, rank) &&
+          volume(p, rank) <= std::max(kSmallSparseCopy, data.x->stored()));
+}
+
+}  // namespace
+
+std::unique_ptr<LeaveOneOut> LeaveOneOut::for_pcr(Reducer& reducer, const Problem& whole,
+                                                  Index count) {
+  if (!applies(reducer, whole, kProductsPerComponent * volume(count))) return nullptr;
+  return std::make_unique<LeaveOneOut>(reducer);
+}
+
+std::unique_ptr<LeaveOneOut> LeaveOneOut::for_ridge(Reducer& reducer, const Problem& whole,
+                                                    const VectorView& shifts) {
+  if (!applies(reducer, whole, kProductsPerResponse * volume(1 + whole.data.y.cols())) ||
+      whole.system().most_rank() > kLargestDowndate) {
+    return nullptr;
+  }
+  auto downdate = std::make_unique<LeaveOneOut>(reducer);
+  const Components& all = downdate->decomposition_.components;
+  if (downdate->rescaling_)
+    downdate->series_.emplace(*downdate->rescaling_, all, downdate->floored(shifts));
+  return downdate;
 }
 
 LeaveOneOut::LeaveOneOut(Reducer& reducer)
@@ -33,6 +63,13 @@ LeaveOneOut::LeaveOneOut(Reducer& reducer)
   if (interpolates_) residuals_.setZero();
   least_squares_error_ = crossproduct(residuals_.cwiseAbs2(), data_.weights);
   scores_ = scores.transpose();
+  const Divisor divisor = reducer.steps().divisor;
+  if (divisor != Divisor::kNone) rescaling_.emplace(decomposition_, divisor);
+}
+
+// An interpolating fit has a limit at zero, which a negligible shift reaches.
+Vector LeaveOneOut::floored(const VectorView& shifts) const {
+  return shifts.cwiseMax(interpolates_ ? kEpsilon * eigenvalues_.minCoeff() : 0);
 }
 
 double LeaveOneOut::effective_weight(Index row) const {
@@ -67,8 +104,10 @@ bool LeaveOneOut::score_pcr(Index fold, HoldOut& out) const {
       1 - kLeastDowndated) {
     return false;
   }
+  const Vector z = std::sqrt(rho) * t;
   const std::optional<Eigenpairs> pairs =
-      leading_downdated_pairs(eigenvalues_, std::sqrt(rho) * t, count);
+      rescaling_ ? rescaling_->downdated_pairs(row, eigenvalues_, z, count)
+                 : leading_downdated_pairs(eigenvalues_, z, count);
   if (!pairs || pairs->values[0] < kLeastDowndated * eigenvalues_[0] ||
       (pairs->values.array() < kLeastDowndated * kLeastDowndated * eigenvalues_.head(count).array())
           .any() ||
@@ -117,10 +156,11 @@ bool LeaveOneOut::score_ridge(Index fold, const VectorView& lambda, PenaltyUnits
     return false;
   }
   const double unexplained = interpolates_ ? 0 : weight / rho - leverages.sum();
-  Vector shifts =
-      shifts_for(lambda, penalty_ratio(units, scaling_.weight - weight, y_squares), scaling_.gain);
-  // An interpolating fit has a limit at zero, which a negligible shift reaches.
-  if (interpolates_) shifts = shifts.cwiseMax(kEpsilon * eigenvalues_.minCoeff());
+  const std::optional<Rescaling::Change> change =
+      rescaling_ ? rescaling_->without(row) : Rescaling::Change{1, {}};
+  if (!change) return false;
+  const double ratio = penalty_ratio(units, scaling_.weight - weight, y_squares) / change->mean;
+  const Vector shifts = floored(shifts_for(lambda, ratio, scaling_.gain));
 
   // Column 0 sums to what the penalty adds to 1 - leverage, and the others to the residuals.
   Matrix terms(all.count(), 1 + q);
@@ -128,7 +168,13 @@ bool LeaveOneOut::score_ridge(Index fold, const VectorView& lambda, PenaltyUnits
   terms.rightCols(q) = all.responses.array().colwise() * u.array();
   Matrix removed(lambda.size(), all.count());
   loops().removed_shares(shifts.data(), eigenvalues_.data(), as_output(removed));
-  const Matrix added = product(removed, terms);
+  Matrix added = product(removed, terms);
+  if (series_) {
+    std::optional<Matrix> correction = series_->correction(*change, u, shifts);
+    if (!correction) return false;
+    correction->col(0) *= weight;
+    added += *correction;
+  }
   const Eigen::ArrayXd complement = unexplained + added.col(0).array();
   // With nothing to cancel, a row may still have so small a share in what the penalty removes
   // that the singular vectors' rounding errors would show.

@@ -14,7 +14,8 @@ std::optional<MatrixSpan> rows_of(const std::optional<Stored>& stored, Index fir
   return MatrixSpan(stored->values().middleRows(first, count));
 }
 
-void validate_partition(Reducer& reducer, Index width, const FoldFit& fit, const Scores& scores) {
+void validate_partition(Reducer& reducer, Index width, const FoldFit& fit, const JointFit& jointly,
+                        const Scores& scores) {
   const Data& data = reducer.data();
   HoldOut out{data,
               width,
@@ -22,7 +23,11 @@ void validate_partition(Reducer& reducer, Index width, const FoldFit& fit, const
               rows_of(scores.errors, 0, data.folds.count()),
               rows_of(scores.overall_errors, 0, data.folds.count()),
               rows_of(scores.slopes, 0, data.x->cols())};
-  out.for_each_fold([&](Index fold) { fit(reducer, fold, out); });
+  const std::vector<bool> scored =
+      jointly ? jointly(reducer, out) : std::vector<bool>(data.folds.count());
+  out.for_each_fold([&](Index fold) {
+    if (!scored[fold]) fit(reducer, fold, out);
+  });
 }
 
 // Each split is the first fold of its own rows, and so costs what they do, not what all rows would.
@@ -47,7 +52,8 @@ void validate_splits(const Reducer& whole, const std::vector<Split>& splits, Ind
 
 }  // namespace
 
-void Resampling::validate(Reducer& whole, Index width, const FoldFit& fit, Storage& storage) const {
+void Resampling::validate(Reducer& whole, Index width, const FoldFit& fit, Storage& storage,
+                          const JointFit& jointly) const {
   Index fits = 1;
   for (const Draw& draw : draws) fits += split_count(draw);
   Runtime::current().expect_fits(fits);
@@ -66,12 +72,12 @@ void Resampling::validate(Reducer& whole, Index width, const FoldFit& fit, Stora
     if (!draw.splits.empty()) {
       validate_splits(whole, draw.splits, width, fit, scores);
     } else if (&draw == draws.data()) {
-      validate_partition(whole, width, fit, scores);
+      validate_partition(whole, width, fit, jointly, scores);
     } else {
       Data data = whole.data();
       data.folds = Folds(draw.labels, data.x->rows());
       Reducer reducer(data, whole);
-      validate_partition(reducer, width, fit, scores);
+      validate_partition(reducer, width, fit, jointly, scores);
     }
     deliver(scores);
   }

@@ -31,12 +31,15 @@ struct Scores {
 
 // Fits the training set of `fold`, and scores it in `out`.
 using FoldFit = std::function<void(Reducer& reducer, Index fold, HoldOut& out)>;
+// May score some folds of a partition together, before the rest are fitted. Tells which.
+using JointFit = std::function<std::vector<bool>(const Reducer& reducer, HoldOut& out)>;
 
 struct Resampling {
   // The folds that the whole data should carry, so that the first draw shares their reduction.
   Indices first_labels() const { return draws.empty() ? Indices() : draws[0].labels; }
   // Scores `width` fits on every draw, once `whole` has solved all the rows.
-  void validate(Reducer& whole, Index width, const FoldFit& fit, Storage& storage) const;
+  void validate(Reducer& whole, Index width, const FoldFit& fit, Storage& storage,
+                const JointFit& jointly = nullptr) const;
 
   std::vector<Draw> draws;
   // Takes each draw's scores as they are ready, so that they are never all held at once.

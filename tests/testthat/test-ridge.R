@@ -126,7 +126,8 @@ test_that("large sparse data, solved without cross-products, equal the dense res
     )
     sparse <- do.call(cv.ridge, c(list(d$x), options))
     dense <- do.call(cv.ridge, c(list(as.matrix(d$x)), options))
-    expect_identical(routes_taken(do.call(ridge, c(list(d$x), options))), "implicit")
+    route <- if (shape[1] > shape[2]) "implicit" else "implicit kernel"
+    expect_identical(routes_taken(do.call(ridge, c(list(d$x), options))), route)
     expect_close(sparse$glmnet.fit$beta, dense$glmnet.fit$beta)
     expect_close(sparse$cvm, dense$cvm)
     expect_close(predict(sparse, d$x[1:50, ], s = 1), predict(dense, as.matrix(d$x[1:50, ]), s = 1))
