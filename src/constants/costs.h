@@ -38,6 +38,7 @@ constexpr std::ptrdiff_t kReflectedPerTask = 128;
 constexpr std::ptrdiff_t kGramColumnsPerTask = 96;
 constexpr std::ptrdiff_t kUpdatedPerTask = 48;
 constexpr std::ptrdiff_t kFittedRowsPerTask = 4096;
+constexpr std::ptrdiff_t kLongInnerProduct = 8192;  // Which is itself cut into tasks.
 constexpr std::ptrdiff_t kAddedPerTask = 8192;
 constexpr std::ptrdiff_t kEntriesPerTask = 8192;  // Of a sparse matrix.
 
@@ -118,6 +119,7 @@ constexpr std::ptrdiff_t kMostRefinedSlopes = 30;  // Of least squares, in twice
 
 // Likelihood fits.
 constexpr std::ptrdiff_t kFirstHessianRank = 40;
+constexpr double kMostOverShift = 30;  // A wide column's typical curvature, for evening them out.
 constexpr double kGramShare = 0.25;
 constexpr double kUsefulCurvature = 1.5;  // Of a direction, over those that are omitted.
 constexpr std::ptrdiff_t kLargestJoint =

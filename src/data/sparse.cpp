@@ -132,7 +132,7 @@ class SparsePredictors final : public Predictors {
     return [this, &by, squares](const MatrixView& v) -> Matrix {
       const Matrix by_row = padded_transpose(v);
       const double work = flops(2 * by_row.rows());
-      const Index lanes = lane_count(work, volume(by_row.size()) / 2);
+      const Index lanes = lane_count(work, volume(by_row.size()) / 4);
       const auto add = [&](Index lane, const MatrixSpan& sum) {
         for (Index b = lane; b < by.blocks(); b += lanes) {
           Matrix inner = by.lines.times(by.block(b), by_row);

@@ -119,17 +119,17 @@ LinearPath Basis::to_fits(const MatrixView& parameters, Index dimension) const {
   const Index m = penalised_count();
   const Index width = parameters.cols() * dimension;
   Matrix free(f, width);
-  LinearPath fits{Matrix::Zero(p, width), Vector()};
+  LinearPath fits{Matrix(p, width), Vector(width)};
   parallel_for(width, volume(kFlopsPerSparseEntry, m, width), [&](Index c) {
     const auto source = parameters.col(c / dimension);
     free.col(c) = source.segment(c % dimension * f, f);
     const double* const penalised = source.data() + dimension * f + c % dimension * m;
+    if (m < p) fits.slopes.col(c).setZero();
     for (Index k = 0; k < m; ++k) {
       fits.slopes(penalised_[k], c) = penalised[k] * multiplier_[penalised_[k]];
     }
+    fits.intercepts[c] = free_slopes_.row(p).dot(free.col(c)) - fits.slopes.col(c).dot(centre_);
   });
-  fits.intercepts =
-      crossproduct(free, free_slopes_.row(p).transpose()) - crossproduct(fits.slopes, centre_);
   if (can_separate()) {
     add_product(Transpose::kNeither, 1, free_slopes_.topRows(p), free, fits.slopes);
   }

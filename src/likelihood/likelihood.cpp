@@ -1,6 +1,7 @@
 #include "likelihood/likelihood.h"
 
 #include "linalg/products.h"
+#include "runtime/runtime.h"
 
 namespace pcridge {
 
@@ -43,16 +44,17 @@ Matrix Likelihood::hessian_times(const VectorView& parameters, const MatrixView&
 
 LinearPath Likelihood::fits(const MatrixView& parameters) const {
   const Index d = loss_.dimension();
-  const LinearPath fitted = basis_->to_fits(parameters, d);
+  LinearPath fitted = basis_->to_fits(parameters, d);
   const Matrix contrasts = loss_.family().contrasts();
   const Index q = contrasts.cols();
+  if (q == 1) return fitted;
   const Index count = parameters.cols();
   LinearPath path{Matrix(fitted.slopes.rows(), count * q), Vector(count * q)};
-  for (Index b = 0; b < count; ++b) {
+  parallel_for(count, volume(path.slopes.size(), kFlopsPerRead + volume(2, d)), [&](Index b) {
     path.slopes.middleCols(b * q, q) = product(fitted.slopes.middleCols(b * d, d), contrasts);
     path.intercepts.segment(b * q, q) =
         crossproduct(contrasts, fitted.intercepts.segment(b * d, d));
-  }
+  });
   return path;
 }
 

@@ -76,9 +76,9 @@ Newton::Newton(const Likelihood& likelihood, Hessians hessians, Index heirs)
       least_penalty_(penalised_size(likelihood) > 0 ? likelihood.penalties().minCoeff() : 1) {}
 
 Hessians Newton::first_hessian(const Likelihood& likelihood, const VectorView& start) {
-  return {
-      {std::numeric_limits<double>::infinity(),
-       std::make_shared<const Preconditioner>(likelihood, start, HessianShape::first(likelihood))}};
+  return {{std::numeric_limits<double>::infinity(),
+           std::make_shared<const Preconditioner>(likelihood, start,
+                                                  HessianShape::first(likelihood), kLargestShift)}};
 }
 
 std::vector<Optimum> Newton::minimize(const MatrixView& starts, const VectorView& shifts,
@@ -106,7 +106,11 @@ std::vector<Optimum> Newton::minimize(const MatrixView& starts, const VectorView
     evaluate(open);
     refresh_if_due(open);
     choose_steps(open);
-    open.erase(std::remove_if(open.begin(), open.end(), finished), open.end());
+    parallel_for(static_cast<Index>(open.size()),
+                 volume(8, kFlopsPerRead, starts.rows(), open.size()), [&](Index b) {
+                   if (finished(open[b])) open[b] = nullptr;
+                 });
+    open.erase(std::remove(open.begin(), open.end(), nullptr), open.end());
   }
   // A separating direction looks converged once its gradient is below rounding.
   if (likelihood_.basis().can_separate())
@@ -114,8 +118,9 @@ std::vector<Optimum> Newton::minimize(const MatrixView& starts, const VectorView
 
   std::vector<Optimum> optima;
   optima.reserve(searches.size());
-  for (const Search& search : searches) {
-    optima.push_back({search.point.parameters + search.step, search.point.loss});
+  for (Search& search : searches) {
+    search.point.parameters += search.step;
+    optima.push_back(std::move(search.point));
   }
   return optima;
 }
@@ -192,7 +197,7 @@ bool Newton::has_converged(const Search& search) const {
 }
 
 // The nearest in log(shift). The null model's counts as taken at its largest curvature.
-void Newton::assign_hessian(Search& search) const {
+void Newton::assign_hessian(Search& search) {
   const double place = search.shift / weight_;
   auto nearest = hessians_.lower_bound(place);
   if (nearest != hessians_.begin()) {
@@ -201,6 +206,11 @@ void Newton::assign_hessian(Search& search) const {
                              ? upper.top_curvature() / upper.weight()
                              : nearest->first;
     if (place / std::prev(nearest)->first < above / place) --nearest;
+  }
+  if (!nearest->second->suits(search.shift)) {
+    if (search.hessian) return;
+    refresh(search, nearest->second->shape());
+    nearest = hessians_.find(place);
   }
   if (nearest->second == search.hessian) return;
   search.hessian = nearest->second;
@@ -251,7 +261,7 @@ void Newton::refresh_if_due(const std::vector<Search*>& searches) {
 
 void Newton::refresh(const Search& at, HessianShape shape) {
   const auto fresh =
-      std::make_shared<const Preconditioner>(likelihood_, at.point.parameters, shape);
+      std::make_shared<const Preconditioner>(likelihood_, at.point.parameters, shape, at.shift);
   wasted_passes_ = 0;
   if (likelihood_.basis().can_separate() &&
       fresh->least_free_curvature() <

@@ -40,7 +40,7 @@ class Newton {
   void evaluate(const std::vector<Search*>& searches);
   void choose_steps(const std::vector<Search*>& searches) const;
   bool has_converged(const Search& search) const;
-  void assign_hessian(Search& search) const;
+  void assign_hessian(Search& search);
   void refresh_if_due(const std::vector<Search*>& searches);
   void refresh(const Search& at, HessianShape shape);
 

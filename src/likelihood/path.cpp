@@ -150,10 +150,10 @@ LikelihoodPath::Fits LikelihoodPath::solve(const VectorView& shifts, bool rough)
     solve_round(round);
   }
   Fits fits{Matrix(likelihood_.size(), shifts.size()), Vector(shifts.size())};
-  for (Index l = 0; l <= last; ++l) {
+  parallel_for(shifts.size(), volume(kFlopsPerRead, fits.parameters.size()), [&](Index l) {
     fits.parameters.col(l) = solved_.at(shifts[l]).parameters;
     fits.losses[l] = solved_.at(shifts[l]).loss;
-  }
+  });
   return fits;
 }
 

@@ -36,13 +36,22 @@ HessianShape affordable(const Likelihood& likelihood, bool joint, Index wanted) 
                            std::max(kFirstHessianRank, static_cast<Index>(doubles / held))})};
 }
 
-// The norms of the columns, under the rows' curvatures.
-Vector column_sizes(const Likelihood& likelihood, const VectorView& curvatures) {
+struct ColumnSizes {
+  Vector sizes;
+  double least_shift;  // That they suit.
+};
+
+// The norms of the columns, under the rows' curvatures. Dividing by them leads out of the span of
+// wide data's rows, to where the shift is the only curvature. If that is far too little, all the
+// columns get the same size.
+ColumnSizes column_sizes(const Likelihood& likelihood, const VectorView& curvatures, double shift) {
   const IndexView rows = likelihood.loss().sample().rows;
-  const Vector squares =
-      likelihood.basis().gram_diagonal(rows, curvatures.cwiseMax(kLeastInvertible));
-  return squares.cwiseMax(std::max(squares.maxCoeff() / kLargestSquarable, 1 / kLargestSquarable))
-      .cwiseSqrt();
+  Vector squares = likelihood.basis().gram_diagonal(rows, curvatures.cwiseMax(kLeastInvertible));
+  squares = squares.cwiseMax(std::max(squares.maxCoeff(), 1.0) / kLargestSquarable);
+  if (squares.size() < rows.size()) return {squares.cwiseSqrt(), 0};
+  const double least_shift = std::exp(squares.array().log().mean()) / kMostOverShift;
+  if (shift >= least_shift) return {squares.cwiseSqrt(), least_shift};
+  return {Vector::Constant(squares.size(), std::sqrt(squares.mean())), 0};
 }
 
 }  // namespace
@@ -75,7 +84,7 @@ double HessianShape::cost(const Likelihood& likelihood) const {
 }
 
 Preconditioner::Preconditioner(const Likelihood& likelihood, const VectorView& parameters,
-                               HessianShape shape)
+                               HessianShape shape, double shift)
     : weight_(likelihood.loss().sample().weights.sum()),
       point_(parameters),
       shape_(shape),
@@ -91,26 +100,29 @@ Preconditioner::Preconditioner(const Likelihood& likelihood, const VectorView& p
                  "the curvature of the likelihood");
   const Matrix curvatures =
       likelihood.loss().row_curvatures(basis.columns(), basis.to_fits(parameters, d));
-  const auto joint_block = [&] {
-    const BlockOperator times = [&](const MatrixView& directions) {
-      return likelihood.hessian_times(parameters, directions);
-    };
-    if (shape.rank == size - free_ * d)
-      return HessianBlock(times(Matrix::Identity(size, size)), free_ * d);
-    return HessianBlock(times, free_ * d,
-                        column_sizes(likelihood, curvatures.rowwise().mean()).replicate(d, 1),
-                        shape.rank);
+  const BlockOperator joint_times = [&](const MatrixView& directions) {
+    return likelihood.hessian_times(parameters, directions);
   };
-  const auto own_block = [&](const VectorView& weights) {
-    if (shape.rank == basis.penalised_count())
-      return HessianBlock(basis.gram(rows, weights), free_);
-    return HessianBlock(
-        [&](const MatrixView& directions) { return basis.gram_times(rows, weights, directions); },
-        free_, column_sizes(likelihood, weights), shape.rank);
-  };
+  const Index each = dimensions_per_block(likelihood, shape.joint);
+  Vector least_shifts = Vector::Zero(count);
   parallel_for(count, shape.cost(likelihood) * likelihood.flops_per_gradient(), [&](Index k) {
-    blocks_[k] = shape.joint ? joint_block() : own_block(curvatures.col(k));
+    const Vector weights =
+        shape.joint ? Vector(curvatures.rowwise().mean()) : Vector(curvatures.col(k));
+    if (shape.rank == basis.penalised_count() * each) {
+      blocks_[k] = {
+          shape.joint ? joint_times(Matrix::Identity(size, size)) : basis.gram(rows, weights),
+          free_ * each};
+      return;
+    }
+    const BlockOperator own_times = [&](const MatrixView& directions) {
+      return basis.gram_times(rows, weights, directions);
+    };
+    const ColumnSizes columns = column_sizes(likelihood, weights, shift);
+    least_shifts[k] = columns.least_shift;
+    blocks_[k] = {shape.joint ? joint_times : own_times, free_ * each,
+                  columns.sizes.replicate(each, 1), shape.rank};
   });
+  least_shift_ = least_shifts.maxCoeff();
   for (const HessianBlock& block : blocks_) {
     top_ = std::max(top_, block.top_curvature());
     omitted_ = std::max(omitted_, block.omitted_curvature());

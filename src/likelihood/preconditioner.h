@@ -28,7 +28,9 @@ struct HessianShape {
 // the penalised parameters.
 class Preconditioner {
  public:
-  Preconditioner(const Likelihood& likelihood, const VectorView& parameters, HessianShape shape);
+  // It is sure to suit `shift`, and any larger one.
+  Preconditioner(const Likelihood& likelihood, const VectorView& parameters, HessianShape shape,
+                 double shift);
 
   // Column b is solved with shifts[b].
   void solve(MatrixSpan gradients, const VectorView& shifts) const;
@@ -39,6 +41,7 @@ class Preconditioner {
   double doubles() const { return volume(blocks_.size(), blocks_[0].doubles()); }
   double top_curvature() const { return top_; }
   double omitted_curvature() const { return omitted_; }
+  bool suits(double shift) const { return shift >= least_shift_; }
   // Does it leave out how the classes are coupled?
   bool is_by_class() const { return blocks_.size() > 1; }
   double least_free_curvature() const { return blocks_[0].least_free_curvature(); }
@@ -52,6 +55,7 @@ class Preconditioner {
   std::vector<HessianBlock> blocks_;
   double top_ = 0;
   double omitted_ = 0;
+  double least_shift_ = 0;
 };
 
 }  // namespace pcridge

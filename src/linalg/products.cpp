@@ -21,6 +21,13 @@ void add_product(Transpose which, double scale, const MatrixView& a, const Matri
   const auto multiply = loops().add_product;
   if (flops <= kParallelFlops) {
     multiply(which, scale, x, y, z);
+  } else if (left && x.rows >= kLongInnerProduct && std::max(z.rows, z.cols) <= kProductTile) {
+    const Index lanes = lane_count(flops, volume(c.size()));
+    c += sum_over_lanes(z.rows, z.cols, lanes, flops, [&](Index lane, const MatrixSpan& sum) {
+      const Index first = x.rows * lane / lanes;
+      const Index size = x.rows * (lane + 1) / lanes - first;
+      multiply(which, scale, x.band(first, size), y.band(first, size), as_output(sum));
+    });
   } else if (z.rows >= z.cols) {
     // Inner products with a few columns pack nothing, and may be cut finer.
     const Index tile = left && z.cols <= kTileWidth ? kProductTile / 8 : kProductTile;
@@ -86,6 +93,13 @@ Vector symmetric_product(const MatrixView& lower, const VectorView& x) {
         as_input(lower.block(first, first, rest, rest - rest_at(lane + 1))), x.data() + first,
         sum.data() + first);
   });
+}
+
+void scale_rows(const VectorView& factors, MatrixSpan a) {
+  parallel_blocks(a.cols(), kAddedPerTask / (a.rows() + 1) + 1, volume(kFlopsPerRead, a.size()),
+                  [&](Index first, Index size) {
+                    a.middleCols(first, size).array().colwise() *= factors.array();
+                  });
 }
 
 void mirror_lower_triangle(MatrixSpan a) {

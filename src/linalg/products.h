@@ -24,6 +24,7 @@ Matrix product(const MatrixView& a, const MatrixView& b);       // a b
 Matrix crossproduct(const MatrixView& a, const MatrixView& b);  // a'b
 Vector symmetric_product(const MatrixView& lower, const VectorView& x);
 
+void scale_rows(const VectorView& factors, MatrixSpan a);
 void mirror_lower_triangle(MatrixSpan a);
 
 // How many partial sums to cut a pass over a long side into, when each holds `held` numbers and

@@ -57,7 +57,7 @@ class KernelProblem : public Problem {
     require_memory(volume(2, data.x->cols(), solution.cols()), "the coefficients");
     Matrix slopes(data.x->cols(), solution.cols());
     data.x->transpose_times(sample_.rows, row_weights(solution), slopes);
-    slopes.array().colwise() *= scaling.penalised_multiplier().array();
+    scale_rows(scaling.penalised_multiplier(), slopes);
     return slopes;
   }
 
