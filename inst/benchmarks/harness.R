@@ -51,7 +51,8 @@ race <- function(task, input, ours, peers, check, target = 2) {
     peer_seconds = min(peer),
     ratio = min(peer) / timed$seconds,
     target,
-    error
+    error,
+    instructions = machine[["instructions"]]
   )
   cat(sprintf(
     "%-30s %-24s %9.5f %-10s %9.4f %7.1f %6g %s %8.0e\n",
@@ -93,15 +94,16 @@ heading <- function(title) {
 }
 
 describe_machine <- function() {
-  processor <- if (file.exists("/proc/cpuinfo")) {
-    grep("^model name", readLines("/proc/cpuinfo"), value = TRUE)
-  }
+  about <- if (file.exists("/proc/cpuinfo")) readLines("/proc/cpuinfo")
+  processor <- grep("^model name", about, value = TRUE)
+  flags <- c("AVX-512" = "avx512dq", AVX2 = "avx2")
   peers <- intersect(
     c("pls", "glmnet", "MASS", "RSpectra", "cvLM", "biglm"),
     rownames(installed.packages())
   )
   c(
     processor = sub(".*: ", "", c(processor, Sys.info()[["machine"]])[1L]),
+    instructions = c(names(Filter(function(flag) any(grepl(flag, about)), flags)), "128-bit")[1L],
     cores = parallel::detectCores(),
     R = format(getRversion()),
     BLAS = basename(extSoftVersion()[["BLAS"]]),

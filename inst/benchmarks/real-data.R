@@ -51,7 +51,7 @@ for (case in list(c(5000L, 100L, 15L), c(10000L, 500L, 15L), c(1000L, 1000L, 5L)
 race_cv_ridge(d, paste("chain", shape_label(d$x)), lambda = NULL, target = 8)
 d <- class_data()
 race_classes(d, "20 classes", "multinomial", 3, check = check_gradient(d, d$multinomial))
-d <- genotype_data()
+d <- genotypes <- genotype_data()
 race_cv_ridge(d, "genotypes", lambda = NULL, target = 12, check = check_gradient(d, d$y))
 d <- text_data()
 race_cv_ridge(d, "word counts", lambda = NULL, target = 25, check = check_gradient(d, d$y))
@@ -64,10 +64,37 @@ race_classes(
   standardize = FALSE,
   check = check_gradient(d, d$binomial, FALSE)
 )
-race(
-  "pca, 50 components",
-  "word counts",
-  function() pca(d$x, rank. = 50L),
-  list(svds = function() RSpectra::svds(d$x, 50L, opts = list(center = TRUE))),
-  check_eigenvectors(d)
-)
+race_components <- function(d, input, count) {
+  race(
+    paste("pca,", count, "components"),
+    input,
+    function() pca(d$x, rank. = count),
+    list(svds = function() RSpectra::svds(d$x, count, opts = list(center = TRUE))),
+    check_eigenvectors(d)
+  )
+}
+race_components(d, "word counts", 50L)
+race_components(genotypes, "genotypes", 10L)
+
+heading("Leave-one-out with rescaling")
+for (shape in list(c(5000, 100), c(100000, 100), c(10000, 500), c(1000, 1000), c(200, 20000))) {
+  d <- chain_data(shape[1L], shape[2L])
+  input <- paste("chain", shape_label(d$x))
+  race(
+    "ridge, LOO, defaults",
+    input,
+    function() ridge(d$x, d$y, validation = "LOO"),
+    list(unscaled = function() ridge(d$x, d$y, validation = "LOO", standardize = FALSE)),
+    check_ridge(d),
+    1 / 8
+  )
+  # With two rows in one fold, every fold is refitted.
+  race(
+    "pcr, LOO",
+    input,
+    function() pcr(d$x, d$y, 20L, scale = TRUE, validation = "LOO"),
+    list(refits = function() pcr(d$x, d$y, 20L, scale = TRUE, foldid = c(1L, seq_along(d$y[-1L])))),
+    check_pcr(d, TRUE),
+    5
+  )
+}

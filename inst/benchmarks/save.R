@@ -3,11 +3,14 @@ results <- file.path(settings$folder, "results")
 dir.create(results, showWarnings = FALSE)
 tables$machine <- data.frame(part = names(machine), value = unname(machine))
 # A partial run replaces only its own rows.
-saved <- file.path(results, "speed.csv")
-if (file.exists(saved)) {
-  rows <- rbind(tables$speed, read.csv(saved))
-  keys <- paste(rows$section, rows$task, rows$input)
-  tables$speed <- rows[match(unique(keys[order(seq_along(keys) <= NROW(tables$speed))]), keys), ]
+keys <- list(speed = c("section", "task", "input"), cores = c("task", "input"), scaling = "what")
+for (name in names(keys)) {
+  saved <- file.path(results, paste0(name, ".csv"))
+  old <- if (file.exists(saved)) read.csv(saved)
+  rows <- rbind(tables[[name]], old)
+  labels <- do.call(paste, rows[keys[[name]]])
+  is_new <- seq_along(labels) <= NROW(tables[[name]])
+  tables[[name]] <- rows[match(unique(labels[order(is_new)]), labels), ]
 }
 for (name in names(tables)) {
   table <- tables[[name]]

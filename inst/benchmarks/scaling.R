@@ -31,6 +31,12 @@ for (shape in list(c(1e6, 100), c(100000, 500), c(200, 200000))) {
   )
 }
 
+d <- factor_data(2000, 100)
+by_responses <- lapply(c(100, 1000), function(q) {
+  cv_seconds(list(x = d$x, y = d$y + matrix(rnorm(2000 * q), 2000L)))
+})
+report_ratio("ten times the responses, to 1,000", by_responses[[2L]] / by_responses[[1L]])
+
 cat("\nThe tall reduction\n")
 d <- factor_data(100000, 500)
 square <- matrix(rnorm(2000^2), 2000L)
@@ -74,6 +80,15 @@ if (file.exists("/proc/self/clear_refs")) {
       )
     }
   }
+  share <- in_new_process(quote({
+    loadNamespace("pcridge")
+    d <- genotype_data(2e5, 200L)
+    extra_bytes(function() pcridge::cv.ridge(d$x, d$y), function(fit) {
+      as.numeric(object.size(fit))
+    }) /
+      as.numeric(object.size(d$x))
+  }))
+  report("cv.ridge, integers, 200,000 x 200", share, "of x")
   figures <- in_new_process(quote({
     d <- sparse_data(2e5, 5e4, 5e-4)
     c(system.time(pcridge::cv.ridge(d$x, d$y))[["elapsed"]], resident_bytes("VmHWM") / 1e9)

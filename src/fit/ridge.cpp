@@ -87,7 +87,10 @@ RidgeResults fit_ridge(Reducer& reducer, const RidgeRequest& request, const Resa
   const Problem& problem = *fit.problem;
   const Index width = fit.solution.cols();
 
-  const auto downdate = LeaveOneOut::for_ridge(reducer, problem, fit.shifts);
+  const std::optional<JointFolds> joint =
+      JointFolds::plan(problem, reducer.steps(), fit.shifts.minCoeff());
+  const bool few_steps = joint && reducer.steps().divisor != Divisor::kNone && joint->is_short();
+  const auto downdate = few_steps ? nullptr : LeaveOneOut::for_ridge(reducer, problem, fit.shifts);
   const RidgeRequest refit{fit.lambda, 0, 0, request.units, false};
   const FoldFit fit_fold = [&](Reducer& rows, Index fold, HoldOut& out) {
     if (downdate && downdate->score_ridge(fold, fit.lambda, request.units, out)) return;
@@ -95,11 +98,9 @@ RidgeResults fit_ridge(Reducer& reducer, const RidgeRequest& request, const Resa
     out.score(Trained::from(*trained.problem, trained.solution), fold);
   };
   JointFit jointly;
-  if (const std::optional<JointFolds> joint =
-          downdate ? std::nullopt
-                   : JointFolds::plan(problem, reducer.steps(), fit.shifts.minCoeff())) {
-    jointly = [&, folds = *joint](const Reducer& rows, HoldOut& out) {
-      return folds.score(rows, fit.lambda, request.units, out);
+  if (joint && !downdate) {
+    jointly = [&](const Reducer& rows, HoldOut& out) {
+      return joint->score(rows, fit.lambda, request.units, out);
     };
   }
   resampling.validate(reducer, width, fit_fold, storage, jointly);

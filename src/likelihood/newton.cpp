@@ -238,7 +238,7 @@ void Newton::refresh_if_due(const std::vector<Search*>& searches) {
   const Search& at = *longest.first[(longest.second - longest.first) / 2];
   const Preconditioner& current = *at.hessian;
   // A Hessian that omits too much grows as far as all the waste so far would have paid for.
-  const bool is_short = current.omitted_curvature() > at.shift ||
+  const bool is_short = current.omitted_curvature() * volume(1 + heirs_) > at.shift ||
                         (current.is_by_class() && at.steps_on_hessian >= kMostStepsPerHessian);
   HessianShape shape = is_short ? current.shape().larger(likelihood_) : current.shape();
   const bool stays_short = is_short && shape == current.shape();

@@ -63,6 +63,8 @@ void add_tile(Transpose which, Lanes scale, Input a, Input b, Output c, std::ptr
   const std::ptrdiff_t across = which == Transpose::kRight ? 1 : b.stride;
   Lanes sums[kHeight * kWidth] = {};
   for (std::ptrdiff_t k = 0; k < a.cols; ++k) {
+    // The processor does not foresee steps from column to column.
+    if (j == 0) __builtin_prefetch(a.at(i + 2 * kHeight * kLanes, k), 0, 2);
 #pragma GCC unroll 24
     for (int t = 0; t < kHeight * kWidth; ++t) {
       sums[t] +=

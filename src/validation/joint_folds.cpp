@@ -140,7 +140,7 @@ std::optional<JointFolds> JointFolds::plan(const Problem& whole, const Preproces
   if (most < kFewestJointSteps) return std::nullopt;
   const std::optional<Index> needed = whole.system().steps(least_shift, most);
   if (!needed) return std::nullopt;
-  return JointFolds(2 * *needed + kFewestJointSteps);
+  return JointFolds(*needed);
 }
 
 std::vector<bool> JointFolds::score(const Reducer& reducer, const VectorView& lambda,
@@ -155,7 +155,7 @@ std::vector<bool> JointFolds::score(const Reducer& reducer, const VectorView& la
     parallel_for(count, flops, [&](Index k) {
       runs[k] = std::make_unique<FoldRun>(reducer, first + k, lambda, units);
     });
-    advance_together(data, runs, most_steps_);
+    advance_together(data, runs, 2 * steps_ + kFewestJointSteps);
     parallel_for(count, flops, [&](Index k) {
       if (!runs[k]->has_failed()) out.score({runs[k]->predictor(), nullptr, nullptr}, first + k);
     });

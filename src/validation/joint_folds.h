@@ -18,14 +18,16 @@ class JointFolds {
   static std::optional<JointFolds> plan(const Problem& whole, const Preprocessing& steps,
                                         double least_shift);
 
+  // Would a fold take less than a row of leave-one-out with rescaling?
+  bool is_short() const { return volume(steps_) <= 2 * kProductsPerResponse; }
   // Scores the folds that it can, and tells which they are.
   std::vector<bool> score(const Reducer& reducer, const VectorView& lambda, PenaltyUnits units,
                           HoldOut& out) const;
 
  private:
-  explicit JointFolds(Index most_steps) : most_steps_(most_steps) {}
+  explicit JointFolds(Index steps) : steps_(steps) {}
 
-  Index most_steps_;
+  Index steps_;  // That the whole data take.
 };
 
 }  // namespace pcridge

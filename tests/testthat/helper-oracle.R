@@ -189,7 +189,7 @@ oracle_splits <- function(oracle, x, y, splits, ..., weights = NULL) {
     lapply(splits, function(split) {
       fit <- oracle(
         x[split$train, , drop = FALSE],
-        y[split$train],
+        if (is.matrix(y)) y[split$train, ] else y[split$train],
         ...,
         weights = weights[split$train]
       )
