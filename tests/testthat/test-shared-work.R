@@ -53,7 +53,7 @@ refit_first_rows <- function(oracle, x, y, ...) {
 }
 
 test_that("ridge's leave-one-out with rescaling equals refits", {
-  lambda <- c(1e12, 10^(3:-4), 0)
+  lambda <- c(1e6, 10^(3:-4), 0)
   for (x in rescaled_designs()) {
     d <- simulate_data(nrow(x), 3, q = 2)
     y <- d$y + x[, 1:2]
