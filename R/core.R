@@ -28,15 +28,22 @@ check_memory <- function(doubles, purpose) {
   if (doubles > 1e5) run_core(core_require_memory, doubles, purpose)
 }
 
-# Zero stands for what the machine has.
 core_settings <- function(progress) {
   threads <- getOption("pcridge.threads")
+  if (!is.null(threads)) {
+    threads <- check_count(threads, "options(pcridge.threads)")
+  }
+  memory <- getOption("pcridge.memory")
   bits <- getOption("pcridge.vector_bits")
   list(
-    threads = if (is.null(threads)) 0L else check_count(threads, "options(pcridge.threads)"),
-    memory = check_non_negative(getOption("pcridge.memory", 0), "options(pcridge.memory)", FALSE)[
-      1L
-    ],
+    threads = function() threads %||% thread_share(),
+    # Zero stands for the machine's memory, or this process's share if that is less.
+    memory = if (is.null(memory)) {
+      0
+    } else {
+      check_non_negative(memory, "options(pcridge.memory)", FALSE)[1L]
+    },
+    memory_share = machine$memory,
     vector_bits = if (is.null(bits)) 512L else check_count(bits, "options(pcridge.vector_bits)"),
     progress = progress,
     time_loop = getOption("pcridge.time_loop") # For the benchmark's estimate of many cores.

@@ -79,8 +79,15 @@ summarise_parts <- function(parts, read, recipe) {
 }
 
 start_part <- function(part, read, recipe, seed) {
-  summarise <- summarise_part
-  future::future(summarise(read(part), recipe), seed = seed, packages = recipe$packages)
+  summarise <- summarise_under
+  settings <- own_options()
+  future::future(summarise(settings, read(part), recipe), seed = seed, packages = recipe$packages)
+}
+
+summarise_under <- function(settings, data, recipe) {
+  old <- options(settings)
+  on.exit(options(old))
+  summarise_part(data, recipe)
 }
 
 # Workers get the objects that the formula and the row expressions use, not their environment.

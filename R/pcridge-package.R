@@ -4,10 +4,12 @@
 #' follows [stats::prcomp()]. Start with `vignette("pcridge")`.
 #'
 #' @section Options:
-#' * `pcridge.threads`: the number of threads, by default the available cores. `OMP_THREAD_LIMIT`
-#'   caps it, and a forked child uses one. Results are the same, bit for bit, for any number.
+#' * `pcridge.threads`: the number of threads. By default it is the process's share of the cores,
+#'   as [parallelly::availableCores()] finds it from CPU affinity, container quotas, job schedulers
+#'   and `mc.cores`; at most `OMP_NUM_THREADS`; and one in a worker of future, mirai or parallel.
+#'   `OMP_THREAD_LIMIT` caps even the option. Results are the same, bit for bit, for any number.
 #' * `pcridge.memory`: the size in bytes above which a result or work matrix is refused, by default
-#'   the machine's memory. Set it in a container that allows less.
+#'   the machine's memory, or on Linux the limit of the container or job if that is less.
 #' * `pcridge.vector_bits`: the widest vector instructions to use where the processor has them: 512
 #'   (AVX-512, the default), 256 (AVX2) or 128. They change results only by rounding.
 #'
@@ -35,6 +37,7 @@
 "_PACKAGE"
 
 .onLoad <- function(libname, pkgname) {
+  machine$memory <- cgroup_memory()
   setHook(packageEvent("parsnip", "onLoad"), function(...) register_engines())
   if (isNamespaceLoaded("parsnip")) register_engines()
 }

@@ -12,10 +12,12 @@ follows \code{\link[stats:prcomp]{stats::prcomp()}}. Start with \code{vignette("
 \section{Options}{
 
 \itemize{
-\item \code{pcridge.threads}: the number of threads, by default the available cores. \code{OMP_THREAD_LIMIT}
-caps it, and a forked child uses one. Results are the same, bit for bit, for any number.
+\item \code{pcridge.threads}: the number of threads. By default it is the process's share of the cores,
+as \code{\link[parallelly:availableCores]{parallelly::availableCores()}} finds it from CPU affinity, container quotas, job schedulers
+and \code{mc.cores}; at most \code{OMP_NUM_THREADS}; and one in a worker of future, mirai or parallel.
+\code{OMP_THREAD_LIMIT} caps even the option. Results are the same, bit for bit, for any number.
 \item \code{pcridge.memory}: the size in bytes above which a result or work matrix is refused, by default
-the machine's memory. Set it in a container that allows less.
+the machine's memory, or on Linux the limit of the container or job if that is less.
 \item \code{pcridge.vector_bits}: the widest vector instructions to use where the processor has them: 512
 (AVX-512, the default), 256 (AVX2) or 128. They change results only by rounding.
 }

@@ -3,8 +3,8 @@
 #include <string>
 #include <thread>
 
-#include "call.h"
-#include "convert.h"
+#include "bindings/call.h"
+#include "bindings/convert.h"
 #include "fit/rows.h"
 
 namespace {
@@ -31,7 +31,7 @@ SEXP core_require_memory(double doubles, const std::string& purpose, const Rcpp:
 // [[Rcpp::export(rng = false)]]
 SEXP core_threads(const Rcpp::List& settings) {
   return Call::run(settings, [](Call& call) {
-    return call.wrap(pcridge::volume(pcridge::Runtime::current().options().threads));
+    return call.wrap(pcridge::volume(pcridge::Runtime::current().threads()));
   });
 }
 

@@ -4,6 +4,8 @@
 #include <string>
 #include <vector>
 
+#include "bindings/interrupt.h"
+
 // What R's side needs, and R itself would do too slowly or not at all.
 
 // Which columns are bare doubles or integers: asking in R takes longer than fitting, on a very wide
@@ -33,7 +35,7 @@ Rcpp::CharacterVector numbered(const std::string& prefix, int count, int first =
 int count_larger_flips(const Rcpp::NumericVector& values, int flips) {
   int count = 0;
   for (int flip = 0; flip < flips; ++flip) {
-    Rcpp::checkUserInterrupt();
+    pcridge::check_interrupt();
     double lost = 0;
     for (const double value : values) lost += value * (1 + std::copysign(1.0, 0.5 - unif_rand()));
     count += static_cast<int>(lost <= 0);

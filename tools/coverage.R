@@ -2,7 +2,7 @@
 # Tests skip where a suggested package is absent: `tools/test.R --integrations` installs them.
 #   Rscript tools/coverage.R
 source(file.path("tools", "setup.R"))
-install_missing(c("covr", "testthat", "withr", "pls", "glmnet", "Rcpp", "RcppEigen"))
+install_missing(c("covr", "testthat", "withr", "pls", "glmnet", "Rcpp", "RcppEigen", "parallelly"))
 use_all_cores()
 Sys.setenv(NOT_CRAN = "true")
 # Unoptimised Eigen would make the tests take hours.

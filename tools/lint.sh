@@ -4,22 +4,23 @@ set -eu
 cd "$(dirname "$0")/.."
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
-sources=$(ls src/*.cpp src/*/*.cpp | grep -v RcppExports)
+sources=$(ls src/*.cpp src/*/*.cpp | grep -v -e RcppExports -e units/)
+units="$(ls src/units/*.cpp src/simd/*.cpp) src/helpers.cpp src/runtime/machine.cpp"
 jobs=$(getconf _NPROCESSORS_ONLN)
 
 echo "clang-format"
-clang-format --dry-run --Werror $sources src/*.h src/*/*.h
+clang-format --dry-run --Werror $sources src/*.h src/*/*.h tools/platforms/*.cpp
 
 echo "layers"
-above="Rcpp|R_ext|convert|call"
+above="Rcpp|R_ext|bindings/"
 for layer in fit validation likelihood linear reduce data solve linalg simd runtime constants; do
-  if grep -E "#include [\"<]($above)" src/$layer/*.[hc]* | grep -v '^src/linalg/lapack.cpp'; then
+  if grep -E "#include [\"<]($above)" src/$layer/*.[hc]*; then
     echo "src/$layer includes a layer above it." && exit 1
   fi
   above="$above|$layer/"
 done
 
-if grep -n 'Route' src/*.[hc]* src/fit/*.[hc]* src/validation/*.[hc]* src/likelihood/*.[hc]* src/linear/*.[hc]*; then
+if grep -n 'Route' src/*.[hc]* src/bindings/* src/fit/*.[hc]* src/validation/*.[hc]* src/likelihood/*.[hc]* src/linear/*.[hc]*; then
   echo "Only src/reduce may know the routes." && exit 1
 fi
 if grep -nE '"(m?gaussian|binomial|multinomial|poisson)"' $(ls R/*.R | grep -vE '^R/(family|parsnip)') | grep -v ":#'"; then
@@ -30,7 +31,7 @@ echo "compiler warnings"
 headers=$(Rscript -e 'folders <- sapply(c("Rcpp", "RcppEigen"), function(name) system.file("include", package = name))' \
   -e 'cat(paste0("-isystem", c(R.home("include"), folders)))')
 flags="-std=gnu++17 -DNDEBUG $headers $(sed -n 's/^PKG_CPPFLAGS = -I\./-Isrc/p' src/Makevars)"
-echo "$sources" | xargs -P "$jobs" -n 1 $(R CMD config CXX17) $flags -fsyntax-only \
+echo "$units" | xargs -P "$jobs" -n 1 $(R CMD config CXX17) $flags -fsyntax-only \
   -Wall -Wextra -Wpedantic -Wshadow -Werror
 
 echo "clang-tidy"

@@ -1,7 +1,8 @@
 #!/bin/sh
 # The slow checks, on x86-64 Linux with gcc and qemu-user: the tests under AddressSanitizer and
-# UBSan, the threaded tests under ThreadSanitizer, and fits on an emulated processor without AVX.
-#   sh tools/sanitize.sh [address] [thread] [emulated]
+# UBSan, the threaded tests under ThreadSanitizer, fits on an emulated processor without AVX,
+# and on threads with the 128 KB stacks of musl.
+#   sh tools/sanitize.sh [address] [thread] [emulated] [stack]
 set -eu
 root=$(cd "$(dirname "$0")/.." && pwd)
 work=$(mktemp -d)
@@ -16,7 +17,7 @@ load_tools="root <- '$root'; source(file.path(root, 'tools', 'setup.R'))"
 install() {
   mkdir "$work/$1"
   printf 'CXX17FLAGS = %s\n' "$2" >"$work/$1.mk"
-  echo "$load_tools; install_missing(c('testthat', 'withr'))" | R --no-echo
+  echo "$load_tools; install_missing(c('testthat', 'withr', 'parallelly'))" | R --no-echo
   (cd "$work" && R CMD build --no-build-vignettes "$root" >/dev/null &&
     R_MAKEVARS_USER="$work/$1.mk" MAKEFLAGS="-j$(getconf _NPROCESSORS_ONLN)" \
       R CMD INSTALL --no-test-load --library="$work/$1" pcridge_*.tar.gz >"$work/$1.log" 2>&1) ||
@@ -35,7 +36,7 @@ preload() {
   for library in "$@" libstdc++.so; do printf '%s:' "$($compiler -print-file-name="$library")"; done
 }
 
-for check in ${*:-address thread emulated}; do
+for check in ${*:-address thread emulated stack}; do
   echo "== $check"
   case $check in
   address)
@@ -54,6 +55,14 @@ for check in ${*:-address thread emulated}; do
   emulated)
     install emulated "-O2"
     run emulated "run_tests(root, '^(pca|ridge-methods|ridge-validation)\$')" qemu-x86_64 -cpu Nehalem
+    ;;
+  stack)
+    install stack "-O2"
+    printf '%s\n' '#include <pthread.h>' 'static const int done = [] { pthread_attr_t a; pthread_attr_init(&a);' \
+      'pthread_attr_setstacksize(&a, 128 << 10); return pthread_setattr_default_np(&a); }();' |
+      $compiler -x c++ -shared -fPIC -o "$work/stack.so" -
+    run stack "options(pcridge.threads = 4); run_tests(root, '^(properties|pca|pcr|ridge|families|sparse|shared-work)\$')" \
+      env LD_PRELOAD="$work/stack.so"
     ;;
   esac
 done

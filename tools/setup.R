@@ -44,14 +44,26 @@ install_missing <- function(packages) {
   if (nzchar(Sys.which("cmake"))) {
     Sys.setenv(USE_BUNDLED_LIBUV = "1")
   }
-  install.packages(wanted, lib = user_library())
+  message("Installing ", toString(wanted))
+  logs <- new_folder()
+  install.packages(wanted, lib = user_library(), quiet = TRUE, keep_outputs = logs)
   failed <- Filter(lacks, wanted)
-  if (length(failed) > 0L) stop("Could not install ", toString(failed), ".", call. = FALSE)
+  if (length(failed) > 0L) {
+    fail(paste("Could not install", toString(failed)), dir(logs, full.names = TRUE))
+  }
 }
 
-run_r <- function(...) {
-  if (system2(file.path(R.home("bin"), "R"), c(...)) != 0L) {
-    stop("R ", paste(...), " failed.", call. = FALSE)
+fail <- function(what, logs) {
+  writeLines(as.character(unlist(lapply(logs, readLines))), stderr())
+  stop(what, ".", call. = FALSE)
+}
+
+# Shows one line for the step, and R's output only if it fails.
+run_r <- function(step, ...) {
+  message(step)
+  log <- tempfile()
+  if (system2(file.path(R.home("bin"), "R"), c(...), stdout = log, stderr = log) != 0L) {
+    fail(paste("R", paste(...), "failed"), log)
   }
 }
 
@@ -60,14 +72,21 @@ build_checkout <- function(root) {
   root <- normalizePath(root)
   old <- setwd(new_folder())
   on.exit(setwd(old))
-  run_r("CMD", "build", "--no-build-vignettes", "--no-manual", shQuote(root))
+  run_r("Building pcridge", "CMD", "build", "--no-build-vignettes", "--no-manual", shQuote(root))
   normalizePath(Sys.glob("pcridge_*.tar.gz"))
 }
 
 install_checkout <- function(root, library = use_library(new_folder())) {
-  install_missing(c("Rcpp", "RcppEigen"))
+  install_missing(c("Rcpp", "RcppEigen", "parallelly"))
   use_all_cores()
-  run_r("CMD", "INSTALL", paste0("--library=", shQuote(library)), shQuote(build_checkout(root)))
+  tarball <- build_checkout(root)
+  run_r(
+    "Compiling and installing it, which takes a minute or two",
+    "CMD",
+    "INSTALL",
+    paste0("--library=", shQuote(library)),
+    shQuote(tarball)
+  )
 }
 
 new_folder <- function() {

@@ -29,7 +29,9 @@ constexpr std::ptrdiff_t kReflectorPanel = 32;
 constexpr std::ptrdiff_t kTridiagonalPanel = 16;
 constexpr std::ptrdiff_t kNarrowForReflectors = 26;  // Below it, one by one beats a product.
 constexpr std::ptrdiff_t kUnblocked = 128;           // Tridiagonalised column by column.
-constexpr std::ptrdiff_t kUndivided = 14;            // A tridiagonal matrix left to LAPACK.
+constexpr std::ptrdiff_t kUndivided = 14;            // A tridiagonal matrix left to QR steps.
+constexpr std::ptrdiff_t kMostSecularSteps = 300;
+constexpr std::ptrdiff_t kMostStepsPerEigenvalue = 60;
 
 constexpr std::ptrdiff_t kMostDecouplings = 3;  // Of a tier of the SVD from those before it.
 

@@ -2,10 +2,11 @@
 
 #include <algorithm>
 #include <cmath>
+#include <stdexcept>
 #include <utility>
 #include <vector>
 
-#include "linalg/lapack.h"
+#include "linalg/secular_root.h"
 #include "runtime/runtime.h"
 
 namespace pcridge {
@@ -33,12 +34,11 @@ class SecularEquation {
         kept_.push_back(static_cast<int>(j));
       }
     }
-    // LAPACK solves the negated problem, whose poles ascend and whose update is positive.
+    // The negated problem's poles ascend, and its update is positive.
     const Eigen::Map<const Indices> kept(kept_.data(), size());
     poles_ = -select_rows(values, kept);
     weights_ = select_rows(z, kept);
-    rho_ = weights_.squaredNorm();
-    weights_ /= std::sqrt(rho_);
+    squares_ = weights_.cwiseAbs2();
   }
 
   Index size() const { return static_cast<Index>(kept_.size()); }
@@ -47,12 +47,9 @@ class SecularEquation {
 
   // Root k, from the largest down. `gaps` receives its distance from each pole.
   std::optional<double> root(Index k, VectorSpan gaps) const {
-    double negated = 0;
-    if (!lapack::secular_root(static_cast<int>(size()), static_cast<int>(k), poles_.data(),
-                              weights_.data(), rho_, gaps.data(), negated)) {
-      return std::nullopt;
-    }
-    return -negated;
+    const std::optional<double> negated = secular_root(poles_, squares_, k, gaps);
+    if (!negated) return std::nullopt;
+    return -*negated;
   }
 
   // The `count` largest of the roots, with vectors weights / gaps, and of the unchanged pairs.
@@ -109,14 +106,13 @@ class SecularEquation {
   std::vector<Rotation> rotations_;
   Vector poles_;
   Vector weights_;
-  double rho_;
+  Vector squares_;
 };
 
 // The weights for which the computed roots are exact, up to a common factor (Gu and Eisenstat).
 // Vectors formed from them are orthogonal.
 Vector implied_weights(const SecularEquation& equation, const Matrix& gaps) {
   const Index size = equation.size();
-  if (size < 3) return equation.weights();  // Their vectors come from a closed form.
   Vector weights(size);
   parallel_blocks(size, 128, volume(size, size, 50), [&](Index first, Index count) {
     const auto poles = equation.poles().segment(first, count).array();
@@ -134,6 +130,10 @@ Vector implied_weights(const SecularEquation& equation, const Matrix& gaps) {
 }
 
 }  // namespace
+
+void require_eigenvalues(bool found) {
+  if (!found) throw std::runtime_error("The eigenvalues of the data could not be found.");
+}
 
 std::optional<Eigenpairs> leading_downdated_pairs(const VectorView& values, Vector z, Index count) {
   const SecularEquation equation(values, std::move(z), kTiedEigenvalues * values.cwiseSqrt(),
@@ -160,7 +160,7 @@ Eigenpairs all_downdated_pairs(const VectorView& values, Vector z) {
   parallel_blocks(size, 32, volume(size, size, kFlopsPerPole), [&](Index first, Index count) {
     for (Index k = first; k < first + count; ++k) {
       const std::optional<double> root = equation.root(k, gaps.col(k));
-      lapack::require_success(root.has_value());
+      require_eigenvalues(root.has_value());
       roots[k] = *root;
     }
   });

@@ -8,6 +8,8 @@
 
 namespace pcridge {
 
+void require_eigenvalues(bool found);
+
 // The `count` largest, for positive values, each accurate relative to its own size. Gives nothing
 // where close roots would cost the vectors their digits.
 std::optional<Eigenpairs> leading_downdated_pairs(const VectorView& values, Vector z, Index count);

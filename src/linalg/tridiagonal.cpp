@@ -6,7 +6,6 @@
 #include <limits>
 #include <utility>
 
-#include "linalg/lapack.h"
 #include "linalg/products.h"
 #include "linalg/rank_one.h"
 #include "runtime/runtime.h"
@@ -14,16 +13,60 @@
 namespace pcridge {
 namespace {
 
+// Implicit QR steps with Wilkinson's shift, for a T whose norm is near one. They leave its
+// eigenvalues on the diagonal, and rotate the columns of `vectors`, which may have no rows.
+// Eigen's would take most of the time of a PCA that wants every value but few vectors.
+void diagonalize(Vector& d, Vector e, Matrix& vectors) {
+  const auto is_coupled = [&](Index i) {
+    return std::abs(e[i]) > kEpsilon / 2 * (std::abs(d[i]) + std::abs(d[i + 1]) + kEpsilon);
+  };
+  for (Index last = d.size() - 1, steps = 0; last > 0;) {
+    Index first = last;
+    while (first > 0 && is_coupled(first - 1)) --first;
+    if (first == last) {
+      --last;
+      continue;
+    }
+    require_eigenvalues(++steps <= kMostStepsPerEigenvalue * d.size());
+    const double half = (d[last - 1] - d[last]) / 2;
+    const double square = e[last - 1] * e[last - 1];
+    const double shift =
+        d[last] - square / (half + std::copysign(std::sqrt(half * half + square), half));
+    // Each rotation moves the entry outside the band, the bulge, one row down.
+    double lead = d[first] - shift;
+    double bulge = e[first];
+    for (Index i = first; i < last; ++i) {
+      const double length = std::sqrt(lead * lead + bulge * bulge);
+      const double cosine = length > 0 ? lead / length : 1;
+      const double sine = length > 0 ? bulge / length : 0;
+      if (i > first) e[i - 1] = length;
+      const double mixed = sine * (d[i + 1] - d[i]) + 2 * cosine * e[i];
+      d[i] += sine * mixed;
+      d[i + 1] -= sine * mixed;
+      lead = e[i] = cosine * mixed - e[i];
+      bulge = sine * e[i + 1];
+      e[i + 1] *= i + 1 < last ? cosine : 1;
+      for (Index k = 0; k < vectors.rows(); ++k) {
+        const double left = vectors(k, i);
+        vectors(k, i) = cosine * left + sine * vectors(k, i + 1);
+        vectors(k, i + 1) = cosine * vectors(k, i + 1) - sine * left;
+      }
+    }
+  }
+}
+
+double unit_above(double norm) { return norm > 0 ? std::ldexp(1.0, std::ilogb(norm) + 1) : 1; }
+
 // The `count` leading eigenpairs of a T whose norm is near one, by Cuppen's method. T is two
 // uncoupled halves minus a term of rank one, so its eigenvectors are products of theirs and of a
 // secular equation's. LAPACK's own version would leave those products to R's BLAS.
 Eigenpairs divide_and_conquer(Vector diagonal, Vector off_diagonal, Index count) {
   const Index size = diagonal.size();
   if (size <= kUndivided) {
-    Matrix vectors(size, size);
-    lapack::tridiagonal_eigenpairs(static_cast<int>(size), diagonal.data(), off_diagonal.data(),
-                                   vectors.data());
-    return {diagonal.tail(count).reverse(), vectors.rightCols(count).rowwise().reverse()};
+    Matrix vectors = Matrix::Identity(size, size);
+    diagonalize(diagonal, std::move(off_diagonal), vectors);
+    const Indices order = descending_order(diagonal).head(count);
+    return {select_rows(diagonal, order), select_columns(vectors, order)};
   }
   const std::array<Index, 3> bounds{0, size / 2, size};
   const double coupling = off_diagonal[bounds[1] - 1];
@@ -127,13 +170,14 @@ Vector Tridiagonal::inverse_traces(const VectorView& shifts) const {
 }
 
 Vector Tridiagonal::eigenvalues() const {
-  Tridiagonal work = *this;
-  lapack::tridiagonal_eigenvalues(static_cast<int>(size()), work.diagonal.data(),
-                                  work.off_diagonal.data());
-  return work.diagonal.reverse();
+  const double unit = unit_above(norm());
+  Vector values = diagonal / unit;
+  Matrix none;
+  diagonalize(values, off_diagonal / unit, none);
+  return unit * select_rows(values, descending_order(values));
 }
 
-// By bisection. LAPACK's gives up on some tied eigenvalues.
+// By bisection.
 double Tridiagonal::eigenvalue(Index k) const {
   double middle = 0;
   double reach = norm();
@@ -146,8 +190,7 @@ double Tridiagonal::eigenvalue(Index k) const {
 
 Eigenpairs Tridiagonal::leading_eigenpairs(Index count) const {
   if (count == 0) return {Vector(), Matrix(size(), 0)};
-  const double largest = norm();
-  const double unit = largest > 0 ? std::ldexp(1.0, std::ilogb(largest) + 1) : 1;
+  const double unit = unit_above(norm());
   Eigenpairs pairs = divide_and_conquer(diagonal / unit, off_diagonal / unit, count);
   pairs.values *= unit;
   return pairs;

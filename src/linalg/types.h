@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <functional>
 #include <vector>
 
@@ -48,6 +49,13 @@ inline Indices index_range(Index count) {
   Indices indices(count);
   for (Index i = 0; i < count; ++i) indices[i] = static_cast<int>(i);
   return indices;
+}
+
+inline Indices descending_order(const VectorView& values) {
+  Indices order = index_range(values.size());
+  std::stable_sort(order.data(), order.data() + order.size(),
+                   [&](int i, int j) { return values[i] > values[j]; });
+  return order;
 }
 
 inline Indices as_indices(const std::vector<int>& list) {

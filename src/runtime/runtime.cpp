@@ -38,6 +38,11 @@ Runtime::~Runtime() { current_runtime = outer_; }
 
 Runtime& Runtime::current() { return *current_runtime; }
 
+int Runtime::threads() {
+  if (threads_ == 0) threads_ = options_.threads();
+  return threads_;
+}
+
 void Runtime::checkpoint() {
   if (cancelled_) throw Cancelled();
   if (std::this_thread::get_id() != owner_) return;
@@ -82,8 +87,7 @@ void Runtime::run_in_parallel(std::ptrdiff_t count,
   guarded([&] {
     inside_parallel_loop = true;
     if (options_.time_loop) return run_timed(count, task);
-    crew_.start(std::min<std::ptrdiff_t>(options_.threads, count) - 1,
-                [&] { guarded(take_tasks); });
+    crew_.start(std::min<std::ptrdiff_t>(threads(), count) - 1, [&] { guarded(take_tasks); });
     take_tasks();
   });
   // Only this thread may ask about interrupts, so it keeps asking while the others finish.

@@ -14,7 +14,8 @@
 namespace pcridge {
 
 struct RuntimeOptions {
-  int threads = 1;
+  // Asked on the calling thread, and only once some loop is worth sharing.
+  std::function<int()> threads;
   double memory_bytes = 0;
   int vector_bits = 0;  // The widest instructions allowed.
   // Runs on the calling thread with the share of the work done, and throws to stop the work.
@@ -35,6 +36,7 @@ class Runtime {
   static Runtime& current();
   const RuntimeOptions& options() const { return options_; }
 
+  int threads();
   // Throws if the user has interrupted or another worker has failed.
   void checkpoint();
   void expect_fits(std::ptrdiff_t count) { expected_fits_ = count; }
@@ -51,6 +53,7 @@ class Runtime {
   std::atomic<bool> cancelled_{false};
   std::atomic<std::ptrdiff_t> finished_fits_{0};
   std::ptrdiff_t expected_fits_ = 1;
+  int threads_ = 0;
   Crew crew_;
 };
 

@@ -27,6 +27,10 @@
 #include <utility>
 #include <vector>
 
+#if defined(_WIN32) && !defined(__clang__)
+#include "simd/unaligned_moves.h"
+#endif
+
 // A target region does not define the macros from which Eigen picks its instructions.
 // NOLINTBEGIN(bugprone-reserved-identifier)
 #ifndef __AVX2__

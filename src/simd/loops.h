@@ -3,8 +3,9 @@
 #include <cstddef>
 #include <limits>
 
-// MinGW cannot align AVX registers that spill to the stack (GCC bug 54412).
-#if defined(__x86_64__) && defined(__GNUC__) && !defined(_WIN32)
+// Before version 9, GCC cannot describe AVX-512's registers to Windows (its bug 65782).
+#if defined(__x86_64__) && defined(__GNUC__) && \
+    (!defined(_WIN32) || defined(__clang__) || __GNUC__ >= 9)
 #define PCRIDGE_HAS_AVX_LOOPS
 #endif
 
@@ -59,6 +60,12 @@ constexpr std::ptrdiff_t whole_chunks(std::ptrdiff_t size) {
 // Thin products are fastest for a multiple of this many columns.
 constexpr std::ptrdiff_t kTileWidth = 6;
 
+// The sums of square / gap and of square / gap^2.
+struct PoleSums {
+  double value;
+  double slope;
+};
+
 enum class Transpose { kNeither, kLeft, kRight };
 
 // The hot loops, compiled once for each instruction set from loops_source.h.
@@ -80,6 +87,7 @@ struct Loops {
   void (*logarithm)(double* x, std::ptrdiff_t size);
   // a(i, j) = shifts[i] / (values[j] + shifts[i])
   void (*removed_shares)(const double* shifts, const double* values, Output a);
+  PoleSums (*sum_poles)(const double* squares, const double* gaps, std::ptrdiff_t size);
   double (*absolute_sum)(const double* x, std::ptrdiff_t size);
   // y = (x - origin) scale
   void (*into_frame)(const double* x, std::ptrdiff_t size, double origin, double scale, double* y);
@@ -87,6 +95,7 @@ struct Loops {
                               double* y);
 };
 
+const Loops& baseline_loops();
 const Loops& avx2_loops();
 const Loops& avx512_loops();
 

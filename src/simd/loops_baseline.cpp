@@ -1,7 +1,14 @@
+// On ARM, GCC would load all of a tile's operands before using any, and run out of registers.
+#if defined(__aarch64__) && !defined(__clang__)
+#pragma GCC optimize("no-schedule-insns")
+#endif
+
 #include "runtime/runtime.h"
 #include "simd/loops_source.h"
 
 namespace pcridge {
+
+const Loops& baseline_loops() { return kLoops; }
 
 const Loops& loops() {
 #ifdef PCRIDGE_HAS_AVX_LOOPS
@@ -12,7 +19,7 @@ const Loops& loops() {
   if (avx512 && bits >= 512) return avx512_loops();
   if (avx2 && bits >= 256) return avx2_loops();
 #endif
-  return kLoops;
+  return baseline_loops();
 }
 
 }  // namespace pcridge

@@ -17,25 +17,32 @@ using VectorMap = Eigen::Map<Eigen::VectorXd>;
 InputMap map(Input a) { return {a.data, a.rows, a.cols, Eigen::OuterStride<>(a.stride)}; }
 OutputMap map(Output a) { return {a.data, a.rows, a.cols, Eigen::OuterStride<>(a.stride)}; }
 
-template <typename Left>
-void add_left_product(double scale, const Left& a, Input b, Output c) {
-  if (c.cols == 1) {
-    map(c).col(0).noalias() += scale * a * map(b).col(0);
-  } else {
-    map(c).noalias() += scale * a * map(b);
+// For shapes too small for any register.
+void add_column_plainly(Transpose which, double scale, Input a, Input b, Output c,
+                        std::ptrdiff_t j) {
+  const bool left = which == Transpose::kLeft;
+  for (std::ptrdiff_t i = 0; i < c.rows; ++i) {
+    double sum = 0;
+    for (std::ptrdiff_t k = 0; k < (left ? a.rows : a.cols); ++k) {
+      sum += *(left ? a.at(k, i) : a.at(i, k)) *
+             *(which == Transpose::kRight ? b.at(j, k) : b.at(k, j));
+    }
+    *c.at(i, j) += scale * sum;
   }
 }
 
 [[gnu::flatten]] void add_product_loop(Transpose which, double scale, Input a, Input b, Output c) {
-  constexpr std::ptrdiff_t kThin = 128;
-  if (c.cols > 1 && c.cols <= kThin && a.rows >= kLanes) {
-    add_tiled_product(which, scale, a, b, c);
-  } else if (which == Transpose::kRight) {
-    map(c).noalias() += scale * map(a) * map(b).transpose();
-  } else if (which == Transpose::kLeft) {
-    add_left_product(scale, map(a).transpose(), b, c);
-  } else {
-    add_left_product(scale, map(a), b, c);
+  if (a.rows >= kLanes && (c.cols > 1 || which == Transpose::kRight)) {
+    return add_tiled_product(which, scale, a, b, c);
+  }
+  for (std::ptrdiff_t j = 0; j < c.cols; ++j) {
+    if (a.rows < kLanes) {
+      add_column_plainly(which, scale, a, b, c, j);
+    } else if (which == Transpose::kLeft) {
+      map(c).col(j).noalias() += scale * map(a).transpose() * map(b).col(j);
+    } else {
+      map(c).col(j).noalias() += scale * map(a) * map(b).col(j);
+    }
   }
 }
 
@@ -158,6 +165,26 @@ void transform_chunks(double* x, std::ptrdiff_t size, const Function& function) 
   }
 }
 
+[[gnu::flatten]] PoleSums sum_poles_loop(const double* squares, const double* gaps,
+                                         std::ptrdiff_t size) {
+  Lanes values = {};
+  Lanes slopes = {};
+  std::ptrdiff_t i = 0;
+  for (; i + kLanes <= size; i += kLanes) {
+    const Lanes inverses = 1 / load(gaps + i);
+    const Lanes terms = load(squares + i) * inverses;
+    values += terms;
+    slopes += terms * inverses;
+  }
+  PoleSums sums{lane_sum(values), lane_sum(slopes)};
+  for (; i < size; ++i) {
+    const double inverse = 1 / gaps[i];
+    sums.value += squares[i] * inverse;
+    sums.slope += squares[i] * inverse * inverse;
+  }
+  return sums;
+}
+
 [[gnu::flatten]] double absolute_sum_loop(const double* x, std::ptrdiff_t size) {
   return Eigen::Map<const Eigen::ArrayXd>(x, size).abs().sum();
 }
@@ -178,13 +205,13 @@ void transform_chunks(double* x, std::ptrdiff_t size, const Function& function) 
   for (; i < size; ++i) y[i] = (as_real(x[i]) - origin) * scale;
 }
 
-constexpr Loops kLoops{add_product_loop,        add_symmetric_product_loop,
-                       sparse_product_loop,     add_sparse_outer_product_loop,
-                       add_projections_loop,    tridiagonalize_loop,
-                       triangularize_loop,      exponentiate_loop,
-                       logarithm_loop,          removed_shares_loop,
-                       absolute_sum_loop,       into_frame_loop,
-                       integers_into_frame_loop};
+constexpr Loops kLoops{add_product_loop,     add_symmetric_product_loop,
+                       sparse_product_loop,  add_sparse_outer_product_loop,
+                       add_projections_loop, tridiagonalize_loop,
+                       triangularize_loop,   exponentiate_loop,
+                       logarithm_loop,       removed_shares_loop,
+                       sum_poles_loop,       absolute_sum_loop,
+                       into_frame_loop,      integers_into_frame_loop};
 
 }  // namespace
 }  // namespace pcridge

@@ -1,8 +1,9 @@
 #pragma once
 
 // Products that keep a tile of sums in registers and read their operands where they lie. Eigen
-// first repacks its operands, which for a thin product costs more than the arithmetic.
-// Part of loops_source.h, and like it of internal linkage.
+// first repacks its operands, which for a thin product costs more than the arithmetic, and does so
+// on the stack, of which a thread may have little. Part of loops_source.h, and like it of internal
+// linkage.
 
 #include <algorithm>
 #include <cstddef>
@@ -21,6 +22,9 @@ constexpr std::ptrdiff_t kTileHeight = 4;
 #elif defined(EIGEN_VECTORIZE_AVX)
 constexpr std::ptrdiff_t kLanes = 4;
 constexpr std::ptrdiff_t kTileHeight = 2;
+#elif defined(__aarch64__)
+constexpr std::ptrdiff_t kLanes = 2;
+constexpr std::ptrdiff_t kTileHeight = 4;
 #else
 constexpr std::ptrdiff_t kLanes = 2;
 constexpr std::ptrdiff_t kTileHeight = 2;
@@ -35,10 +39,10 @@ Lanes load(const double* source) {
 }
 
 Lanes load(const int* source) {
-  using Integers [[gnu::vector_size(kLanes * sizeof(int))]] = int;
-  Integers integers;
-  std::memcpy(&integers, source, sizeof(Integers));
-  return __builtin_convertvector(integers, Lanes);
+  Lanes lanes = {};
+#pragma GCC unroll 8
+  for (int t = 0; t < kLanes; ++t) lanes[t] = source[t];
+  return lanes;
 }
 
 void store(Lanes lanes, double* target) { std::memcpy(target, &lanes, sizeof(Lanes)); }
@@ -64,7 +68,7 @@ void add_tile(Transpose which, Lanes scale, Input a, Input b, Output c, std::ptr
   Lanes sums[kHeight * kWidth] = {};
   for (std::ptrdiff_t k = 0; k < a.cols; ++k) {
     // The processor does not foresee steps from column to column.
-    if (j == 0) __builtin_prefetch(a.at(i + 2 * kHeight * kLanes, k), 0, 2);
+    __builtin_prefetch(a.at(i + 2 * kHeight * kLanes, k), 0, 2);
 #pragma GCC unroll 24
     for (int t = 0; t < kHeight * kWidth; ++t) {
       sums[t] +=

@@ -130,9 +130,7 @@ std::optional<Eigenpairs> Rescaling::downdated_pairs(Index row, const VectorView
     }
     open = as_indices(next);
   }
-  Indices order = index_range(followed);
-  std::sort(order.data(), order.data() + followed,
-            [&](int i, int j) { return found.values[i] > found.values[j]; });
+  const Indices order = descending_order(found.values);
   const Vector sorted = select_rows(found.values, order);
   if (relative_gaps(sorted).minCoeff() < kCloseRoots) return std::nullopt;
   return Eigenpairs{sorted.head(count), select_columns(found.vectors, order.head(count))};

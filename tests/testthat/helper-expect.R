@@ -71,3 +71,5 @@ with_constants <- function(code) {
     if (startsWith(conditionMessage(warning), "Constant in")) invokeRestart("muffleWarning")
   })
 }
+
+threads_used <- function(...) run_core(core_threads)

@@ -1,7 +1,5 @@
 d <- simulate_data(3000, 60)
 
-threads_used <- function(...) run_core(core_threads)
-
 test_that("inputs are never modified, and the generator moves only to draw folds", {
   withr::local_seed(1)
   seed <- .Random.seed
@@ -34,18 +32,6 @@ test_that("fits work in a forked child after a threaded fit in the parent", {
   )
 })
 
-test_that("the environment caps the threads", {
-  withr::local_options(pcridge.threads = 5)
-  threads <- function(openmp, check) {
-    withr::local_envvar(OMP_THREAD_LIMIT = openmp, `_R_CHECK_LIMIT_CORES_` = check)
-    threads_used()
-  }
-  expect_identical(threads(NA, NA), 5)
-  expect_identical(threads("1", NA), 1)
-  expect_identical(threads("3", "FALSE"), 3)
-  expect_identical(threads("many", "TRUE"), 2)
-})
-
 test_that("what cannot fit in memory is refused with its size", {
   withr::local_options(pcridge.memory = 1e9)
   expect_pinned({
@@ -54,7 +40,6 @@ test_that("what cannot fit in memory is refused with its size", {
   })
   withr::local_options(pcridge.memory = NULL)
   skip_if_not_installed("Matrix")
-  skip_on_os("windows")
   huge <- Matrix::sparseMatrix(1:1e6, 1:1e6, x = 1)
   expect_error(pcr(huge, sin(1:1e6)), "memory limit")
   expect_error(pca(huge), "memory limit")

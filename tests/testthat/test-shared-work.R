@@ -32,7 +32,10 @@ test_that("wide sparse folds equal dense ones, with repeated and empty rows too"
       expect_close(sparse$glmnet.fit$beta[, at], dense$glmnet.fit$beta)
     }
   }
-  expect_close_up_to_sign(with_constants(pca(d$x, rank. = 8))$x, prcomp(as.matrix(d$x), rank. = 8)$x)
+  expect_close_up_to_sign(
+    with_constants(pca(d$x, rank. = 8))$x,
+    prcomp(as.matrix(d$x), rank. = 8)$x
+  )
 })
 
 # Tall, nearly square and wide; then heavy tails, and dummies that one row can change too much.

@@ -4,7 +4,7 @@
 
 namespace pcridge {
 
-// `wanted` threads, or for zero all the cores, within OMP_THREAD_LIMIT and R CMD check's limit.
+// `wanted` threads, within OMP_THREAD_LIMIT and R CMD check's limit.
 // A forked child gets one.
 int allowed_threads(int wanted);
 

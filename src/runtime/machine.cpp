@@ -1,12 +1,13 @@
-#include "machine.h"
+#include "runtime/machine.h"
 
 #include <strings.h>
 #include <unistd.h>
+#ifdef _WIN32
+#include <windows.h>
+#endif
 
 #include <algorithm>
 #include <cstdlib>
-#include <limits>
-#include <thread>
 
 namespace pcridge {
 namespace {
@@ -17,19 +18,21 @@ const auto loading_process = getpid();
 
 int allowed_threads(int wanted) {
   constexpr long kMostThreads = 1024;
-  static const long cores = std::max(1U, std::thread::hardware_concurrency());
   if (getpid() != loading_process) return 1;
   const char* const openmp = std::getenv("OMP_THREAD_LIMIT");
   const char* const check = std::getenv("_R_CHECK_LIMIT_CORES_");
   const long limit = openmp != nullptr ? std::strtol(openmp, nullptr, 10) : 0;
   const bool checking = check != nullptr && *check != '\0' && strcasecmp(check, "false") != 0;
-  return static_cast<int>(std::min({wanted > 0 ? wanted : cores, limit > 0 ? limit : kMostThreads,
-                                    checking ? 2 : kMostThreads}));
+  return static_cast<int>(
+      std::min({long{wanted}, limit > 0 ? limit : kMostThreads, checking ? 2 : kMostThreads}));
 }
 
 double physical_memory_bytes() {
 #ifdef _WIN32
-  return std::numeric_limits<double>::infinity();  // Windows refuses what it cannot commit.
+  MEMORYSTATUSEX status{};
+  status.dwLength = sizeof(status);
+  GlobalMemoryStatusEx(&status);
+  return static_cast<double>(status.ullTotalPhys);
 #else
   static const double bytes =
       static_cast<double>(sysconf(_SC_PHYS_PAGES)) * static_cast<double>(sysconf(_SC_PAGESIZE));

@@ -1,23 +1,31 @@
-#include "call.h"
+#include "bindings/call.h"
 
+#include <algorithm>
 #include <climits>
 #include <new>
 #include <stdexcept>
 
-#include "convert.h"
-#include "machine.h"
+#include "bindings/convert.h"
+#include "bindings/interrupt.h"
+#include "runtime/machine.h"
 
 namespace pcridge {
 namespace {
 
 // The settings outlive the call, and so protect the function.
 RuntimeOptions as_options(const Rcpp::List& settings) {
+  RuntimeOptions options;
   const double memory = settings["memory"];
-  RuntimeOptions options{allowed_threads(settings["threads"]),
-                         memory > 0 ? memory : physical_memory_bytes(), settings["vector_bits"],
-                         nullptr, nullptr};
+  options.memory_bytes =
+      memory > 0 ? memory
+                 : std::min(physical_memory_bytes(), Rcpp::as<double>(settings["memory_share"]));
+  options.vector_bits = settings["vector_bits"];
+  options.threads = [count = SEXP{settings["threads"]}] {
+    const Rcpp::Function ask(count);
+    return allowed_threads(Rcpp::as<int>(ask()));
+  };
   options.poll = [progress = SEXP{settings["progress"]}](double done) {
-    Rcpp::checkUserInterrupt();
+    check_interrupt();
     const Rcpp::Function report(progress);
     report(done);
   };

@@ -1,4 +1,4 @@
-#include "convert.h"
+#include "bindings/convert.h"
 
 #include <string>
 #include <utility>
