@@ -105,10 +105,11 @@ check_arm_tests() {
   mmdebstrap --quiet --variant=extract --architectures=arm64 --skip=check/qemu --include="r-base-core$packages" \
     "$(. /etc/os-release && echo "$VERSION_CODENAME")" "$system" "$sources"
 
+  mkdir "$work/library"
   printf 'CXX17 = %s\nCXX17FLAGS = -O2\nLIBR = -L%s -lR\n' $arm-g++ "$home/lib" >"$work/arm.mk"
   (cd "$work" && R CMD build --no-build-vignettes "$root" >/dev/null &&
     R_MAKEVARS_USER="$work/arm.mk" MAKEFLAGS="-j$jobs" R CMD INSTALL --no-test-load \
-      --library="$home/site-library" pcridge_*.tar.gz >"$work/install.log" 2>&1) ||
+      --library="$work/library" pcridge_*.tar.gz >"$work/install.log" 2>&1) ||
     { cat "$work/install.log" && exit 1; }
 
   # Tests start other R processes by this name, which must be emulated too.
@@ -116,7 +117,7 @@ check_arm_tests() {
   cat >"$home/bin/Rscript" <<END
 #!/bin/sh
 [ "\$1" = --vanilla ] && shift
-export R_HOME="$home" R_LIBS="$home/site-library" R_SHARE_DIR="$system/usr/share/R/share" CLI_NO_THREAD=1
+export R_HOME="$home" R_LIBS="$work/library:$home/site-library" R_SHARE_DIR="$system/usr/share/R/share" CLI_NO_THREAD=1
 exec qemu-aarch64 -L "$system" -E LD_LIBRARY_PATH="$home/lib:$libraries/blas:$libraries/lapack" \\
   "$home/bin/exec/R" --no-echo --vanilla --file="\$1"
 END

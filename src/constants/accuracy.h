@@ -58,9 +58,12 @@ constexpr double kMostAllowance = 1e3;        // By which a stale Hessian may un
 constexpr double kVanishedCurvature = 1e-11;  // Of its first value: the classes are separable.
 
 // Leave-one-out with rescaling.
-constexpr double kMostRescaling = 0.5;      // Of a column's variance, for its series to converge.
-constexpr double kSeriesError = 2e-10;      // A bound on the terms left out, or interpolated badly.
-constexpr double kHarderPole = 15;  // To interpolate, for each order beyond the first.
+constexpr double kMostRescaling = 0.5;  // Of a column's variance, for its series to converge.
+constexpr double kSeriesError = 2e-10;  // A bound on the terms left out, or interpolated badly.
+// A larger change comes from few columns, for which that bound is tight, so it gets a lower one.
+constexpr double kDiffuseRescaling = 0.02;
+constexpr double kLeastInterpolationError = 1e-12;
+constexpr double kHarderPole = 15;          // To interpolate, for each order beyond the first.
 constexpr double kEigenvectorError = 1e-9;  // An estimate of the next correction.
 constexpr double kMostEigenvectorMove = 0.5;
 constexpr double kInverseOffset = 1e-7;  // Keeps inverse iteration from a singular matrix.

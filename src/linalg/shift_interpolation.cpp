@@ -24,11 +24,13 @@ ShiftInterpolation::ShiftInterpolation(double least_shift, double largest_shift,
   shifts[0] = least_shift;
   shifts[kNodeCandidates - 1] = largest_shift;
   // The margin makes the error small in the terms' derivatives too.
-  const Eigen::ArrayXd spectrum = candidates(least_d / (1 + kMostRescaling), largest_d * (1 + kMostRescaling));
+  const Eigen::ArrayXd spectrum =
+      candidates(least_d / (1 + kMostRescaling), largest_d * (1 + kMostRescaling));
   Eigen::ArrayXd on_shifts = Eigen::ArrayXd::Ones(kNodeCandidates);
   Eigen::ArrayXd inverse_on_spectrum = on_shifts;
   double error = 1;
-  for (Index node = 0, pole = 0; error * kHarderPole > kSeriesError && nodes_.size() < kMostShiftNodes;) {
+  for (Index node = 0, pole = 0;
+       error > kLeastInterpolationError && nodes_.size() < kMostShiftNodes;) {
     append(nodes_, shifts.segment(node, 1).matrix());
     append(poles_, spectrum.segment(pole, 1).matrix());
     on_shifts *= (shifts - shifts[node]).abs() / (shifts + spectrum[pole]);

@@ -52,7 +52,8 @@ std::optional<Matrix> RescaledRidge::correction(const Rescaling::Change& change,
   const Vector places = shifts.cwiseMin(flat_);
   const double largest = change.excess.cwiseAbs().maxCoeff();
   const Index width = 1 + all_.responses.cols();
-  const Index nodes = interpolation_.nodes_for(kSeriesError / (kHarderPole * largest));
+  const double tolerance = kSeriesError * std::min(1.0, kDiffuseRescaling / largest);
+  const Index nodes = interpolation_.nodes_for(tolerance / (kHarderPole * largest));
   if (nodes * width > slopes_.cols() || places.minCoeff() < least_ ||
       places.maxCoeff() > largest_) {
     return std::nullopt;
@@ -85,9 +86,11 @@ std::optional<Matrix> RescaledRidge::correction(const Rescaling::Change& change,
     }
     coefficients.topRows(count) += (odd ? -1 : 1) * interpolation_.coefficients(term);
     // The next term's poles are of a higher order, and so harder to interpolate.
-    const double allowed = kSeriesError / (odd ? size : largest * size);
+    const double allowed = tolerance / (odd ? size : largest * size);
     count =
-        allowed >= 1 ? 0 : std::min(count, interpolation_.nodes_for(allowed / volume(kHarderPole, order + 1)));
+        allowed >= 1
+            ? 0
+            : std::min(count, interpolation_.nodes_for(allowed / volume(kHarderPole, order + 1)));
     spent += volume(count);
     if (spent > budget_) return std::nullopt;
     const auto kept = vectors.leftCols(count * width);
