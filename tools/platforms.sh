@@ -121,12 +121,12 @@ export R_HOME="$home" R_LIBS="$work/library:$home/site-library" R_SHARE_DIR="$sy
 exec qemu-aarch64 -L "$system" -E LD_LIBRARY_PATH="$home/lib:$libraries/blas:$libraries/lapack" \\
   "$home/bin/exec/R" --no-echo --vanilla --file="\$1"
 END
-  cat >"$work/tests.R" <<END
-stopifnot(R.version\$arch == "aarch64")
-source("$root/tools/setup.R")
-run_tests("$root", "${TESTS:-.}")
-END
-  "$home/bin/Rscript" "$work/tests.R"
+  for name in $(ls "$root/tests/testthat" | sed -n 's/^test-\(.*\)\.R$/\1/p' | grep -E "${TESTS:-.}"); do
+    printf 'stopifnot(R.version$arch == "aarch64")\nsource("%s/tools/setup.R")\nrun_tests("%s", "^%s$")\n' \
+      "$root" "$root" "$name" >"$work/test-$name.R"
+  done
+  ls "$work"/test-*.R | xargs -P "$jobs" -n 1 sh -c \
+    '"$0" "$1" >"$1.log" 2>&1 || { cat "$1.log" && exit 1; }; echo "${1##*/}: $(tail -n 1 "$1.log")"' "$home/bin/Rscript"
 }
 
 for check in ${*:-windows arm-loops arm-tests}; do

@@ -49,11 +49,11 @@ install_missing <- function(packages) {
   install.packages(wanted, lib = user_library(), quiet = TRUE, keep_outputs = logs)
   failed <- Filter(lacks, wanted)
   if (length(failed) > 0L) {
-    fail(paste("Could not install", toString(failed)), dir(logs, full.names = TRUE))
+    stop_with_logs(paste("Could not install", toString(failed)), dir(logs, full.names = TRUE))
   }
 }
 
-fail <- function(what, logs) {
+stop_with_logs <- function(what, logs) {
   writeLines(as.character(unlist(lapply(logs, readLines))), stderr())
   stop(what, ".", call. = FALSE)
 }
@@ -63,7 +63,7 @@ run_r <- function(step, ...) {
   message(step)
   log <- tempfile()
   if (system2(file.path(R.home("bin"), "R"), c(...), stdout = log, stderr = log) != 0L) {
-    fail(paste("R", paste(...), "failed"), log)
+    stop_with_logs(paste("R", paste(...), "failed"), log)
   }
 }
 
