@@ -142,6 +142,60 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// core_row_squares
+SEXP core_row_squares(SEXP x, SEXP origin, SEXP slopes, SEXP at_origin, const Rcpp::List& settings);
+RcppExport SEXP _pcridge_core_row_squares(SEXP xSEXP, SEXP originSEXP, SEXP slopesSEXP, SEXP at_originSEXP, SEXP settingsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type origin(originSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type slopes(slopesSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type at_origin(at_originSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_row_squares(x, origin, slopes, at_origin, settings));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_row_parts
+SEXP core_row_parts(SEXP x, const Rcpp::List& space, const Rcpp::List& settings);
+RcppExport SEXP _pcridge_core_row_parts(SEXP xSEXP, SEXP spaceSEXP, SEXP settingsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type space(spaceSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_row_parts(x, space, settings));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_spectrum
+SEXP core_spectrum(const Rcpp::List& data, const Rcpp::List& steps, SEXP summary, const Rcpp::List& settings);
+RcppExport SEXP _pcridge_core_spectrum(SEXP dataSEXP, SEXP stepsSEXP, SEXP summarySEXP, SEXP settingsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type data(dataSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type steps(stepsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type summary(summarySEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_spectrum(data, steps, summary, settings));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_held_out_distances
+SEXP core_held_out_distances(const Rcpp::List& data, const Rcpp::List& steps, int count, SEXP labels, int folds, const Rcpp::List& settings);
+RcppExport SEXP _pcridge_core_held_out_distances(SEXP dataSEXP, SEXP stepsSEXP, SEXP countSEXP, SEXP labelsSEXP, SEXP foldsSEXP, SEXP settingsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type data(dataSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type steps(stepsSEXP);
+    Rcpp::traits::input_parameter< int >::type count(countSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type labels(labelsSEXP);
+    Rcpp::traits::input_parameter< int >::type folds(foldsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_held_out_distances(data, steps, count, labels, folds, settings));
+    return rcpp_result_gen;
+END_RCPP
+}
 // core_means
 SEXP core_means(const std::string& family, SEXP links, int responses, const Rcpp::List& settings);
 RcppExport SEXP _pcridge_core_means(SEXP familySEXP, SEXP linksSEXP, SEXP responsesSEXP, SEXP settingsSEXP) {
@@ -290,6 +344,10 @@ static const R_CallMethodDef CallEntries[] = {
     {"_pcridge_core_likelihood_ridge", (DL_FUNC) &_pcridge_core_likelihood_ridge, 7},
     {"_pcridge_core_gradient", (DL_FUNC) &_pcridge_core_gradient, 3},
     {"_pcridge_core_predict", (DL_FUNC) &_pcridge_core_predict, 5},
+    {"_pcridge_core_row_squares", (DL_FUNC) &_pcridge_core_row_squares, 5},
+    {"_pcridge_core_row_parts", (DL_FUNC) &_pcridge_core_row_parts, 3},
+    {"_pcridge_core_spectrum", (DL_FUNC) &_pcridge_core_spectrum, 4},
+    {"_pcridge_core_held_out_distances", (DL_FUNC) &_pcridge_core_held_out_distances, 6},
     {"_pcridge_core_means", (DL_FUNC) &_pcridge_core_means, 4},
     {"_pcridge_core_deviances", (DL_FUNC) &_pcridge_core_deviances, 4},
     {"_pcridge_core_average", (DL_FUNC) &_pcridge_core_average, 3},

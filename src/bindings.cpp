@@ -5,6 +5,7 @@
 
 #include "bindings/call.h"
 #include "bindings/convert.h"
+#include "fit/distances.h"
 #include "fit/rows.h"
 
 namespace {
@@ -16,6 +17,16 @@ using pcridge::named_list;
 Rcpp::RObject with_route(Rcpp::RObject results, const pcridge::Reducer& reducer) {
   results.attr("route") = reducer.route_name();
   return results;
+}
+
+std::unique_ptr<pcridge::Predictors> view_from(SEXP x, const pcridge::VectorView& origin) {
+  return pcridge::view_predictors(x, {origin, pcridge::Vector::Ones(origin.size())});
+}
+
+// `summary` is NULL, or the cross-products that an earlier call gave for the same data.
+void adopt_summary(SEXP summary, pcridge::Reducer& reducer) {
+  if (Rf_isNull(summary)) return;
+  reducer.adopt(pcridge::as_summary(summary, pcridge::SummaryForm::kCrossProducts));
 }
 
 }  // namespace
@@ -78,7 +89,6 @@ SEXP core_pcr(const Rcpp::List& data, const Rcpp::List& steps, int count,
   });
 }
 
-// `summary` is NULL, or the cross-products that an earlier call gave for the same data.
 // [[Rcpp::export(rng = false)]]
 SEXP core_linear_ridge(const Rcpp::List& data, const Rcpp::List& steps, const Rcpp::List& request,
                        const Rcpp::List& validation, SEXP summary, const Rcpp::List& settings) {
@@ -86,9 +96,7 @@ SEXP core_linear_ridge(const Rcpp::List& data, const Rcpp::List& steps, const Rc
     const pcridge::Resampling resampling = call.resampling(validation);
     const pcridge::Data mapped = pcridge::as_data(data, resampling.first_labels(), steps["centre"]);
     pcridge::Reducer reducer(mapped, pcridge::as_preprocessing(steps));
-    if (!Rf_isNull(summary)) {
-      reducer.adopt(pcridge::as_summary(summary, pcridge::SummaryForm::kCrossProducts));
-    }
+    adopt_summary(summary, reducer);
     const Rcpp::RObject path =
         with_route(call.wrap(pcridge::fit_ridge(reducer, pcridge::as_ridge_request(request),
                                                 resampling, call)),
@@ -124,11 +132,67 @@ SEXP core_gradient(const Rcpp::List& data, const Rcpp::List& steps, const Rcpp::
 SEXP core_predict(SEXP x, SEXP origin, SEXP slopes, SEXP at_origin, const Rcpp::List& settings) {
   return Call::run(settings, [&](Call& call) {
     const pcridge::VectorView at = pcridge::as_vector(origin);
-    const auto rows = pcridge::view_predictors(x, {at, pcridge::Vector::Ones(at.size())});
+    const auto rows = view_from(x, at);
     const pcridge::Stored out = call.allocate(rows->rows(), Rf_xlength(at_origin));
     pcridge::predict_rows(*rows, at, pcridge::as_matrix(slopes), pcridge::as_vector(at_origin),
                           out.values());
     return call.wrap(out);
+  });
+}
+
+// [[Rcpp::export(rng = false)]]
+SEXP core_row_squares(SEXP x, SEXP origin, SEXP slopes, SEXP at_origin,
+                      const Rcpp::List& settings) {
+  return Call::run(settings, [&](Call& call) {
+    const pcridge::VectorView at = pcridge::as_vector(origin);
+    return call.wrap(pcridge::row_squares(*view_from(x, at), at, pcridge::as_matrix(slopes),
+                                          pcridge::as_vector(at_origin)));
+  });
+}
+
+// `space` has the `origin`, and the other arguments of RowParts.
+// [[Rcpp::export(rng = false)]]
+SEXP core_row_parts(SEXP x, const Rcpp::List& space, const Rcpp::List& settings) {
+  return Call::run(settings, [&](Call& call) {
+    const pcridge::VectorView origin = pcridge::as_vector(space["origin"]);
+    const auto rows = view_from(x, origin);
+    const pcridge::RowParts parts(
+        *rows, pcridge::index_range(rows->rows()),
+        (origin - rows->frame().origin) + pcridge::as_vector(space["centre"]),
+        pcridge::as_vector(space["multiplier"]), pcridge::as_matrix(space["slopes"]),
+        pcridge::as_matrix(space["loadings"]));
+    return named_list(
+        {{"scores", call.wrap(parts.scores)}, {"q", call.wrap(parts.residual_squares)}});
+  });
+}
+
+// [[Rcpp::export(rng = false)]]
+SEXP core_spectrum(const Rcpp::List& data, const Rcpp::List& steps, SEXP summary,
+                   const Rcpp::List& settings) {
+  return Call::run(settings, [&](Call& call) {
+    const pcridge::Data mapped = pcridge::as_data(data, pcridge::Indices(), steps["centre"]);
+    pcridge::Reducer reducer(mapped, pcridge::as_preprocessing(steps));
+    adopt_summary(summary, reducer);
+    const pcridge::Spectrum spectrum(reducer);
+    return named_list({{"multiplier", call.wrap(spectrum.multiplier)},
+                       {"values", call.wrap(spectrum.values)},
+                       {"loadings", call.wrap(spectrum.loadings)},
+                       {"free", call.wrap(spectrum.free)},
+                       {"overlap", call.wrap(spectrum.overlap)}});
+  });
+}
+
+// [[Rcpp::export(rng = false)]]
+SEXP core_held_out_distances(const Rcpp::List& data, const Rcpp::List& steps, int count,
+                             SEXP labels, int folds, const Rcpp::List& settings) {
+  return Call::run(settings, [&](Call& call) {
+    const pcridge::Data mapped =
+        pcridge::as_data(data, pcridge::as_integers(labels), steps["centre"]);
+    pcridge::Reducer reducer(mapped, pcridge::as_preprocessing(steps));
+    const pcridge::HeldOutDistances found(reducer, count, folds);
+    return named_list({{"leverages", call.wrap(found.leverages)},
+                       {"q", call.wrap(found.residual_squares)},
+                       {"residuals", call.wrap(found.residuals)}});
   });
 }
 

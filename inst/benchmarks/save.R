@@ -8,6 +8,9 @@ for (name in names(keys)) {
   saved <- file.path(results, paste0(name, ".csv"))
   old <- if (file.exists(saved)) read.csv(saved)
   rows <- rbind(tables[[name]], old)
+  if (is.null(rows)) {
+    next
+  }
   labels <- do.call(paste, rows[keys[[name]]])
   is_new <- seq_along(labels) <= NROW(tables[[name]])
   tables[[name]] <- rows[match(unique(labels[order(is_new)]), labels), ]

@@ -122,6 +122,8 @@ constexpr std::ptrdiff_t kMostRefinedSlopes = 30;  // Of least squares, in twice
 // Likelihood fits.
 constexpr std::ptrdiff_t kFirstHessianRank = 40;
 constexpr double kMostOverShift = 30;  // A wide column's typical curvature, for evening them out.
+constexpr double kLeastColumnCurvature = 0.05;  // Of what its norm would suggest.
+constexpr double kEvenedPerRow = 0.3;           // Wide data's columns that are evened out.
 constexpr double kGramShare = 0.25;
 constexpr double kUsefulCurvature = 1.5;  // Of a direction, over those that are omitted.
 constexpr std::ptrdiff_t kLargestJoint =

@@ -8,15 +8,34 @@
 #include "runtime/runtime.h"
 
 namespace pcridge {
+namespace {
 
-void predict_rows(const Predictors& x, const VectorView& origin, const MatrixView& slopes,
-                  const VectorView& at_origin, MatrixSpan out) {
+void for_each_block(const Predictors& x, const VectorView& origin, const MatrixView& slopes,
+                    const VectorView& at_origin, const BlockConsumer& consume) {
   // Sparse columns stay at a zero origin.
   LinearPath path{slopes, at_origin};
   path.intercepts += crossproduct(path.slopes, x.frame().origin - origin);
-  path.predict(x, index_range(x.rows()), [&](Index first, const MatrixSpan& block) {
+  path.predict(x, index_range(x.rows()), consume);
+}
+
+}  // namespace
+
+void predict_rows(const Predictors& x, const VectorView& origin, const MatrixView& slopes,
+                  const VectorView& at_origin, MatrixSpan out) {
+  for_each_block(x, origin, slopes, at_origin, [&](Index first, const MatrixSpan& block) {
     out.middleRows(first, block.rows()) = block;
   });
+}
+
+Vector row_squares(const Predictors& x, const VectorView& origin, const MatrixView& slopes,
+                   const VectorView& at_origin) {
+  Vector squares = Vector::Zero(x.rows());
+  for_each_block(x, origin, slopes, at_origin, [&](Index first, const MatrixSpan& block) {
+    for (Index m = 0; m < block.cols(); ++m) {
+      squares.segment(first, block.rows()) += block.col(m).cwiseAbs2();
+    }
+  });
+  return squares;
 }
 
 Matrix scaled_gradient(const Data& data, const Preprocessing& steps) {

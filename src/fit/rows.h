@@ -14,6 +14,10 @@ namespace pcridge {
 void predict_rows(const Predictors& x, const VectorView& origin, const MatrixView& slopes,
                   const VectorView& at_origin, MatrixSpan out);
 
+// The sum of the squares of those in each row.
+Vector row_squares(const Predictors& x, const VectorView& origin, const MatrixView& slopes,
+                   const VectorView& at_origin);
+
 // X'(w y) / (W s) for each column's standard deviation s, from which glmnet starts its sequence.
 Matrix scaled_gradient(const Data& data, const Preprocessing& steps);
 

@@ -4,6 +4,7 @@
 
 #include "linalg/products.h"
 #include "runtime/runtime.h"
+#include "solve/shifted_inverse.h"
 
 namespace pcridge {
 namespace {
@@ -42,14 +43,20 @@ struct ColumnSizes {
 };
 
 // The norms of the columns, under the rows' curvatures. Dividing by them leads out of the span of
-// wide data's rows, to where the shift is the only curvature. If that is far too little, all the
-// columns get the same size.
+// wide data's rows, to where the shift is the only curvature. So only the largest are evened out,
+// and none if the shift is far too little.
 ColumnSizes column_sizes(const Likelihood& likelihood, const VectorView& curvatures, double shift) {
   const IndexView rows = likelihood.loss().sample().rows;
-  Vector squares = likelihood.basis().gram_diagonal(rows, curvatures.cwiseMax(kLeastInvertible));
-  squares = squares.cwiseMax(std::max(squares.maxCoeff(), 1.0) / kLargestSquarable);
+  const Basis& basis = likelihood.basis();
+  const Vector weights = curvatures.cwiseMax(1 / kLargestSquarable);
+  // A column may be constant in these rows, or in those of them that still have any curvature.
+  const double least = kLeastColumnCurvature * weights.sum() / likelihood.weight();
+  Vector squares = basis.gram_diagonal(rows, weights)
+                       .cwiseMax(least * basis.penalised_norms().cwiseAbs2())
+                       .cwiseMax(kLeastInvertible);
   if (squares.size() < rows.size()) return {squares.cwiseSqrt(), 0};
-  const double least_shift = std::exp(squares.array().log().mean()) / kMostOverShift;
+  squares = with_floor(squares, static_cast<Index>(kEvenedPerRow * volume(rows.size())));
+  const double least_shift = squares.minCoeff() / kMostOverShift;
   if (shift >= least_shift) return {squares.cwiseSqrt(), least_shift};
   return {Vector::Constant(squares.size(), std::sqrt(squares.mean())), 0};
 }

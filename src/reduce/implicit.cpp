@@ -96,16 +96,8 @@ class LanczosProblem final : public ImplicitProblem {
   }
 };
 
-// The columns' squares, with all but the largest `rank` raised to the least of those. Evening out
-// more would spread the zero eigenvalues of wide data, which otherwise act as one.
 Vector diagonal_of(const Scaling& scaling) {
-  Vector squares = select_rows(scaling.norms, scaling.penalised).cwiseAbs2();
-  const Index rank = std::max<Index>(scaling.free_rows(), 1);
-  if (rank >= squares.size()) return squares;
-  Vector sorted = squares;
-  double* const least = sorted.data() + sorted.size() - rank;
-  std::nth_element(sorted.data(), least, sorted.data() + sorted.size());
-  return squares.cwiseMax(*least);
+  return with_floor(select_rows(scaling.norms, scaling.penalised).cwiseAbs2(), scaling.free_rows());
 }
 
 class PreconditionedProblem final : public ImplicitProblem {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <memory>
 #include <utility>
 #include <vector>
@@ -19,6 +20,16 @@ class ShiftedInverse {
   // Column l is solved with shifts[l].
   virtual Matrix solve(const MatrixView& residuals, const VectorView& shifts) = 0;
 };
+
+// The columns' squares, with all but the largest `rank` raised to the least of those. Evening out
+// more would spread the zero eigenvalues of wide data, which otherwise act as one.
+inline Vector with_floor(const Vector& squares, Index rank) {
+  if (rank >= squares.size()) return squares;
+  Vector sorted = squares;
+  double* const least = sorted.data() + sorted.size() - std::max<Index>(rank, 1);
+  std::nth_element(sorted.data(), least, sorted.data() + sorted.size());
+  return squares.cwiseMax(*least);
+}
 
 // Evens out the columns' sizes. A few nearly collinear columns then cost only a few more steps.
 class DiagonalInverse final : public ShiftedInverse {
