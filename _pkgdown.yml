@@ -10,12 +10,15 @@ reference:
       - coef.pcridge_ridge
       - summary.pcridge_pcr
       - summary.pcridge_ridge
+      - intervals
+      - inference
+      - outlier_distances
       - scores
       - var.jack
       - drop_data
   - title: Diagnose, validate and choose
     contents:
-      [resampling, collinearity, compare_models, RMSEP, selectNcomp, fold_errors, crossval, cvsegments]
+      [resampling, collinearity, compare_models, assess, RMSEP, selectNcomp, fold_errors, crossval, cvsegments]
   - title: Plot
     contents: [validationplot, plot.pcridge_pcr, scoreplot, plot.pcridge_ridge]
   - title: Work with other packages
@@ -26,4 +29,4 @@ reference:
 articles:
   - title: Manual
     navbar: ~
-    contents: [pcridge, high-dimensions, from-pls-and-glmnet, large-data, methods]
+    contents: [pcridge, calibration, high-dimensions, from-pls-and-glmnet, large-data, methods]

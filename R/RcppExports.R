@@ -41,6 +41,22 @@ core_predict <- function(x, origin, slopes, at_origin, settings) {
     .Call(`_pcridge_core_predict`, x, origin, slopes, at_origin, settings)
 }
 
+core_row_squares <- function(x, origin, slopes, at_origin, settings) {
+    .Call(`_pcridge_core_row_squares`, x, origin, slopes, at_origin, settings)
+}
+
+core_row_parts <- function(x, space, settings) {
+    .Call(`_pcridge_core_row_parts`, x, space, settings)
+}
+
+core_spectrum <- function(data, steps, summary, settings) {
+    .Call(`_pcridge_core_spectrum`, data, steps, summary, settings)
+}
+
+core_held_out_distances <- function(data, steps, count, labels, folds, settings) {
+    .Call(`_pcridge_core_held_out_distances`, data, steps, count, labels, folds, settings)
+}
+
 core_means <- function(family, links, responses, settings) {
     .Call(`_pcridge_core_means`, family, links, responses, settings)
 }

@@ -124,7 +124,7 @@ peers_arguments <- local({
     advice("The Cox family is not implemented.", "cox.ties"),
     advice("The trace has a panel for each response or class.", "type.coef"),
     advice(
-      "Intervals are not implemented; `jack.test()` gives PCR's standard errors.",
+      "`predict()` takes `interval`, `level` and `se.fit`; `tidy()` takes `conf.int` and `conf.level`.",
       "interval",
       "se.fit",
       "level",

@@ -90,13 +90,17 @@ warn_of_constants <- function(scaling, names) {
 predict_linear <- function(new, origin, slopes, at_origin) {
   predictions <- run_core(core_predict, new$x, origin, slopes, at_origin)
   if (length(slopes) > 0L && !is.finite(sum(predictions[, 1L]))) {
-    incomplete <- which(!is.finite(predictions[, 1L]))
-    suspect <- as_dense_matrix(take_rows(new$x, incomplete))
-    infinite <- which(is.infinite(suspect), arr.ind = TRUE)
-    if (nrow(infinite) > 0L) {
-      refuse_column(new, infinite[1L, 2L], new$x_name, is.infinite)
-    }
-    predictions[incomplete, ] <- NA_real_
+    predictions[incomplete_rows(new, predictions[, 1L]), ] <- NA_real_
   }
   predictions
+}
+
+# The new rows whose `results` are not finite. An infinite predictor is an error.
+incomplete_rows <- function(new, results) {
+  incomplete <- which(!is.finite(results))
+  infinite <- which(is.infinite(as_dense_matrix(take_rows(new$x, incomplete))), arr.ind = TRUE)
+  if (nrow(infinite) > 0L) {
+    refuse_column(new, infinite[1L, 2L], new$x_name, is.infinite)
+  }
+  incomplete
 }

@@ -1,7 +1,8 @@
 #' Remove the rows from a fit
 #'
 #' Strips a fit of every value that belongs to a row, so that it can be shared. It still predicts,
-#' prints, summarises and shows its validated errors.
+#' prints, summarises and shows its validated errors. A PCR or PCA fit first learns, by holding rows
+#' out, what it needs for [intervals] and [outlier_distances()], and keeps that.
 #'
 #' PCR and PCA fits hold rows, as pls's and `prcomp()`'s do: their scores and residuals give back
 #' the data. A ridge fit uses its rows in the R process that made it, but is saved without them, or
@@ -49,7 +50,12 @@ drop_data <- function(object) {
   } else if (inherits(object, "pcridge_ridge")) {
     object[c("training", "held", "na.action")] <- list(NULL)
   } else {
+    if (!isTRUE(object$stripped)) {
+      object$calibration <- calibration_of(object, parent.frame())
+      object$log_weights <- fitted_log_weights(object)
+    }
     by_row <- c(
+      "held",
       "scores",
       "fitted.values",
       "residuals",
@@ -163,7 +169,11 @@ refuse_reloaded <- function(path, what, takes_rows) {
       "for %s. %sit with `keep_data = TRUE`, which `set_engine()` and `train()` pass on."
     ),
     what,
-    if (takes_rows) paste0("Give `coef()` or `predict()` ", given, ", or refit ") else "Refit "
+    if (takes_rows) {
+      paste0("Give `coef()`, `predict()` or `confint()` ", given, ", or refit ")
+    } else {
+      "Refit "
+    }
   )
 }
 

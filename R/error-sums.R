@@ -125,10 +125,6 @@ ridge_training_errors <- function(path, lambda) {
 }
 
 ridge_test_sums <- function(path, lambda, test) {
-  predicted <- predict(path, test$data, s = lambda, type = "response", newoffset = test$offset)
-  y <- new_response(path, test$data, test$y)
-  check_length(NROW(y), nrow(predicted), "newy", "new row")
-  known <- which(stats::complete.cases(y))
-  y <- family_of(path)$code(take_rows(y, known), "newy", known, path$classnames)
-  score_rows(y$y, c(matrix(predicted, nrow(predicted))[known, ]), y$totals)
+  rows <- test_rows(path, family_of(path), lambda, test)
+  score_rows(rows$y, c(to_means(rows$links, path)), rows$weights)
 }

@@ -25,6 +25,7 @@ binomial_family <- function(as_object) {
         auc = auc()
       )
     },
+    glm = stats::binomial,
     outcomes = function(design) shown_classes(cbind(1 - design$y, design$y), design)
   )
 }
@@ -45,10 +46,20 @@ multinomial_family <- function(as_object) {
         class = misclassification()
       )
     },
+    glm = multinomial_glm,
     outcomes = function(design) shown_classes(design$y, design),
     several = TRUE,
     column = "class"
   )
+}
+
+# stats has none. The weights are the trials of each row.
+multinomial_glm <- function() {
+  aic <- function(y, n, mu, wt, dev) {
+    counts <- wt * y
+    -2 * (sum(lfactorial(wt)) - sum(lfactorial(counts)) + sum((counts * log(mu))[counts > 0]))
+  }
+  structure(list(family = "multinomial", link = "logit", aic = aic), class = "family")
 }
 
 shown_classes <- function(shares, design) {

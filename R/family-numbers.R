@@ -5,6 +5,7 @@ numbers_family <- function(as_object = FALSE) {
     as_object,
     code = function(y, name, rows, classes = NULL) list(y = code_numbers(y, name, rows)),
     measures = number_measures,
+    glm = stats::gaussian,
     linear = TRUE,
     several = TRUE,
     gradient_size = function(gradient) sqrt(max(rowSums(gradient^2)))
@@ -17,6 +18,7 @@ gaussian_family <- function(as_object) {
     as_object,
     code = function(y, name, rows, classes = NULL) list(y = code_number(y, name, rows, "gaussian")),
     measures = number_measures,
+    glm = stats::gaussian,
     linear = TRUE,
     units = if (as_object) "per_weight" else "per_spread"
   )
@@ -38,6 +40,7 @@ poisson_family <- function(as_object) {
         mae = absolute_error()
       )
     },
+    glm = stats::poisson,
     outcomes = function(design) shown_outcomes(design$y, design$weights, "positive count")
   )
 }

@@ -5,6 +5,7 @@
 #   outcomes          (design) -> which rows (down) show each outcome that a training set needs
 #   linear            is it fitted by least squares? If not, the core has its likelihood by `name`
 #   several           has a fit a list of slopes, with one matrix for each `column` of y?
+#   glm               () -> the family as stats has it
 #   units             what glmnet's `lambda` means to the core
 #   gradient_size     how glmnet measures the gradient from which it starts its sequence
 new_family <- function(
@@ -12,6 +13,7 @@ new_family <- function(
   as_object,
   code,
   measures,
+  glm,
   outcomes = function(design) matrix(TRUE, 0L, 0L),
   linear = FALSE,
   several = FALSE,
@@ -24,6 +26,7 @@ new_family <- function(
     as_object = as_object,
     code = code,
     measures = measures,
+    glm = glm,
     outcomes = outcomes,
     linear = linear,
     several = several,

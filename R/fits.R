@@ -6,6 +6,7 @@ common_fields <- function(design, scaling) {
     nobs = weighted_rows(design),
     na.action = design$selection$na_action,
     dropped = design$moments$dropped %||% length(design$selection$na_action),
+    log_weights = if (has_rows(design)) log_weights(design$weights) else design$moments$log_weights,
     blueprint = design$blueprint,
     origin = scaling$origin,
     centre = scaling$centre,
@@ -13,6 +14,9 @@ common_fields <- function(design, scaling) {
     format_version = format_version
   )
 }
+
+# What the weights add to twice the log-likelihood of numbers.
+log_weights <- function(weights) sum(log(as.double(weights[weights > 0])))
 
 # The call of a method as the user would repeat it. A formula in it leaves its environment behind.
 user_call <- function(call, generic_call, name) {
@@ -93,6 +97,8 @@ plus_offset <- function(values, offset) if (is.null(offset)) values else values 
 by_response <- function(fits, q) {
   lapply(seq_len(q), function(r) fits[, seq(r, ncol(fits), by = q), drop = FALSE])
 }
+
+model_columns <- function(models, q) rep((models - 1L) * q, each = q) + seq_len(q)
 
 sum_responses <- function(fits, q) {
   if (q == 1L) fits else unname(t(rowsum(t(fits), rep(seq_len(ncol(fits) / q), each = q))))

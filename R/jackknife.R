@@ -3,12 +3,14 @@
 #' `var.jack()` estimates the variance of the coefficients from their spread over the folds, and
 #' `jack.test()` makes t tests of it. Neither is known to be unbiased, so read the p-values as a
 #' rough guide. `vcov()` gives the covariance of least squares on the scores, taken as fixed,
-#' summed over the responses. All are in the units of `coef(object)`.
+#' summed over the responses, as pls does. All are in the units of `coef(object)`. [inference] has
+#' `confint()` and the like.
 #'
 #' @param object A fit from [pcr()]. For the jackknife, one made with `jackknife = TRUE`.
 #' @param ncomp Integer: the number of components. `var.jack()` takes several.
 #' @param covariance Logical: give covariances, not only variances?
 #' @param use.mean Logical: measure spread about the folds' mean, not about the full fit?
+#' @inheritParams coef.pcridge_pcr
 #' @param x A result of `jack.test()`.
 #' @param P.values Logical: print the p-values?
 #' @param ... Passed to [stats::printCoefmat()].
@@ -97,11 +99,19 @@ print.pcridge_jacktest <- function(x, P.values = TRUE, ...) {
 
 #' @rdname var.jack
 #' @export
-vcov.pcridge_pcr <- function(object, ncomp = object$ncomp, ...) {
-  refuse_unknown(...)
-  used <- seq_len(check_components(check_count(ncomp, "ncomp"), object, "ncomp"))
-  variance <- sum(object$training$errors[, ncomp]) / (object$nobs - ncomp - 1)
-  loadings <- object$projection[, used, drop = FALSE]
-  check_memory(2 * nrow(loadings)^2, "the covariances")
-  variance * tcrossprod(loadings / rep(sqrt(object$Xvar[used]), each = nrow(loadings)))
+vcov.pcridge_pcr <- function(
+  object,
+  ncomp = object$ncomp,
+  ...,
+  units = "scaled",
+  intercept = FALSE
+) {
+  posterior <- pcr_posterior(object, ncomp, ...)
+  factors <- unit_factors(posterior, units)
+  labels <- c("(Intercept)", prednames(object))
+  covariances <- sum(posterior$dispersion) *
+    factors *
+    scale_columns(coefficient_covariances(posterior), factors)
+  kept <- c(check_flag(intercept, "intercept"), rep(TRUE, length(labels) - 1L))
+  shaped(covariances, labels, labels)[kept, kept, drop = FALSE]
 }

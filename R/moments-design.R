@@ -43,6 +43,7 @@ moments_design <- function(moments, centred) {
     moments = list(
       nobs = nobs(moments),
       dropped = moments$dropped,
+      log_weights = sum(vapply(folds, function(fold) sum(fold$log_weights %||% NA), 0)),
       x_origin = origin[x],
       y_origin = origin[-x],
       foldid = rep(dealt_folds(moments), sizes),

@@ -111,7 +111,11 @@ describe_coding <- function(blueprint) {
 merge_fold <- function(first, second) {
   second$mean <- second$mean + (second$origin - first$origin)
   c(
-    list(rows = first$rows + second$rows, origin = first$origin),
+    list(
+      rows = first$rows + second$rows,
+      log_weights = (first$log_weights %||% NA) + (second$log_weights %||% NA),
+      origin = first$origin
+    ),
     run_core(core_merge, first, second)
   )
 }

@@ -125,9 +125,12 @@ summarise_rows <- function(data, recipe, extras) {
   rows <- core_data(design, TRUE, y)
   results <- run_core(core_summarise, rows, foldid)
   folds <- Map(
-    function(fold, rows) c(list(rows = rows, origin = results$origin), fold),
+    function(fold, rows, logs) {
+      c(list(rows = rows, log_weights = logs, origin = results$origin), fold)
+    },
     results$folds,
-    as.double(tabulate(foldid[rows$weights > 0], length(distinct)))
+    as.double(tabulate(foldid[rows$weights > 0], length(distinct))),
+    if (is.null(design$weights)) 0 else vapply(split(design$weights, foldid), log_weights, 0)
   )
   names(folds) <- label_text(distinct)
   blueprint <- c(design$blueprint, list(y_names = design$y_names, from_moments = TRUE))

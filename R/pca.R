@@ -74,6 +74,15 @@ pca.default <- function(
   warn_of_constants(results$scaling, design$names)
   check_rank(ncol(results$loadings), if (!is.null(rank.)) count, "rank.")
   fit <- new_pca(results, design, steps, with_scores, !isFALSE(center))
+  if (has_rows(design)) {
+    # For the limits of `outlier_distances()`. As with ridge, the rows are not saved.
+    held <- list(
+      rows = list(data = data, steps = steps),
+      row_names = design$row_names,
+      x_origin = design$x_origin
+    )
+    fit$held <- new_handle(list2env(held, parent = emptyenv()))
+  }
   if (is.null(tol)) fit else keep_components(fit, check_non_negative(tol, "tol")[1L])
 }
 
@@ -98,7 +107,7 @@ new_pca <- function(results, design, steps, with_scores, centred) {
   found <- seq_len(min(length(values), length(results$singular_values)))
   values[found] <- results$singular_values[found]
   weight <- total_weight(design)
-  root <- sqrt(weight - if (weight > 1) 1 else weight / common$nobs)
+  root <- sqrt(sample_divisor(weight, common$nobs))
   scores <- if (with_scores) shaped(results$scores, design$row_names, labels)
   `class<-`(
     c(

@@ -13,6 +13,10 @@
 #' @param type String: `"response"` or `"scores"`.
 #' @param na.action Function that treats incomplete rows of `newdata`. By default they give `NA`.
 #' @param newoffset Numeric vector or matrix: the offset of `newdata`, if the fit had an `offset`.
+#' @param interval String: `"none"`, `"confidence"`, `"prediction"` or `"conformal"`. See
+#'   [intervals].
+#' @param level Number: the level of that interval.
+#' @param se.fit Logical: give the standard errors of the fitted means too?
 #' @param ... Not used.
 #' @return An array of predictors (for `coef()`) or rows, by responses, by models. `predict()`
 #'   gives a matrix with `comps` or `type = "scores"`.
@@ -94,14 +98,28 @@ predict.pcridge_pcr <- function(
   type = c("response", "scores"),
   na.action = NULL,
   ...,
-  newoffset = NULL
+  newoffset = NULL,
+  interval = "none",
+  level = 0.95,
+  se.fit = FALSE
 ) {
   refuse_unknown(...)
   type <- check_choice(type, c("response", "scores"), "type")
-  object <- unclass(object) # Spares a search for methods at each `$`.
   if (is.null(newdata) || type == "scores") {
     refuse_unused(newoffset, "newoffset", "without `newdata`, or for scores")
   }
+  request <- interval_request(interval, level, se.fit)
+  if (!is.null(request)) {
+    refuse_unused(if (type == "scores") type else comps, "interval", "for scores or single `comps`")
+    if (!missing(ncomp) && length(ncomp) != 1L) {
+      abort("Intervals are for one model, but `ncomp` has %s values.", length(ncomp))
+    }
+    posterior <- pcr_posterior(object, ncomp[length(ncomp)])
+    new <- if (!is.null(newdata)) new_predictors(object, newdata, "newdata", na.action)
+    offset <- if (!is.null(new)) new_offset(object$blueprint, new, newoffset, respnames(object))
+    return(predict_intervals(posterior, new, offset, request, caller = parent.frame()))
+  }
+  object <- unclass(object) # Spares a search for methods at each `$`.
   if (is.null(newdata)) {
     return(restore_rows(predict_fitted(object, ncomp, comps, type), object$na.action))
   }

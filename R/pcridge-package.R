@@ -32,7 +32,8 @@
 #' @useDynLib pcridge, .registration = TRUE
 #' @importFrom Rcpp evalCpp
 #' @importFrom stats biplot coef deviance fitted formula getCall model.frame model.matrix nobs
-#' @importFrom stats predict residuals vcov
+#' @importFrom stats predict residuals vcov AIC BIC confint cooks.distance df.residual family
+#' @importFrom stats hatvalues logLik rstandard sigma
 #' @keywords internal
 "_PACKAGE"
 

@@ -2,7 +2,8 @@
 #'
 #' `scoreplot()` draws the rows in the space of the components and `loadingplot()` the components
 #' along the predictors. `corrplot()` draws each variable's correlations with the components, and
-#' `biplot()` two such sets together. More than two `comps` give a matrix of panels.
+#' `biplot()` two such sets together. More than two `comps` give a matrix of panels. Rows of
+#' `newdata` are drawn over the fitted ones, and Hotelling's ellipse for 95% of such rows.
 #'
 #' @param object,x A fit from [pcr()], [pca()] or pls, or the [scores()] or [loadings()] of one.
 #'   `corrplot()` and `biplot()` need a regression; [pca()] has the `biplot()` of `prcomp`.
@@ -36,6 +37,13 @@ scoreplot <- function(
 ) {
   values <- if (is.matrix(object)) object else scores(object, estimate, newdata)
   comps <- shown_components(comps, missing(comps), values)
+  if (
+    !is.null(newdata) &&
+      !is.matrix(object) &&
+      check_choice(estimate, c("train", "CV", "test"), "estimate") == "test"
+  ) {
+    return(plot_new_scores(object, values, comps, labels, identify, ...))
+  }
   scatter_columns(
     values[, comps, drop = FALSE],
     compnames(values, comps, explvar = TRUE),
@@ -44,6 +52,51 @@ scoreplot <- function(
     if (length(comps) > 1L) draw_axes,
     ...
   )
+}
+
+# New rows over the fitted ones, and for two components Hotelling's 95% ellipse.
+plot_new_scores <- function(object, values, comps, labels, identify, ...) {
+  fitted <- (if (inherits(object, "prcomp")) object[["x"]] else object$scores)[,
+    comps,
+    drop = FALSE
+  ]
+  n <- object$nobs %||% nrow(fitted)
+  new <- values[, comps, drop = FALSE]
+  titles <- compnames(values, comps, explvar = TRUE)
+  style <- list(col = series_colours(2L)[2L], pch = 17L)
+  if (length(comps) != 2L || n < 3L) {
+    is_new <- rep(c(FALSE, TRUE), c(NROW(fitted), nrow(new)))
+    style <- list(
+      col = ifelse(is_new, style$col, guide_colour),
+      pch = ifelse(is_new, style$pch, 1L)
+    )
+    labels <- point_labels(labels, rownames(new), nrow(new))
+    scatter_columns(
+      rbind(fitted, new),
+      titles,
+      if (!is.null(labels)) c(rep(".", NROW(fitted)), paste(labels)),
+      identify,
+      NULL,
+      style,
+      ...
+    )
+    return(invisible(new))
+  }
+  radius <- sqrt(2 * (n - 1) * (n + 1) / (n * (n - 2)) * stats::qf(0.95, 2, n - 2))
+  ellipse <- scale_columns(unit_circle(), radius * sqrt(component_variances(object)[comps]))
+  all <- rbind(fitted, new, ellipse)
+  backdrop <- function() {
+    draw_axes()
+    graphics::points(fitted, col = guide_colour)
+    graphics::lines(ellipse, col = guide_colour, lty = 2L)
+  }
+  style[c("xlim", "ylim")] <- lapply(1:2, function(j) range(all[, j], na.rm = TRUE))
+  scatter_columns(new, titles, labels, identify, backdrop, style, ...)
+}
+
+unit_circle <- function() {
+  angles <- seq(0, 2 * pi, length.out = 181L)
+  cbind(cos(angles), sin(angles))
 }
 
 shown_components <- function(comps, by_default, values) {
@@ -117,9 +170,8 @@ corrplot <- function(
   }
   circles <- function() {
     draw_axes()
-    angles <- seq(0, 2 * pi, length.out = 181L)
     for (radius in radii) {
-      graphics::lines(radius * cos(angles), radius * sin(angles), col = guide_colour)
+      graphics::lines(radius * unit_circle(), col = guide_colour)
     }
   }
   is_response <- seq_len(nrow(values)) > plotx * nrow(object$loadings)

@@ -2,9 +2,10 @@
 #'
 #' `plot()` draws any of the plots below, or [validationplot()], [scoreplot()], [loadingplot()],
 #' [corrplot()] or [biplot()][scoreplot()]. `predplot()` draws predicted against measured values,
-#' and `coefplot()` the coefficients along the predictors. Both also take pls's fits.
+#' and `coefplot()` the coefficients along the predictors. Both also take pls's fits, and ridge's.
 #'
-#' @param x,object A fit from [pcr()].
+#' @param x,object A fit from [pcr()]. `object` may also come from [ridge()] or [cv.ridge()].
+#' @param s Numeric vector or string: for ridge, the penalties, by default `"lambda.1se"`.
 #' @param plottype String: which plot to draw.
 #' @param ncomp Integer vector: the numbers of components.
 #' @param which Character vector of `"train"`, `"validation"` and `"test"`. By default the test set
@@ -16,7 +17,8 @@
 #' @param comps Integer vector: single components, whose contributions are drawn.
 #' @param intercept Logical: include the intercept?
 #' @param separate Logical: give each model its own panel?
-#' @param se.whiskers Logical: add one jackknife standard error on each side? For one model a panel.
+#' @param se.whiskers Logical: add one standard error on each side, for PCR the jackknife's? For one
+#'   model a panel.
 #' @inheritParams validationplot
 #' @param ... For `plot()`, the arguments of the chosen plot. Otherwise graphical parameters,
 #'   and `pretty.xlabels = FALSE` to mark every predictor.
@@ -66,22 +68,27 @@ predplot <- function(
   ...,
   line.col = NULL,
   line.lty = 1L,
-  line.lwd = 1
+  line.lwd = 1,
+  s = NULL
 ) {
-  check_mvr(object)
-  check_components(ncomp, object, "ncomp")
+  models <- plotted_models(object, if (!missing(ncomp)) ncomp, s)
   which <- which %||%
     if (!is.null(newdata)) {
       "test"
-    } else if (is.null(object$validation)) {
+    } else if (is.null(object$validation) || identical(object$validation$method, "GCV")) {
       "train"
     } else {
       "validation"
     }
   which <- check_choice(which, c("train", "validation", "test"), "which", several = TRUE)
-  sets <- lapply(stats::setNames(nm = which), prediction_set, object, newdata, newy)
-  responses <- respnames(object)
-  panels <- expand.grid(set = which, a = ncomp, r = seq_along(responses), stringsAsFactors = FALSE)
+  sets <- lapply(stats::setNames(nm = which), prediction_set, object, models, newdata, newy)
+  responses <- models$responses
+  panels <- expand.grid(
+    set = which,
+    a = seq_along(models$labels),
+    r = seq_along(responses),
+    stringsAsFactors = FALSE
+  )
   old <- split_device(nrow(panels), nRows, nCols)
   on.exit(graphics::par(old))
   diagonal <- if (line) {
@@ -93,9 +100,9 @@ predplot <- function(
     set <- sets[[panels$set[i]]]
     values <- cbind(
       measured = set$y[, panels$r[i]],
-      predicted = set$predicted[, panels$r[i], panels$a[i]]
+      predicted = set$predicted[, (panels$a[i] - 1L) * length(responses) + panels$r[i]]
     )
-    title <- paste(responses[panels$r[i]], model_labels(panels$a[i]), panels$set[i], sep = ", ")
+    title <- paste(responses[panels$r[i]], models$labels[panels$a[i]], panels$set[i], sep = ", ")
     scatter_columns(
       values,
       colnames(values),
@@ -109,21 +116,54 @@ predplot <- function(
   invisible(values)
 }
 
-prediction_set <- function(which, object, newdata, newy) {
-  if (which == "train") {
-    return(list(y = observed(object), predicted = object$fitted.values))
+# The `values` of the models that `ncomp` or `s` picks, their `labels`, and the `responses`.
+plotted_models <- function(object, ncomp, s) {
+  if (!inherits(object, c("pcridge_ridge", "pcridge_cv"))) {
+    check_mvr(object)
+    refuse_unused(s, "s", "by PCR, which has `ncomp`")
+    ncomp <- ncomp %||% object$ncomp
+    return(list(values = ncomp, labels = model_labels(ncomp), responses = respnames(object)))
   }
-  if (which == "validation") {
-    validation <- validation_of(object)
-    return(list(
-      y = take_rows(observed(object), validation$rows %||% TRUE),
-      predicted = validation$pred
-    ))
-  }
-  if (is.null(newdata)) {
+  refuse_unused(ncomp, "ncomp", "by ridge, which has `s`")
+  lambda <- if (is.null(s)) one_penalty(object, s) else find_penalties(object, s)
+  list(
+    values = lambda,
+    labels = paste("lambda", signif(lambda, 3L)),
+    responses = path_of(object)$responses
+  )
+}
+
+# The `y` of one set of rows, and what each model has `predicted` of each response.
+prediction_set <- function(which, object, models, newdata, newy) {
+  if (which == "test" && is.null(newdata)) {
     abort("`which` is \"test\", which needs `newdata`.")
   }
-  list(y = as.matrix(new_response(object, newdata, newy)), predicted = predict(object, newdata))
+  if (inherits(object, "mvr")) {
+    check_components(models$values, object, "ncomp")
+    layers <- function(values) {
+      matrix(values[,, models$values], nrow(values), dimnames = list(rownames(values), NULL))
+    }
+    return(switch(
+      which,
+      train = list(y = observed(object), predicted = layers(object$fitted.values)),
+      validation = stats::setNames(
+        held_out_rows(object, models$values, "held-out predictions")[c("y", "links")],
+        c("y", "predicted")
+      ),
+      test = list(
+        y = as.matrix(new_response(object, newdata, newy)),
+        predicted = layers(predict(object, newdata))
+      )
+    ))
+  }
+  path <- path_of(object)
+  rows <- switch(
+    which,
+    train = list(y = ridge_observed(path), links = training_links(path, models$values)),
+    validation = held_out_rows(path, models$values, "held-out predictions"),
+    test = test_rows(path, family_of(path), models$values, list(data = newdata, y = newy))
+  )
+  list(y = rows$y, predicted = to_means(rows$links, path))
 }
 
 #' @rdname plot.pcridge_pcr
@@ -139,23 +179,32 @@ coefplot <- function(
   nRows = NULL,
   labels = NULL,
   legendpos = "auto",
-  ...
+  ...,
+  s = NULL
 ) {
-  check_mvr(object)
-  values <- coef(object, ncomp = ncomp, comps = comps, intercept = intercept)
+  models <- plotted_models(object, if (!missing(ncomp)) ncomp, s)
+  drawn <- if (inherits(object, "mvr")) {
+    list(
+      values = coef(object, ncomp = ncomp, comps = comps, intercept = intercept),
+      errors = if (se.whiskers) jackknife_errors(object, ncomp, comps, intercept)
+    )
+  } else {
+    refuse_unused(comps, "comps", "by ridge")
+    ridge_profiles(path_of(object), models, intercept, se.whiskers)
+  }
+  values <- drawn$values
   names <- dimnames(values)
   groups <- if (separate || se.whiskers) {
     as.list(seq_along(names[[3L]]))
   } else {
     list(seq_along(names[[3L]]))
   }
-  errors <- if (se.whiskers) jackknife_errors(object, ncomp, comps, intercept)
   old <- split_device(length(groups) * length(names[[2L]]), nRows, nCols)
   on.exit(graphics::par(old))
   for (r in seq_along(names[[2L]])) {
     for (models in groups) {
       slopes <- matrix(values[, r, models], nrow(values), dimnames = list(names[[1L]], NULL))
-      whiskers <- if (se.whiskers) c(slopes) + outer(errors[, r, models], c(-1, 1))
+      whiskers <- if (se.whiskers) c(slopes) + outer(drawn$errors[, r, models], c(-1, 1))
       title <- paste(
         c(names[[2L]][r], if (length(models) == 1L) names[[3L]][models]),
         collapse = ", "
@@ -172,6 +221,24 @@ coefplot <- function(
     }
   }
   invisible(values)
+}
+
+# A ridge fit's coefficients and their errors, in the layout of PCR's.
+ridge_profiles <- function(path, models, intercept, with_errors) {
+  shape <- function(values) {
+    values <- shaped(
+      c(values),
+      c("(Intercept)", path$blueprint$names),
+      models$responses,
+      models$labels
+    )
+    if (check_flag(intercept, "intercept")) values else values[-1L, , , drop = FALSE]
+  }
+  errors <- function(s) coefficient_table(ridge_posterior(path, s), 0.95, "original")$std.error
+  list(
+    values = shape(coefficients_in(fits_at(path, models$values), path, "original")),
+    errors = if (with_errors) shape(unlist(lapply(models$values, errors)))
+  )
 }
 
 jackknife_errors <- function(object, ncomp, comps, intercept) {

@@ -18,6 +18,7 @@
 #' @param ... For a validated fit, the arguments of the path's method. For a fit without rows, the
 #'   `x`, `y`, `weights` and `offset` that it was fitted to, as for glmnet's `exact = TRUE`; `x` is
 #'   the `data` of a formula fit. `exact` itself and `penalty.factor` are accepted, and not needed.
+#' @inheritParams coef.pcridge_pcr
 #' @return `coef()` gives a matrix with the intercept first and a column for each penalty, or a list
 #'   of them for several responses or classes. `predict()`, `fitted()` and `residuals()` give a
 #'   matrix of rows by penalties, or an array of rows by responses by penalties; residuals are
@@ -82,7 +83,10 @@ predict.pcridge_ridge <- function(
   type = c("link", "response", "coefficients", "nonzero", "class"),
   newoffset = NULL,
   newdata = NULL,
-  ...
+  ...,
+  interval = "none",
+  level = 0.95,
+  se.fit = FALSE
 ) {
   if (
     is.null(newx %||% newdata) &&
@@ -93,34 +97,44 @@ predict.pcridge_ridge <- function(
   }
   object <- with_given_rows(path_of(object), ...)
   type <- check_choice(type, c("link", "response", "coefficients", "nonzero", "class"), "type")
-  if (type == "coefficients") {
-    return(coef(object, s))
+  request <- interval_request(interval, level, se.fit)
+  if (!type %in% c("link", "response")) {
+    refuse_unused(request, "interval", paste0("with `type = \"", type, "\"`, nor is `se.fit`"))
   }
-  lambda <- find_penalties(object, s)
-  labels <- penalty_labels(object, s)
-  if (type == "nonzero") {
-    sizes <- sum_responses(abs(fits_at(object, lambda)$slopes), length(object$responses))
-    return(stats::setNames(
-      lapply(seq_along(labels), function(l) unname(which(sizes[, l] > 0))),
-      labels
-    ))
+  if (type %in% c("coefficients", "nonzero")) {
+    return(if (type == "nonzero") nonzero_slopes(object, s) else coef(object, s))
   }
+  new <- offset <- NULL
   if (is.null(newx %||% newdata)) {
     refuse_unused(newoffset, "newoffset", "without `newx`")
-    training <- require_training(object, "fitted values and residuals")
-    fitted <- from_links(
-      training_links(object, lambda),
-      object,
-      type,
-      training$row_names,
-      labels
-    )
-    return(restore_rows(fitted, training$na_action))
+  } else {
+    refuse_unused(if (!is.null(newx)) newdata, "newdata", "when `newx` is given too")
+    new <- new_predictors(object, newx %||% newdata, if (is.null(newx)) "newdata" else "newx")
+    offset <- new_offset(object$blueprint, new, newoffset, object$responses)
   }
-  refuse_unused(if (!is.null(newx)) newdata, "newdata", "when `newx` is given too")
-  new <- new_predictors(object, newx %||% newdata, if (is.null(newx)) "newdata" else "newx")
-  offset <- new_offset(object$blueprint, new, newoffset, object$responses)
-  from_links(links_of(object, new, lambda, offset), object, type, new$row_names, labels)
+  if (is.null(request)) {
+    predict_points(object, new, offset, s, type)
+  } else {
+    predict_intervals(ridge_posterior(object, s), new, offset, request, type == "response")
+  }
+}
+
+nonzero_slopes <- function(path, s) {
+  labels <- penalty_labels(path, s)
+  sizes <- sum_responses(abs(fits_at(path, find_penalties(path, s))$slopes), length(path$responses))
+  stats::setNames(lapply(seq_along(labels), function(l) unname(which(sizes[, l] > 0))), labels)
+}
+
+# `new` is NULL for the fitted rows.
+predict_points <- function(path, new, offset, s, type) {
+  lambda <- find_penalties(path, s)
+  labels <- penalty_labels(path, s)
+  if (!is.null(new)) {
+    return(from_links(links_of(path, new, lambda, offset), path, type, new$row_names, labels))
+  }
+  training <- require_training(path, "fitted values and residuals")
+  fitted <- from_links(training_links(path, lambda), path, type, training$row_names, labels)
+  restore_rows(fitted, training$na_action)
 }
 
 links_of <- function(path, new, lambda, offset) {

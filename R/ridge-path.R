@@ -12,6 +12,11 @@ ridge_training <- function(design, spec) {
   )
 }
 
+# What is needed to hold the same rows out again.
+first_draw <- function(resampling) {
+  if (length(resampling$draws) > 0L) list(draws = resampling$draws[1L], groups = resampling$groups)
+}
+
 solve_ridge <- function(
   spec,
   training,

@@ -12,8 +12,7 @@ fits_at <- function(path, lambda) {
   } else {
     solved_fits(path, training, grid)
   }
-  q <- length(path$responses)
-  columns <- rep((match(lambda, grid) - 1L) * q, each = q) + seq_len(q)
+  columns <- model_columns(match(lambda, grid), length(path$responses))
   list(
     slopes = fits$slopes[, columns, drop = FALSE],
     at_origin = fits$at_origin[columns],

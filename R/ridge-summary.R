@@ -57,9 +57,8 @@ effective_df <- function(path) {
   if (!is.null(path$effective_df) || !family_of(path)$linear) {
     return(path$effective_df)
   }
-  training <- training_of(path)
-  if (!is.null(training) && min(nrow(training$data$y), path$dim[1L]) <= largest_spectrum) {
-    freedom <- solve_ridge(path$spec, training, path$lambda, freedom = TRUE)$freedom
+  if (has_spectrum(path)) {
+    freedom <- solve_ridge(path$spec, training_of(path), path$lambda, freedom = TRUE)$freedom
     freedom$rank - freedom$removed
   }
 }

@@ -170,6 +170,7 @@ ridge.default <- function(
   request <- fold_request(c("none", "CV", "LOO", "GCV"))
   plan <- validation_plan(design, family, request, type.measure, grouped, keep)
   training <- ridge_training(design, spec)
+  training$resampling <- if (has_rows(design)) first_draw(plan$resampling)
   grid <- list(
     lambda = find_grid(spec, training, lambda, lambda.min.ratio, nlambda),
     nlambda = check_count(nlambda, "nlambda")

@@ -26,9 +26,8 @@ new_scorer <- function(design, resampling, rule) {
   scored <- list()
   list(
     draws = lapply(seq_along(draws), function(i) {
-      list(
-        labels = if (is.null(draws[[i]]$splits)) draws[[i]]$fold,
-        splits = as.list(draws[[i]]$splits),
+      core_draw(
+        draws[[i]],
         predictions = !rule$from_sums || (i == 1L && "predictions" %in% rule$keep),
         errors = rule$from_sums,
         overall_errors = rule$adjusted,
@@ -40,6 +39,17 @@ new_scorer <- function(design, resampling, rule) {
       scored[[i]] <<- score_draw(found, draws[[i]], design, rule, i == 1L)
     },
     scores = function() combine_scores(scored)
+  )
+}
+
+core_draw <- function(draw, predictions, errors = FALSE, overall_errors = FALSE, slopes = FALSE) {
+  list(
+    labels = if (is.null(draw$splits)) draw$fold,
+    splits = as.list(draw$splits),
+    predictions = predictions,
+    errors = errors,
+    overall_errors = overall_errors,
+    slopes = slopes
   )
 }
 

@@ -13,11 +13,17 @@
 #' @param matrix String: `"scores"`, `"loadings"` or `"eigenvalues"`, or one of broom's synonyms.
 #' @param data Data frame: the rows that were fitted, if their columns are wanted.
 #' @param newdata Data frame: other rows to predict.
+#' @param conf.int Logical: add each coefficient's `std.error`, `conf.low` and `conf.high`? See
+#'   [inference].
+#' @param conf.level Number: the level of intervals.
+#' @param interval String: as in `predict()`, to add `.lower` and `.upper`. See [intervals].
+#' @param se_fit Logical: add `.se.fit`?
 #' @param ... Not used.
 #' @return A data frame.
 #'   * `tidy()`: a row for each `term` with its `estimate`. For a validated ridge fit without `s`, a
 #'     row for each `lambda` with the measure as `estimate`. For PCA, the chosen `matrix`.
-#'   * `glance()`: one row.
+#'   * `glance()`: one row. For one model it has `sigma`, `df`, `logLik`, `AIC`, `BIC`, `deviance` and
+#'     `df.residual`, which are `NA` where [inference] would refuse them.
 #'   * `augment()`: the rows with `.fitted` and, where the response is known, `.resid`. For PCA,
 #'     with `.fittedPC1` and so on.
 #' @examplesIf requireNamespace("generics", quietly = TRUE)
@@ -30,14 +36,22 @@ NULL
 
 #' @rdname tidiers
 #' @exportS3Method generics::tidy
-tidy.pcridge_pcr <- function(x, ncomp = x$ncomp, ..., units = "original") {
+tidy.pcridge_pcr <- function(
+  x,
+  ncomp = x$ncomp,
+  ...,
+  units = "original",
+  conf.int = FALSE,
+  conf.level = 0.95
+) {
   refuse_unknown(...)
   estimates <- coef(x, ncomp = ncomp, intercept = TRUE, units = units)
-  long_table(
+  table <- long_table(
     estimates,
     list(term = rownames(estimates), response = respnames(x), ncomp = ncomp),
     "estimate"
   )
+  if (check_flag(conf.int, "conf.int")) with_errors(table, x, ncomp, conf.level, units) else table
 }
 
 #' @rdname tidiers
@@ -54,14 +68,31 @@ glance.pcridge_pcr <- function(x, ncomp = x$ncomp, ...) {
   if (!is.null(x$validation)) {
     row$cv.rmse <- sqrt(sum(x$validation$PRESS[, ncomp]) / x$training$weight)
   }
-  cbind(row, nobs = x$nobs)
+  cbind(row, nobs = x$nobs, model_statistics(pcr_posterior(x, ncomp)))
 }
 
 #' @rdname tidiers
 #' @exportS3Method generics::augment
-augment.pcridge_pcr <- function(x, data = NULL, newdata = NULL, ncomp = x$ncomp, ...) {
+augment.pcridge_pcr <- function(
+  x,
+  data = NULL,
+  newdata = NULL,
+  ncomp = x$ncomp,
+  ...,
+  interval = "none",
+  conf.level = 0.95,
+  se_fit = FALSE
+) {
   refuse_unknown(...)
-  fitted <- predict(x, newdata, ncomp = check_count(ncomp, "ncomp", least = 0L))
+  ncomp <- check_count(ncomp, "ncomp", least = 0L)
+  fitted <- predict(
+    x,
+    newdata,
+    ncomp = ncomp,
+    interval = interval,
+    level = conf.level,
+    se.fit = se_fit
+  )
   y <- if (is.null(newdata)) restore_rows(observed(x), x$na.action) else known_response(x, newdata)
   add_fitted(
     newdata %||% training_rows(x, data %||% if (has_formula(x)) x$model),
@@ -79,7 +110,9 @@ tidy.pcridge_ridge <- function(
   ...,
   penalty = NULL,
   units = "original",
-  return_zeros = TRUE
+  return_zeros = TRUE,
+  conf.int = FALSE,
+  conf.level = 0.95
 ) {
   refuse_unknown(...)
   refuse_unused(if (!identical(s, penalty)) penalty, "penalty", "when `s` is given too")
@@ -93,6 +126,9 @@ tidy.pcridge_ridge <- function(
   )
   names(keys)[2L] <- family_of(x)$column
   table <- long_table(coefficients_in(fits, x, units), keys, "estimate")
+  if (check_flag(conf.int, "conf.int")) {
+    table <- with_errors(table, x, lambda, conf.level, units)
+  }
   table$lambda <- unname(lambda)[table$step]
   table$dev.ratio <- explained_share(
     colSums(matrix(fits$errors, ncol = length(lambda))),
@@ -103,21 +139,35 @@ tidy.pcridge_ridge <- function(
 
 #' @rdname tidiers
 #' @exportS3Method generics::glance
-glance.pcridge_ridge <- function(x, ...) {
+glance.pcridge_ridge <- function(x, s = NULL, ...) {
   refuse_unknown(...)
-  data.frame(nulldev = x$nulldev, nobs = x$nobs)
+  row <- data.frame(nulldev = x$nulldev, nobs = x$nobs)
+  if (is.null(s) && length(x$lambda) > 1L) row else cbind(row, ridge_statistics(x, s))
 }
 
 #' @rdname tidiers
 #' @exportS3Method generics::augment
-augment.pcridge_ridge <- function(x, data = NULL, newdata = NULL, s = NULL, ...) {
+augment.pcridge_ridge <- function(
+  x,
+  data = NULL,
+  newdata = NULL,
+  s = NULL,
+  ...,
+  interval = "none",
+  conf.level = 0.95,
+  se_fit = FALSE
+) {
   refuse_unknown(...)
   x <- path_of(x)
-  lambda <- find_penalties(x, s)
-  if (length(lambda) != 1L) {
-    abort("`augment()` needs one penalty. Choose it with `s`.")
-  }
-  fitted <- predict(x, newdata, s = lambda, type = "response")
+  fitted <- predict(
+    x,
+    newdata,
+    s = one_penalty(x, s),
+    type = "response",
+    interval = interval,
+    level = conf.level,
+    se.fit = se_fit
+  )
   y <- if (is.null(newdata)) {
     restore_rows(ridge_observed(x), x$na.action)
   } else if (is.null(x$classnames)) {
@@ -129,8 +179,8 @@ augment.pcridge_ridge <- function(x, data = NULL, newdata = NULL, s = NULL, ...)
 #' @rdname tidiers
 #' @exportS3Method generics::tidy
 tidy.pcridge_cv <- function(x, s = penalty, ..., penalty = NULL) {
-  if (!is.null(s)) {
-    return(tidy.pcridge_ridge(x, s, ..., penalty = penalty))
+  if (!is.null(s) || isTRUE(list(...)$conf.int)) {
+    return(tidy.pcridge_ridge(x, s %||% "lambda.1se", ..., penalty = penalty))
   }
   refuse_unknown(...)
   data.frame(
@@ -145,9 +195,14 @@ tidy.pcridge_cv <- function(x, s = penalty, ..., penalty = NULL) {
 
 #' @rdname tidiers
 #' @exportS3Method generics::glance
-glance.pcridge_cv <- function(x, ...) {
+glance.pcridge_cv <- function(x, s = "lambda.1se", ...) {
   refuse_unknown(...)
-  data.frame(lambda.min = x$lambda.min, lambda.1se = x$lambda.1se, nobs = nobs(x))
+  data.frame(
+    lambda.min = x$lambda.min,
+    lambda.1se = x$lambda.1se,
+    nobs = nobs(x),
+    ridge_statistics(x, s)
+  )
 }
 
 #' @rdname tidiers
@@ -205,55 +260,4 @@ augment.pcridge_pca <- function(x, data = NULL, newdata = NULL, ...) {
   refuse_unknown(...)
   scores <- predict(x, newdata)
   add_columns(newdata %||% training_rows(x, data), scores, paste0(".fitted", colnames(scores)))
-}
-
-# One row for each entry of `values`, whose dimensions `keys` label. A lone response has no column.
-long_table <- function(values, keys, name) {
-  check_memory(length(values) * (length(keys) + 3), "the table")
-  table <- expand.grid(keys, KEEP.OUT.ATTRS = FALSE, stringsAsFactors = FALSE)
-  table[[name]] <- c(values)
-  if (length(keys$response) == 1L) {
-    table$response <- NULL
-  }
-  table
-}
-
-known_response <- function(object, newdata) {
-  terms <- object$blueprint$terms
-  if (identical(attr(terms, "response"), 1L) && all(all.vars(terms[[2L]]) %in% colnames(newdata))) {
-    new_response(object, newdata, NULL)
-  }
-}
-
-# The rows of `data` that line up with the fitted values.
-training_rows <- function(object, data) {
-  dropped <- object$na.action
-  if (is.null(data) || length(dropped) == 0L) {
-    return(data)
-  }
-  complete <- NROW(data) ==
-    NROW(object$scores %||% training_of(object)$data$y %||% seq_len(object$nobs))
-  if (!inherits(dropped, "exclude")) {
-    return(if (complete) data else data[-dropped, , drop = FALSE])
-  }
-  if (complete) data[stats::naresid(dropped, seq_len(nrow(data))), , drop = FALSE] else data
-}
-
-add_fitted <- function(data, fitted, y, responses) {
-  suffix <- if (length(responses) > 1L) paste0("_", responses)
-  data <- add_columns(data, fitted, paste0(".fitted", suffix))
-  if (is.null(y)) data else add_columns(data, c(as.matrix(y)) - fitted, paste0(".resid", suffix))
-}
-
-add_columns <- function(data, values, names) {
-  values <- matrix(values, ncol = length(names))
-  data <- if (is.null(data)) data.frame(row.names = seq_len(nrow(values))) else as_data(data)
-  if (nrow(data) != nrow(values)) {
-    abort("`data` has %s rows, but the fit has %s.", nrow(data), nrow(values))
-  }
-  attr(data, "terms") <- NULL
-  for (j in seq_along(names)) {
-    data[[names[j]]] <- values[, j]
-  }
-  data
 }

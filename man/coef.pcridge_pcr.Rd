@@ -24,7 +24,10 @@
   type = c("response", "scores"),
   na.action = NULL,
   ...,
-  newoffset = NULL
+  newoffset = NULL,
+  interval = "none",
+  level = 0.95,
+  se.fit = FALSE
 )
 
 \method{fitted}{pcridge_pcr}(object, ncomp = seq_len(object$ncomp), ...)
@@ -55,6 +58,13 @@ have names. By default, the rows that were fitted.}
 \item{na.action}{Function that treats incomplete rows of \code{newdata}. By default they give \code{NA}.}
 
 \item{newoffset}{Numeric vector or matrix: the offset of \code{newdata}, if the fit had an \code{offset}.}
+
+\item{interval}{String: \code{"none"}, \code{"confidence"}, \code{"prediction"} or \code{"conformal"}. See
+\link{intervals}.}
+
+\item{level}{Number: the level of that interval.}
+
+\item{se.fit}{Logical: give the standard errors of the fitted means too?}
 }
 \value{
 An array of predictors (for \code{coef()}) or rows, by responses, by models. \code{predict()}

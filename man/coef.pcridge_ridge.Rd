@@ -21,7 +21,10 @@
   type = c("link", "response", "coefficients", "nonzero", "class"),
   newoffset = NULL,
   newdata = NULL,
-  ...
+  ...,
+  interval = "none",
+  level = 0.95,
+  se.fit = FALSE
 )
 
 \method{fitted}{pcridge_ridge}(object, s = NULL, ...)
@@ -60,6 +63,13 @@ that were fitted.}
 
 \item{newoffset}{Numeric vector or matrix: the offset of the new rows, if the fit had an
 \code{offset}.}
+
+\item{interval}{String: \code{"none"}, \code{"confidence"}, \code{"prediction"} or \code{"conformal"}. See
+\link{intervals}.}
+
+\item{level}{Number: the level of that interval.}
+
+\item{se.fit}{Logical: give the standard errors of the fitted means too?}
 }
 \value{
 \code{coef()} gives a matrix with the intercept first and a column for each penalty, or a list

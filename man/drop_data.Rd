@@ -14,7 +14,8 @@ drop_data(object)
 }
 \description{
 Strips a fit of every value that belongs to a row, so that it can be shared. It still predicts,
-prints, summarises and shows its validated errors.
+prints, summarises and shows its validated errors. A PCR or PCA fit first learns, by holding rows
+out, what it needs for \link{intervals} and \code{\link[=outlier_distances]{outlier_distances()}}, and keeps that.
 }
 \details{
 PCR and PCA fits hold rows, as pls's and \code{prcomp()}'s do: their scores and residuals give back

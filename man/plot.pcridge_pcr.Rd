@@ -26,7 +26,8 @@ predplot(
   ...,
   line.col = NULL,
   line.lty = 1L,
-  line.lwd = 1
+  line.lwd = 1,
+  s = NULL
 )
 
 coefplot(
@@ -40,11 +41,12 @@ coefplot(
   nRows = NULL,
   labels = NULL,
   legendpos = "auto",
-  ...
+  ...,
+  s = NULL
 )
 }
 \arguments{
-\item{x, object}{A fit from \code{\link[=pcr]{pcr()}}.}
+\item{x, object}{A fit from \code{\link[=pcr]{pcr()}}. \code{object} may also come from \code{\link[=ridge]{ridge()}} or \code{\link[=cv.ridge]{cv.ridge()}}.}
 
 \item{plottype}{String: which plot to draw.}
 
@@ -69,13 +71,16 @@ predictors, the numbers are those in their names, such as wavelengths.}
 
 \item{line.col, line.lty, line.lwd}{Graphical parameters of that line.}
 
+\item{s}{Numeric vector or string: for ridge, the penalties, by default \code{"lambda.1se"}.}
+
 \item{comps}{Integer vector: single components, whose contributions are drawn.}
 
 \item{intercept}{Logical: include the intercept?}
 
 \item{separate}{Logical: give each model its own panel?}
 
-\item{se.whiskers}{Logical: add one jackknife standard error on each side? For one model a panel.}
+\item{se.whiskers}{Logical: add one standard error on each side, for PCR the jackknife's? For one
+model a panel.}
 
 \item{legendpos}{String: a position for \code{\link[graphics:legend]{graphics::legend()}}, \code{"auto"} for the emptiest, or
 \code{NULL} for no legend.}
@@ -86,7 +91,7 @@ The plotted values, invisibly; for several panels of predictions, the last.
 \description{
 \code{plot()} draws any of the plots below, or \code{\link[=validationplot]{validationplot()}}, \code{\link[=scoreplot]{scoreplot()}}, \code{\link[=loadingplot]{loadingplot()}},
 \code{\link[=corrplot]{corrplot()}} or \link[=scoreplot]{biplot()}. \code{predplot()} draws predicted against measured values,
-and \code{coefplot()} the coefficients along the predictors. Both also take pls's fits.
+and \code{coefplot()} the coefficients along the predictors. Both also take pls's fits, and ridge's.
 }
 \examples{
 fit <- pcr(R ~ ., data = crime, scale = TRUE, validation = "CV")

@@ -83,7 +83,8 @@ The plotted values, invisibly, or the points that were identified.
 \description{
 \code{scoreplot()} draws the rows in the space of the components and \code{loadingplot()} the components
 along the predictors. \code{corrplot()} draws each variable's correlations with the components, and
-\code{biplot()} two such sets together. More than two \code{comps} give a matrix of panels.
+\code{biplot()} two such sets together. More than two \code{comps} give a matrix of panels. Rows of
+\code{newdata} are drawn over the fitted ones, and Hotelling's ellipse for 95\% of such rows.
 }
 \examples{
 fit <- pcr(R ~ ., data = crime, scale = TRUE)

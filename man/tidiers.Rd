@@ -16,11 +16,27 @@
 \alias{augment.pcridge_pca}
 \title{Fits as data frames}
 \usage{
-tidy.pcridge_pcr(x, ncomp = x$ncomp, ..., units = "original")
+tidy.pcridge_pcr(
+  x,
+  ncomp = x$ncomp,
+  ...,
+  units = "original",
+  conf.int = FALSE,
+  conf.level = 0.95
+)
 
 glance.pcridge_pcr(x, ncomp = x$ncomp, ...)
 
-augment.pcridge_pcr(x, data = NULL, newdata = NULL, ncomp = x$ncomp, ...)
+augment.pcridge_pcr(
+  x,
+  data = NULL,
+  newdata = NULL,
+  ncomp = x$ncomp,
+  ...,
+  interval = "none",
+  conf.level = 0.95,
+  se_fit = FALSE
+)
 
 tidy.pcridge_ridge(
   x,
@@ -28,16 +44,27 @@ tidy.pcridge_ridge(
   ...,
   penalty = NULL,
   units = "original",
-  return_zeros = TRUE
+  return_zeros = TRUE,
+  conf.int = FALSE,
+  conf.level = 0.95
 )
 
-glance.pcridge_ridge(x, ...)
+glance.pcridge_ridge(x, s = NULL, ...)
 
-augment.pcridge_ridge(x, data = NULL, newdata = NULL, s = NULL, ...)
+augment.pcridge_ridge(
+  x,
+  data = NULL,
+  newdata = NULL,
+  s = NULL,
+  ...,
+  interval = "none",
+  conf.level = 0.95,
+  se_fit = FALSE
+)
 
 tidy.pcridge_cv(x, s = penalty, ..., penalty = NULL)
 
-glance.pcridge_cv(x, ...)
+glance.pcridge_cv(x, s = "lambda.1se", ...)
 
 augment.pcridge_cv(x, data = NULL, newdata = NULL, s = "lambda.1se", ...)
 
@@ -56,9 +83,18 @@ augment.pcridge_pca(x, data = NULL, newdata = NULL, ...)
 
 \item{units}{String: \code{"original"} or \code{"scaled"}, as in \code{coef()}.}
 
+\item{conf.int}{Logical: add each coefficient's \code{std.error}, \code{conf.low} and \code{conf.high}? See
+\link{inference}.}
+
+\item{conf.level}{Number: the level of intervals.}
+
 \item{data}{Data frame: the rows that were fitted, if their columns are wanted.}
 
 \item{newdata}{Data frame: other rows to predict.}
+
+\item{interval}{String: as in \code{predict()}, to add \code{.lower} and \code{.upper}. See \link{intervals}.}
+
+\item{se_fit}{Logical: add \code{.se.fit}?}
 
 \item{s}{Number or string: the penalty, as in \link[=coef.pcridge_ridge]{coef()}. \code{augment()} needs
 one.}
@@ -74,7 +110,8 @@ A data frame.
 \itemize{
 \item \code{tidy()}: a row for each \code{term} with its \code{estimate}. For a validated ridge fit without \code{s}, a
 row for each \code{lambda} with the measure as \code{estimate}. For PCA, the chosen \code{matrix}.
-\item \code{glance()}: one row.
+\item \code{glance()}: one row. For one model it has \code{sigma}, \code{df}, \code{logLik}, \code{AIC}, \code{BIC}, \code{deviance} and
+\code{df.residual}, which are \code{NA} where \link{inference} would refuse them.
 \item \code{augment()}: the rows with \code{.fitted} and, where the response is known, \code{.resid}. For PCA,
 with \code{.fittedPC1} and so on.
 }

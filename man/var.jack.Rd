@@ -13,7 +13,7 @@ jack.test(object, ncomp = object$ncomp, use.mean = TRUE)
 
 \method{print}{pcridge_jacktest}(x, P.values = TRUE, ...)
 
-\method{vcov}{pcridge_pcr}(object, ncomp = object$ncomp, ...)
+\method{vcov}{pcridge_pcr}(object, ncomp = object$ncomp, ..., units = "scaled", intercept = FALSE)
 }
 \arguments{
 \item{object}{A fit from \code{\link[=pcr]{pcr()}}. For the jackknife, one made with \code{jackknife = TRUE}.}
@@ -29,6 +29,12 @@ jack.test(object, ncomp = object$ncomp, use.mean = TRUE)
 \item{P.values}{Logical: print the p-values?}
 
 \item{...}{Passed to \code{\link[stats:printCoefmat]{stats::printCoefmat()}}.}
+
+\item{units}{String. \code{"scaled"}, as in pls, gives slopes on the predictors divided by
+\code{object$scale}, but not centred; \code{"original"} gives the equation in the predictors' own units.
+The intercept is the same in both.}
+
+\item{intercept}{Logical: put the intercept first? It is ignored with \code{comps}.}
 }
 \value{
 \code{var.jack()} gives an array of predictors by responses by models, or of coefficients by
@@ -39,7 +45,8 @@ coefficients by models. \code{jack.test()} gives a list of \code{coefficients}, 
 \code{var.jack()} estimates the variance of the coefficients from their spread over the folds, and
 \code{jack.test()} makes t tests of it. Neither is known to be unbiased, so read the p-values as a
 rough guide. \code{vcov()} gives the covariance of least squares on the scores, taken as fixed,
-summed over the responses. All are in the units of \code{coef(object)}.
+summed over the responses, as pls does. All are in the units of \code{coef(object)}. \link{inference} has
+\code{confint()} and the like.
 }
 \examples{
 fit <- pcr(R ~ ., data = crime, scale = TRUE, validation = "LOO", jackknife = TRUE)

@@ -27,6 +27,11 @@ if grep -nE '"(m?gaussian|binomial|multinomial|poisson)"' $(ls R/*.R | grep -vE 
   echo "Only R/family*.R may know a family by name." && exit 1
 fi
 
+for source in $sources; do
+  grep -qE "\"${source#src/}\"| $(basename "${source%.cpp}").o|/$(basename "${source%.cpp}").o" src/units/*.cpp src/Makevars ||
+    { echo "$source is in no unit." && exit 1; }
+done
+
 echo "compiler warnings"
 headers=$(Rscript -e 'folders <- sapply(c("Rcpp", "RcppEigen"), function(name) system.file("include", package = name))' \
   -e 'cat(paste0("-isystem", c(R.home("include"), folders)))')

@@ -18,7 +18,16 @@ if (length(sections) == 0L) {
   sections <- c(
     "targets",
     if (!quick) {
-      c("other-inputs", "real-data", "interfaces", "scaling", "cores", "streaming", "digits")
+      c(
+        "other-inputs",
+        "real-data",
+        "interfaces",
+        "scaling",
+        "cores",
+        "streaming",
+        "digits",
+        "coverage"
+      )
     }
   )
 }

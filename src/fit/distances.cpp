@@ -19,18 +19,20 @@ RowParts::RowParts(const Predictors& x, const IndexView& rows, const VectorView&
   const LinearPath path{slopes, -crossproduct(slopes, centre)};
   path.predict(x, rows, [&](Index first, const MatrixSpan& block) {
     scores.middleRows(first, block.rows()) = block;
+    Vector whole = Vector::Zero(block.rows());
+    auto own = residual_squares.segment(first, block.rows());
     Matrix storage(whole_chunks(block.rows()), std::min(kBlockColumns, x.cols()));
     for (Index column = 0; column < x.cols(); column += kBlockColumns) {
       auto left = storage.topLeftCorner(block.rows(), std::min(kBlockColumns, x.cols() - column));
       x.gather(rows.segment(first, block.rows()), column, left);
       for (Index j = 0; j < left.cols(); ++j) {
         left.col(j) = (left.col(j).array() - centre[column + j]) * multiplier[column + j];
+        whole += left.col(j).cwiseAbs2();
       }
       add_product(Transpose::kRight, -1, block, loadings.middleRows(column, left.cols()), left);
-      for (Index j = 0; j < left.cols(); ++j) {
-        residual_squares.segment(first, block.rows()) += left.col(j).cwiseAbs2();
-      }
+      for (Index j = 0; j < left.cols(); ++j) own += left.col(j).cwiseAbs2();
     }
+    own = (own.array() < kSpannedShare * whole.array()).select(0, own);
   });
 }
 

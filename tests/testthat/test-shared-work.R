@@ -170,3 +170,34 @@ test_that("wide sparse counts of unequal sizes are fitted at a tiny penalty too"
     expect_close(mean(means), mean(y))
   }
 })
+
+test_that("rare columns that some training sets lack spoil neither the grid nor the folds", {
+  skip_if_not_installed("Matrix")
+  d <- simulate_sparse(600, 900, 0.003)
+  x <- d$x[, diff(d$x@p) > 0]
+  y <- as.numeric(d$y > 0)
+  for (standardize in c(TRUE, FALSE)) {
+    options <- list(family = "binomial", standardize = standardize)
+    cv <- do.call(
+      cv.ridge,
+      c(x, options, list(y = y, foldid = d$foldid, nlambda = 20, keep = TRUE))
+    )
+    expect_true(all(findInterval(range(cv$glmnet.fit$dev.ratio), c(0, 0.01, 0.5)) == c(1, 3)))
+    lambda <- min(cv$lambda)
+    error <- oracle_glm_error(
+      coef(cv, lambda),
+      as.matrix(x),
+      y,
+      "binomial",
+      lambda,
+      standardize = standardize
+    )
+    expect_lt(error, 1e-8)
+    tested <- d$foldid == 1
+    refit <- with_constants(do.call(
+      ridge,
+      c(x[!tested, ], options, list(y = y[!tested], lambda = lambda))
+    ))
+    expect_close(cv$fit.preval[tested, length(cv$lambda)], predict(refit, x[tested, ]))
+  }
+})

@@ -35,11 +35,18 @@ test_that("glance gives one row", {
       r.squared = summary(reference)$r.squared,
       rmse = sqrt(mean(residuals(reference)^2)),
       cv.rmse = RMSEP(fit)$val[1, 1, 14],
-      nobs = 47L
+      nobs = 47L,
+      sigma = sigma(reference),
+      df = 14,
+      logLik = c(logLik(reference)),
+      AIC = AIC(reference),
+      BIC = BIC(reference),
+      deviance = deviance(reference),
+      df.residual = 33
     )
   )
   expect_equal(
-    generics::glance(cv),
+    generics::glance(cv)[1:3],
     data.frame(lambda.min = cv$lambda.min, lambda.1se = cv$lambda.1se, nobs = 47L)
   )
   expect_equal(generics::glance(cv$glmnet.fit)$nulldev, 46 * var(crime$R))

@@ -1,0 +1,128 @@
+#' Measures of how well a fit predicts
+#'
+#' Scores a fit on new rows or, without them, by its own held-out predictions.
+#'
+#' @param fit A fit from [pcr()], [ridge()] or [cv.ridge()].
+#' @param newdata Data frame or matrix: the rows to score. Incomplete ones are left out.
+#' @param newy Their response, unless the fit's formula finds it in `newdata`.
+#' @param ncomp Integer vector: for PCR, the numbers of components, by default each.
+#' @param s Numeric vector or string: for ridge, the penalties. By default `"lambda.1se"`, or each
+#'   of an unvalidated path.
+#' @param newoffset Numeric vector or matrix: the offset of `newdata`, if the fit had an `offset`.
+#' @param weights Numeric vector: the weights of the new rows.
+#' @return A data frame with a row for each `ncomp` or `lambda`, and each of several numeric
+#'   responses. Classes and counts have their family's `type.measure`s, as in
+#'   `glmnet::assess.glmnet()`. Numbers have `mse`, `mae`, `rmse`, `r2`; the `bias`, which is the
+#'   mean of predicted minus observed; `sep`, the standard deviation of those errors; `rpd`, that of
+#'   the response over `sep`; and the `slope` of predicted on observed.
+#' @examples
+#' fit <- pcr(R ~ ., data = crime[1:35, ], ncomp = 6, scale = TRUE, validation = "CV")
+#' assess(fit)
+#' assess(fit, crime[36:47, ], ncomp = 4)
+#' assess(cv.ridge(S ~ ., data = crime, family = "binomial"))
+#' @export
+assess <- function(
+  fit,
+  newdata = NULL,
+  newy = NULL,
+  ncomp = NULL,
+  s = NULL,
+  newoffset = NULL,
+  weights = NULL
+) {
+  if (inherits(fit, "pcridge_pcr")) {
+    refuse_unused(s, "s", "by PCR, which has `ncomp`")
+    models <- list(ncomp = ncomp %||% seq_len(fit$ncomp))
+    family <- numbers_family()
+  } else if (inherits(fit, c("pcridge_ridge", "pcridge_cv"))) {
+    refuse_unused(ncomp, "ncomp", "by ridge, which has `s`")
+    models <- list(
+      lambda = unname(find_penalties(fit, s %||% if (inherits(fit, "pcridge_cv")) "lambda.1se"))
+    )
+    fit <- path_of(fit)
+    family <- family_of(fit)
+  } else {
+    abort(
+      "`fit` must be a fit from `pcr()`, `ridge()` or `cv.ridge()`, but it is %s.",
+      describe(fit)
+    )
+  }
+  rows <- if (is.null(newdata)) {
+    given <- Filter(Negate(is.null), list(newy = newy, newoffset = newoffset, weights = weights))
+    refuse_unused(if (length(given) > 0L) given, names(given)[1L], "without `newdata`")
+    held_out_rows(fit, models[[1L]], "held-out predictions")
+  } else {
+    test_rows(
+      fit,
+      family,
+      models[[1L]],
+      list(data = newdata, y = newy, offset = newoffset),
+      weights
+    )
+  }
+  if (!family$linear) {
+    return(data.frame(models, family_measures(rows, family)))
+  }
+  keys <- expand.grid(
+    c(list(response = fit$responses %||% respnames(fit)), models),
+    stringsAsFactors = FALSE
+  )
+  cbind(keys[c(2L, if (ncol(rows$y) > 1L) 1L)], calibration_measures(rows))
+}
+
+# The complete rows of a test set, as `held_out_rows()` gives its own.
+test_rows <- function(fit, family, models, test, weights = NULL) {
+  links <- if (inherits(fit, "mvr")) {
+    predict(fit, test$data, ncomp = models, newoffset = test$offset)
+  } else {
+    predict(fit, test$data, s = models, newoffset = test$offset)
+  }
+  links <- matrix(links, nrow(links), dimnames = list(rownames(links), NULL))
+  y <- new_response(fit, test$data, test$y)
+  check_length(NROW(y), nrow(links), "newy", "new row")
+  weights <- as_weights(weights, nrow(links)) %||% rep(1, nrow(links))
+  known <- which(stats::complete.cases(y, links[, 1L]))
+  if (length(known) == 0L) {
+    abort("`newdata` has no complete rows.")
+  }
+  coded <- family$code(take_rows(y, known), "newy", known, fit$classnames)
+  check_length(ncol(coded$y), ncol(links) / length(models), "newy", "response, in each row")
+  list(
+    y = coded$y,
+    weights = weights[known] * (coded$totals %||% 1),
+    links = take_rows(links, known)
+  )
+}
+
+family_measures <- function(rows, family) {
+  means <- family$means(rows$links, ncol(rows$y))
+  lapply(family$measures(), function(measure) {
+    if (is.null(measure$losses)) {
+      measure$by_split(c(rows$y), rows$links, rows$weights)
+    } else {
+      average_rows(measure$losses(rows$y, means), rows$weights)$mean
+    }
+  })
+}
+
+calibration_measures <- function(rows) {
+  shares <- rows$weights / sum(rows$weights)
+  mean_of <- function(values) c(shares %*% values)
+  centred <- function(values) values - rep(mean_of(values), each = length(shares))
+  errors <- rows$links - c(rows$y)
+  y <- centred(rows$y)
+  spread <- mean_of(y^2)
+  mse <- mean_of(errors^2)
+  scatter <- mean_of(centred(errors)^2)
+  count <- sum(shares > 0)
+  data.frame(
+    mse,
+    mae = mean_of(abs(errors)),
+    rmse = sqrt(mse),
+    r2 = 1 - mse / spread,
+    bias = mean_of(errors),
+    sep = sqrt(scatter * count / (count - 1)),
+    rpd = sqrt(spread / scatter),
+    slope = mean_of(centred(rows$links) * c(y)) / spread
+  )
+}
