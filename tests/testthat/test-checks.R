@@ -92,6 +92,7 @@ test_that("every function and method with dots refuses an argument that it does 
     pcridge_ridge = ridge(R ~ ., crime, lambda = 1),
     pcridge_pca = pca(crime),
     pcridge_moments = moments(R ~ ., crime),
+    pcridge_distances = outlier_distances(pca(crime), ncomp = 2),
     pcridge_collinearity = collinearity(crime),
     pcridge_comparison = compare_models(R ~ ., crime, nfolds = 2),
     pcridge_estimates = RMSEP(fit),

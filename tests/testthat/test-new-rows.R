@@ -65,6 +65,14 @@ test_that("distances equal their definitions", {
   expect_identical(unique(c(spanned$q, spanned$q_limit)), 0)
 })
 
+test_that("the last ten gasoline samples lie outside a calibration on the first fifty", {
+  skip_if_not_installed("pls")
+  gasoline <- pls_data("gasoline")
+  fit <- pcr(octane ~ NIR, 4, gasoline[1:50, ])
+  expect_true(all(outlier_distances(fit, gasoline[51:60, ])$outlier))
+  expect_lte(sum(outlier_distances(fit)$outlier), 2)
+})
+
 test_that("held-out distances equal refits", {
   fit <- pcr(x, y, 4, scale = TRUE)
   found <- held_out_distances(fit, 4, environment())
