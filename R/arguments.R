@@ -124,7 +124,10 @@ peers_arguments <- local({
     advice("The Cox family is not implemented.", "cox.ties"),
     advice("The trace has a panel for each response or class.", "type.coef"),
     advice(
-      "`predict()` takes `interval`, `level` and `se.fit`; `tidy()` takes `conf.int` and `conf.level`.",
+      c(
+        "`predict()` takes `interval`, `level` and `se.fit`;",
+        "`tidy()` takes `conf.int` and `conf.level`."
+      ),
       "interval",
       "se.fit",
       "level",

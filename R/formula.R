@@ -157,8 +157,8 @@ evaluate_terms <- function(terms, data, runs) {
   `attributes<-`(c(unclass(frame), extra), kept)
 }
 
-# The model frame of variables that are all bare numeric columns, or else NULL. `model.frame()` takes
-# longer to deparse a hundred names than the core takes to fit them.
+# The model frame of variables that are all bare numeric columns, or else NULL. `model.frame()`
+# takes longer to deparse a hundred names than the core takes to fit them.
 plain_frame <- function(terms, data) {
   variables <- attr(terms, "predvars") %||% attr(terms, "variables")
   if (!is.data.frame(data) || !all(vapply(variables, is.name, NA))) {

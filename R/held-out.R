@@ -71,7 +71,10 @@ conformal_reach <- function(posterior, level) {
   }
   if (anyNA(reach)) {
     abort(
-      "A conformal interval at the level %s needs at least %s held-out rows, or groups of them. Lower `level`.",
+      c(
+        "A conformal interval at the level %s needs at least %s held-out rows, or groups of them.",
+        "Lower `level`."
+      ),
       level,
       ceiling(level / (1 - level) - 1e-9)
     )

@@ -1,4 +1,4 @@
-# The fitted rows of one model: their `y`, `weights`, `names`, `links`, and the `variances` of those.
+# One model's fitted rows: their `y`, `weights`, `names`, `links`, and the `variances` of those.
 fitted_rows <- function(posterior, what) {
   fit <- posterior$fit
   if (inherits(fit, "pcridge_pcr")) {

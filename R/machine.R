@@ -9,8 +9,8 @@ thread_variables <- c(
   "_R_CHECK_LIMIT_CORES_"
 )
 
-# Counting takes longer than a small fit, so the answer is kept for a few seconds, or until a setting
-# that scripts commonly change has changed.
+# Counting takes longer than a small fit, so the answer is kept for a few seconds, or until a
+# setting that scripts commonly change has changed.
 thread_share <- function() {
   kept_seconds <- 10
   key <- list(
@@ -26,7 +26,7 @@ thread_share <- function() {
   machine$threads
 }
 
-# parallelly knows affinity, cgroups, job schedulers and `mc.cores`, which future sets in its workers.
+# parallelly knows affinity, cgroups, job schedulers and `mc.cores`, which future's workers set.
 count_threads <- function(command = commandArgs()) {
   is_worker <- any(grepl("parallel:::.workRSOCK|mirai::daemon\\(", command))
   if (is_worker || parallelly::isForkedChild()) {

@@ -22,8 +22,8 @@
 #' @return A data frame.
 #'   * `tidy()`: a row for each `term` with its `estimate`. For a validated ridge fit without `s`, a
 #'     row for each `lambda` with the measure as `estimate`. For PCA, the chosen `matrix`.
-#'   * `glance()`: one row. For one model it has `sigma`, `df`, `logLik`, `AIC`, `BIC`, `deviance` and
-#'     `df.residual`, which are `NA` where [inference] would refuse them.
+#'   * `glance()`: one row. For one model it has `sigma`, `df`, `logLik`, `AIC`, `BIC`, `deviance`
+#'     and `df.residual`, which are `NA` where [inference] would refuse them.
 #'   * `augment()`: the rows with `.fitted` and, where the response is known, `.resid`. For PCA,
 #'     with `.fittedPC1` and so on.
 #' @examplesIf requireNamespace("generics", quietly = TRUE)

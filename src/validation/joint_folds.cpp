@@ -14,25 +14,28 @@ namespace {
 // One fold. Its vectors have an entry for every row, which is zero for those that it lacks.
 class FoldRun {
  public:
-  FoldRun(const Reducer& reducer, Index fold, const VectorView& lambda, PenaltyUnits units)
+  // Writes the `multiplier` of its columns.
+  FoldRun(const Reducer& reducer, Index fold, const VectorView& lambda, PenaltyUnits units,
+          VectorSpan multiplier)
       : tested_(reducer.data().folds.rows(fold)) {
     const Data& data = reducer.data();
     const Sample sample = data.training_sample(fold);
-    scaling_ = Scaling::of(data, reducer.steps(), sample);
-    shifts_ = shifts_for(lambda, penalty_ratio(units, scaling_), scaling_.gain);
+    const Scaling scaling = Scaling::of(data, reducer.steps(), sample);
+    shifts_ = shifts_for(lambda, penalty_ratio(units, scaling), scaling.gain);
+    multiplier = scaling.multiplier;
+    y_centre_ = scaling.y_centre;
+    mean_share_ = scaling.centred ? 1 / scaling.weight : 0;
     weights_ = Vector::Zero(data.x->rows());
     assign_rows(sample.weights, sample.rows, weights_);
     roots_ = weights_.cwiseSqrt();
     y_ = Matrix::Zero(data.y.rows(), data.y.cols());
-    assign_rows(weighted_responses(data, sample, scaling_), sample.rows, y_);
-    error_scale_ =
-        scaling_.weight * scaling_.centre.cwiseProduct(scaling_.multiplier).squaredNorm() +
-        kMostCondition * scaling_.noise.squaredNorm();
-    failed_ = scaling_.unpenalised.size() > 0 || (scaling_.y_squares.array() == 0).any();
+    assign_rows(weighted_responses(data, sample, scaling), sample.rows, y_);
+    error_scale_ = scaling.weight * scaling.centre.cwiseProduct(scaling.multiplier).squaredNorm() +
+                   kMostCondition * scaling.noise.squaredNorm();
+    failed_ = scaling.unpenalised.size() > 0 || (scaling.y_squares.array() == 0).any();
     predictions_.resize(tested_.size(), shifts_.size() * y_.cols());
   }
 
-  const Vector& multiplier() const { return scaling_.multiplier; }
   bool is_running() const { return run_.has_value(); }
   bool has_failed() const { return failed_; }
 
@@ -45,12 +48,12 @@ class FoldRun {
   // The weights of the rows in Z'v, for the current vector v.
   Vector row_weights() const {
     const Vector weighted = run_->current().cwiseProduct(roots_);
-    return weighted - centre_of(weighted.sum()) * weights_;
+    return weighted - mean_share_ * weighted.sum() * weights_;
   }
 
   // Takes the kernel of all rows times those.
   void step(Vector values, Index most_steps) {
-    values.array() -= centre_of(values.dot(weights_));
+    values.array() -= mean_share_ * values.dot(weights_);
     append_columns(values_, select_rows(values, tested_));
     run_->step(values.cwiseProduct(roots_));
     const Tridiagonal& t = run_->tridiagonal();
@@ -71,19 +74,17 @@ class FoldRun {
   }
 
  private:
-  double centre_of(double sum) const { return scaling_.centred ? sum / scaling_.weight : 0; }
-
   void predict(const Tridiagonal& t) {
     const Vector start = safe_norm(y_.col(response_)) * Vector::Unit(t.size(), 0);
     const Matrix path = product(values_, t.solve(shifts_, start));
     for (Index l = 0; l < path.cols(); ++l) {
-      predictions_.col(l * y_.cols() + response_) =
-          path.col(l).array() + scaling_.y_centre[response_];
+      predictions_.col(l * y_.cols() + response_) = path.col(l).array() + y_centre_[response_];
     }
   }
 
   Indices tested_;
-  Scaling scaling_;
+  Vector y_centre_;
+  double mean_share_;  // Of a weighted sum, in what centring removes.
   Vector shifts_;
   Vector weights_;
   Vector roots_;
@@ -96,12 +97,9 @@ class FoldRun {
   Matrix predictions_;
 };
 
-void advance_together(const Data& data, std::vector<std::unique_ptr<FoldRun>>& runs,
-                      Index most_steps) {
+void advance_together(const Data& data, const BlockOperator& kernel,
+                      std::vector<std::unique_ptr<FoldRun>>& runs, Index most_steps) {
   const auto count = static_cast<Index>(runs.size());
-  Matrix multipliers(data.x->cols(), count);
-  for (Index k = 0; k < count; ++k) multipliers.col(k) = runs[k]->multiplier();
-  const BlockOperator kernel = data.x->kernel(multipliers);
   Matrix weights = Matrix::Zero(data.x->rows(), count);
   const auto for_each_running = [&](const std::function<void(Index)>& task) {
     parallel_for(count, volume(8, kFlopsPerRead, weights.size()), [&](Index k) {
@@ -152,10 +150,11 @@ std::vector<bool> JointFolds::score(const Reducer& reducer, const VectorView& la
     const Index count = std::min(kFoldsPerPass, folds - first);
     const double flops = validation_flops(data, count);
     std::vector<std::unique_ptr<FoldRun>> runs(count);
+    Matrix multipliers(data.x->cols(), count);
     parallel_for(count, flops, [&](Index k) {
-      runs[k] = std::make_unique<FoldRun>(reducer, first + k, lambda, units);
+      runs[k] = std::make_unique<FoldRun>(reducer, first + k, lambda, units, multipliers.col(k));
     });
-    advance_together(data, runs, 2 * steps_ + kFewestJointSteps);
+    advance_together(data, data.x->kernel(multipliers), runs, 2 * steps_ + kFewestJointSteps);
     parallel_for(count, flops, [&](Index k) {
       if (!runs[k]->has_failed()) out.score({runs[k]->predictor(), nullptr, nullptr}, first + k);
     });

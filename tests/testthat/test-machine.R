@@ -23,6 +23,15 @@ test_that("the default threads are the process's share, and follow changes to it
   expect_identical(count_threads(c("R", "-e", "mirai::daemon(\"ipc://a\")")), 1L)
 })
 
+test_that("counting the cores leaves the generator alone", {
+  local_whole_machine()
+  output <- run_in_new_process(
+    "set.seed(1); seed <- .Random.seed; invisible(pcridge:::thread_share())",
+    "cat(identical(seed, .Random.seed))"
+  )
+  expect_identical(output, "TRUE")
+})
+
 test_that("the environment caps even the option", {
   withr::local_options(pcridge.threads = 5)
   threads <- function(openmp, check) {

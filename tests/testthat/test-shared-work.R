@@ -1,19 +1,19 @@
 # Ways in which folds, rows and responses share their work, each at a size that calls for it.
 
 test_that("the folds of wide data, advanced together, equal refits", {
-  d <- simulate_data(150, 2000, q = 2)
+  d <- simulate_data(200, 1000, q = 2)
   cases <- list(
     list(y = d$y[, 1]),
-    list(y = d$y[, 1], weights = replace(d$weights, 3:5, 0), penalty.factor = rep(1:2, 1000)),
+    list(y = d$y[, 1], weights = replace(d$weights, 3:5, 0), penalty.factor = rep(1:2, 500)),
     list(y = d$y[, 1], intercept = FALSE),
-    list(y = d$y, foldid = rep_len(1:18, 150))
+    list(y = d$y, foldid = rep_len(1:18, 200))
   )
   # A held-out outlier, and a column that is constant in one training set.
-  x <- cbind(replace(d$x, 7, 1e4)[, -2000], d$foldid == 1)
+  x <- cbind(replace(d$x, 7, 1e4)[, -1000], d$foldid == 1)
   for (options in cases) {
     options <- utils::modifyList(list(x = x, foldid = d$foldid, lambda = c(1e4, 300, 30)), options)
     cv <- do.call(cv.ridge, c(options, keep = TRUE))
-    expect_close(matrix(cv$fit.preval, 150), do.call(oracle_cv, c(oracle_ridge, options)))
+    expect_close(matrix(cv$fit.preval, 200), do.call(oracle_cv, c(oracle_ridge, options)))
   }
 })
 
