@@ -1,6 +1,7 @@
 #' Measures of how well a fit predicts
 #'
-#' Scores a fit on new rows or, without them, by its own held-out predictions.
+#' Scores a fit on new rows or, without them, by its own held-out predictions, which with `repeats`
+#' are the first time's.
 #'
 #' @param fit A fit from [pcr()], [ridge()] or [cv.ridge()].
 #' @param newdata Data frame or matrix: the rows to score. Incomplete ones are left out.

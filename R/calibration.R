@@ -5,8 +5,11 @@
 # components.
 held_out_distances <- function(fit, count, caller) {
   rows <- rows_of(fit, caller)
-  weights <- rows$data$weights
-  folds <- calibration_folds(fit, length(weights))
+  n <- fit$nobs
+  # Weights that average one make the folds' variances comparable, whatever the weights stand for.
+  mean_weight <- sum(rows$data$weights) / n
+  weights <- rows$data$weights <- rows$data$weights / mean_weight
+  folds <- calibration_folds(fit)
   found <- run_core(
     core_held_out_distances,
     rows$data,
@@ -16,16 +19,13 @@ held_out_distances <- function(fit, count, caller) {
     folds$tested
   )
   tested <- order(folds$labels)[seq_len(nrow(found$q))]
-  trained <- (sum(weights) - rowsum(weights, folds$labels))[folds$labels[tested]]
-  leverages <- found$leverages + rows$steps$centre / trained
-  spread <- (1 / weights[tested] + leverages)[,
-    rep(seq_len(count), each = ncol(rows$data$y)),
-    drop = FALSE
-  ]
+  trained <- (n - rowsum(weights, folds$labels))[folds$labels[tested]]
+  variances <- (1 / weights[tested] + found$leverages + rows$steps$centre / trained) / mean_weight
+  rescaled <- sample_divisor(n * mean_weight, n) / (mean_weight * (n - 1))
   found <- list(
-    t2 = found$leverages * sample_divisor(trained, fit$nobs),
-    q = found$q,
-    residuals = found$residuals / sqrt(spread)
+    t2 = found$leverages * sample_divisor(trained, n),
+    q = found$q * if (rows$steps$divisor == "none") 1 else rescaled,
+    residuals = found$residuals / sqrt(variances[, rep(seq_len(count), each = ncol(rows$data$y))])
   )
   lapply(found, take_rows, weights[tested] > 0)
 }
@@ -37,7 +37,12 @@ sample_divisor <- function(weight, count) weight - ifelse(weight > 1, 1, weight 
 rows_of <- function(fit, caller) {
   refuse_without_rows(fit, "the limits of held-out rows")
   if (inherits(fit, "pcridge_pcr")) {
-    design <- design_of(fit, caller)
+    design <- tryCatch(design_of(fit, caller), error = function(error) {
+      refuse_rows(
+        "This needs the rows of a fit made with `model = FALSE`, which cannot be found again: %s",
+        conditionMessage(error)
+      )
+    })
     return(list(data = core_data(design, fit$center, minus_offset(design)), steps = fit$steps))
   }
   held_by(fit)$rows %||%
@@ -51,7 +56,8 @@ rows_of <- function(fit, caller) {
 
 # The fewer rows a fold takes, the nearer its components are to the fit's. Of many rows, a part
 # will do. The labels are fixed, and keep the fit's groups together.
-calibration_folds <- function(fit, n) {
+calibration_folds <- function(fit) {
+  n <- length(fit[["weights"]] %||% seq_len(fit$nobs))
   most_tested <- 5000
   most_flops <- 1e10
   p <- length(fit$origin)
@@ -67,6 +73,17 @@ calibration_folds <- function(fit, n) {
   labels <- as.integer(1L + (places %% count))[groups]
   tested <- as.integer(min(count, ceiling(most_tested * count / n)))
   list(labels = pmin(labels, tested + 1L), tested = tested)
+}
+
+# The components that every fold has.
+most_calibrated <- function(fit) {
+  count <- ncol(fit$projection %||% fit$rotation)
+  if (isTRUE(fit$stripped) || isTRUE(fit$blueprint$from_moments)) {
+    return(ncol(fit$calibration$limits[[1L]]) %||% count)
+  }
+  folds <- calibration_folds(fit)
+  sizes <- tabulate(folds$labels[(fit[["weights"]] %||% 1) > 0], folds$tested)
+  max(1L, min(count, fit$nobs - max(sizes) - 1L))
 }
 
 understates_error <- function(fit, ncomp) {
@@ -117,10 +134,21 @@ upper_quantile <- function(values, chance) {
 calibration_of <- function(fit, caller) {
   count <- ncol(fit$projection %||% fit$rotation)
   distances <- if (fit$nobs >= least_calibrated) {
-    tryCatch(held_out_distances(fit, count, caller), error = function(error) NULL)
+    tryCatch(held_out_distances(fit, count, caller), pcridge_error = function(error) {
+      if (!is.null(fit$scores)) {
+        warn("The fit keeps no limits for new rows. %s", conditionMessage(error))
+      }
+      NULL
+    })
   }
   limits <- function(level) {
-    vapply(seq_len(count), distance_limits, c(0, 0), distances = distances, level = level)
+    vapply(
+      seq_len(most_calibrated(fit)),
+      distance_limits,
+      c(0, 0),
+      distances = distances,
+      level = level
+    )
   }
   list(
     limits = if (!is.null(distances)) lapply(kept_levels, limits),

@@ -101,6 +101,7 @@ new_design <- function(
       y_name = y_name,
       y_names = NULL, # Of the coded columns.
       classes = NULL,
+      totals = NULL, # Of a matrix of counts. They are then a factor of the weights.
       weights = as_weights(weights, n),
       offset = if (!is.null(offset)) as_numeric_matrix(offset, "offset", n, selection$kept),
       selection = selection,
@@ -201,7 +202,7 @@ subset_design <- function(design, rows) {
     design$weights <- (design$weights %||% 1) * counts
     rows <- unique(rows)
   }
-  for (field in c("x", "y", "weights", "offset", "row_names")) {
+  for (field in c("x", "y", "weights", "totals", "offset", "row_names")) {
     if (!is.null(design[[field]])) design[[field]] <- take_rows(design[[field]], rows)
   }
   design[c("n", "selection", "labels")] <- list(length(rows), new_selection(length(rows)), list())

@@ -53,11 +53,14 @@ multinomial_family <- function(as_object) {
   )
 }
 
-# stats has none. The weights are the trials of each row.
+# stats has none. As in `binomial()`, `wt` includes the `n` trials of each row.
 multinomial_glm <- function() {
   aic <- function(y, n, mu, wt, dev) {
-    counts <- wt * y
-    -2 * (sum(lfactorial(wt)) - sum(lfactorial(counts)) + sum((counts * log(mu))[counts > 0]))
+    trials <- if (any(n > 1)) n else wt
+    counts <- trials * y
+    each <- lfactorial(trials) +
+      rowSums(ifelse(counts > 0, counts * log(mu), 0) - lfactorial(counts))
+    -2 * sum((wt / trials * each)[trials > 0])
   }
   structure(list(family = "multinomial", link = "logit", aic = aic), class = "family")
 }

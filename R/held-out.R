@@ -11,7 +11,13 @@ held_out_rows <- function(fit, models, what) {
   training <- require_training(fit, what)
   draw <- training$resampling$draws[[1L]]
   if (is.null(draw)) {
-    abort("Only a fit that is cross-validated on its rows has %s. Use `cv.ridge()`.", what)
+    abort(
+      c(
+        "The fit has no folds to give %s: it was not validated, or only by GCV, or was saved by",
+        "pcridge 0.1. Fit it with `validation = \"CV\"` or \"LOO\"."
+      ),
+      what
+    )
   }
   grid <- sort(unique(models), decreasing = TRUE)
   links <- NULL

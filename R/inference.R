@@ -191,12 +191,20 @@ log_likelihood <- function(posterior) {
   value <- if (!posterior$family$linear) {
     data <- training_of(fit)$data
     means <- to_means(training_links(fit, posterior$lambda), fit)
-    -posterior$family$glm()$aic(drop(data$y), 1, drop(means), data$weights) / 2
+    -posterior$family$glm()$aic(
+      drop(data$y),
+      training_of(fit)$totals %||% 1,
+      drop(means),
+      data$weights
+    ) /
+      2
   } else if (length(posterior$responses) > 1L) {
     abort(
       "The likelihood needs a fit of one response, but this has %s.",
       length(posterior$responses)
     )
+  } else if (posterior$residual_df <= 0) {
+    Inf
   } else {
     (fitted_log_weights(fit) - n * (1 + log(2 * pi * posterior$deviance / n))) / 2
   }
@@ -223,7 +231,13 @@ BIC.pcridge_ridge <- function(object, ...) {
   if (has_other_models(...)) NextMethod() else BIC(logLik(object, ...))
 }
 
-has_other_models <- function(...) ...length() > sum(nzchar(names(list(...))))
+has_other_models <- function(...) {
+  named <- sum(nzchar(names(list(...))))
+  if (named > 0L && named < ...length()) {
+    abort("Several fits cannot share `s` or `ncomp`. Give each its own call.")
+  }
+  ...length() > named
+}
 
 #' @rdname inference
 #' @export
@@ -239,7 +253,7 @@ model.matrix.pcridge_ridge <- function(object, ...) {
   path <- path_of(object)
   training <- require_training(path, "the model matrix")
   rows <- list(x = training$data$x, row_names = training$row_names, names = path$blueprint$names)
-  cbind(`(Intercept)` = 1, named_matrix(rows))
+  if (path$spec$steps$centre) cbind(`(Intercept)` = 1, named_matrix(rows)) else named_matrix(rows)
 }
 
 #' @export

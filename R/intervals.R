@@ -8,8 +8,9 @@
 #'   the interval is found for the link, and then transformed if `type = "response"`.
 #' * `"prediction"` is for the numeric response of one new row of weight 1. With under two rows for
 #'   each predictor, PCR's own residuals understate that error, so it is taken from held-out rows.
-#' * `"conformal"` is for the same, but needs no normal errors: it is as wide as that share of a
-#'   validated fit's held-out residuals. If the fit had `groups`, each counts once, and the interval
+#' * `"conformal"` is for a new row like the fitted ones, whatever their weights, and needs no normal
+#'   errors: it is as wide as that share of a validated fit's held-out residuals.
+#'   If the fit had `groups`, each counts once, and the interval
 #'   is for a row of a new group. A level of 95% needs 19 rows or groups.
 #'
 #' A ridge fit needs its rows: save it with `keep_data = TRUE`. After [drop_data()], a PCR fit gives
@@ -99,7 +100,7 @@ on_means <- function(found, posterior, new, level) {
   family <- posterior$family$glm()
   c(
     lapply(found[c("fit", "lwr", "upr")], to_means, posterior$fit),
-    list(se = found$se * family$mu.eta(found$fit))
+    list(se = found$se * if (length(found$fit) > 0L) family$mu.eta(found$fit) else 0)
   )
 }
 

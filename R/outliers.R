@@ -14,7 +14,8 @@
 #' needs it. Fits from [moments()] have no limits.
 #'
 #' @param fit A fit from [pca()] or [pcr()].
-#' @param ncomp Integer: the number of components, by default all of the fit's.
+#' @param ncomp Integer: the number of components, by default all that the fit has, and would have
+#'   with rows held out.
 #' @param level Number: the share of ordinary rows that are not flagged.
 #' @param x,object A result of `outlier_distances()`.
 #' @param ... Graphical parameters.
@@ -34,9 +35,16 @@ outlier_distances <- function(fit, newdata = NULL, ncomp = NULL, level = 0.95) {
   if (check_level(level) < 0.5) {
     abort("`level` is %s, but it is the share of rows within the limits. Use %s.", level, 1 - level)
   }
+  if (fit$nobs < least_calibrated) {
+    abort("Limits need at least %s rows, but the fit has %s.", least_calibrated, fit$nobs)
+  }
   loadings <- fit$projection %||% fit$rotation
-  ncomp <- check_count(ncomp %||% ncol(loadings), "ncomp")
+  most <- most_calibrated(fit)
+  ncomp <- check_count(ncomp %||% most, "ncomp")
   check_components(ncomp, list(ncomp = ncol(loadings)), "ncomp")
+  if (ncomp > most) {
+    abort("`ncomp` is %s, but with rows held out for the limits there are only %s.", ncomp, most)
+  }
   limits <- limits_of(fit, ncomp, level, parent.frame())
   new <- if (is.null(newdata)) {
     rows_of(fit, parent.frame())$data
@@ -61,9 +69,6 @@ limits_of <- function(fit, ncomp, level, caller) {
   if (!is.null(fit$calibration$limits)) {
     return(fit$calibration$limits[[kept_level(level)]][, ncomp])
   }
-  if (fit$nobs < least_calibrated) {
-    abort("Limits need at least %s rows, but the fit has %s.", least_calibrated, fit$nobs)
-  }
   distance_limits(held_out_distances(fit, ncomp, caller), ncomp, level)
 }
 
@@ -72,7 +77,7 @@ component_variances <- function(fit) {
   if (inherits(fit, "prcomp")) {
     return(component_sdev(fit)^2)
   }
-  fit$Xvar / sample_divisor(training_sums(fit)$weight, fit$nobs %||% nrow(fit$scores))
+  fit$Xvar / (training_sums(fit)$weight * (1 - 1 / (fit$nobs %||% nrow(fit$scores))))
 }
 
 distances_of <- function(fit, new, loadings) {
@@ -95,6 +100,9 @@ distances_of <- function(fit, new, loadings) {
 #' @rdname outlier_distances
 #' @export
 plot.pcridge_distances <- function(x, ...) {
+  if (nrow(x) == 0L) {
+    abort("`x` has no rows to plot.")
+  }
   flagged <- which(x$outlier)
   limits <- sqrt(c(x$t2_limit[1L], x$q_limit[1L]))
   reach <- function(values, limit) c(0, 1.1 * max(sqrt(values), limit, na.rm = TRUE))

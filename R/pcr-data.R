@@ -16,6 +16,9 @@ model_frame <- function(object, caller) {
   call[[1L]] <- pcr
   again <- eval(call, caller)
   check_unchanged(again$fitted.values[,, 1L], object$fitted.values[,, 1L])
+  for (field in intersect(c("Xmeans", "spread"), names(object))) {
+    check_unchanged(again[[field]], object[[field]])
+  }
   again$model
 }
 

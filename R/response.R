@@ -23,6 +23,7 @@ name_response <- function(design, family) {
   design["classes"] <- list(coded$classes)
   if (!is.null(coded$totals)) {
     design$weights <- (design$weights %||% 1) * coded$totals
+    design$totals <- coded$totals
   }
   unnamed <- if (ncol(coded$y) == 1L) design$y_name else paste0("Y", seq_len(ncol(coded$y)))
   given <- colnames(coded$y) %||% unnamed

@@ -4,6 +4,7 @@ ridge_training <- function(design, spec) {
   list(
     data = core_data(design, spec$steps$centre, y),
     offset = design$offset,
+    totals = design$totals,
     observations = weighted_rows(design),
     row_names = design$row_names,
     na_action = design$selection$na_action,

@@ -38,7 +38,8 @@ mean of predicted minus observed; \code{sep}, the standard deviation of those er
 the response over \code{sep}; and the \code{slope} of predicted on observed.
 }
 \description{
-Scores a fit on new rows or, without them, by its own held-out predictions.
+Scores a fit on new rows or, without them, by its own held-out predictions, which with \code{repeats}
+are the first time's.
 }
 \examples{
 fit <- pcr(R ~ ., data = crime[1:35, ], ncomp = 6, scale = TRUE, validation = "CV")

@@ -18,7 +18,8 @@ autoplot.pcridge_distances(object, ...)
 \item{newdata}{Data frame, matrix or named vector. Columns are matched by name if both sides
 have names. By default, the rows that were fitted.}
 
-\item{ncomp}{Integer: the number of components, by default all of the fit's.}
+\item{ncomp}{Integer: the number of components, by default all that the fit has, and would have
+with rows held out.}
 
 \item{level}{Number: the share of ordinary rows that are not flagged.}
 

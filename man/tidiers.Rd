@@ -110,8 +110,8 @@ A data frame.
 \itemize{
 \item \code{tidy()}: a row for each \code{term} with its \code{estimate}. For a validated ridge fit without \code{s}, a
 row for each \code{lambda} with the measure as \code{estimate}. For PCA, the chosen \code{matrix}.
-\item \code{glance()}: one row. For one model it has \code{sigma}, \code{df}, \code{logLik}, \code{AIC}, \code{BIC}, \code{deviance} and
-\code{df.residual}, which are \code{NA} where \link{inference} would refuse them.
+\item \code{glance()}: one row. For one model it has \code{sigma}, \code{df}, \code{logLik}, \code{AIC}, \code{BIC}, \code{deviance}
+and \code{df.residual}, which are \code{NA} where \link{inference} would refuse them.
 \item \code{augment()}: the rows with \code{.fitted} and, where the response is known, \code{.resid}. For PCA,
 with \code{.fittedPC1} and so on.
 }

@@ -13,6 +13,7 @@ constexpr double kFlopsPerRead = 16;         // Reading a number from memory.
 constexpr double kFlopsPerSparseEntry = 32;  // An indexed multiplication.
 constexpr double kFlopsPerPole = 200;        // Finding a secular root, for each pole.
 constexpr double kFlopsPerLoss = 200;        // A row's loss and its derivative.
+constexpr double kFlopsPerStep = 1e5;        // A Newton step's own bookkeeping.
 constexpr double kLeastFlopsPerFold = 2e5;   // Setting a fold up.
 constexpr double kKrylovFlops = 5000;        // A Krylov solve, for each stored number.
 constexpr double kLikelihoodFlops = 6000;    // A path of likelihood fits, for each stored number.

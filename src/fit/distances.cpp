@@ -70,7 +70,9 @@ HeldOutDistances::HeldOutDistances(Reducer& reducer, Index count, Index folds) {
   const Decomposition whole(reducer, kNoFold, count);  // Which settles what the folds share.
   parallel_for(folds, validation_flops(data, folds), [&](Index fold) {
     const Decomposition trained(reducer, fold, count);
-    const Scaling& scaling = trained.problem->scaling;
+    // Not the problem's own, which for a shared kernel has the centre of all the rows.
+    const Scaling scaling = Scaling::of(data, reducer.steps(), data.training_sample(fold));
+    const double gain = trained.problem->scaling.gain;
     const Components& components = trained.components;
     const IndexView rows = data.folds.rows(fold);
     const Index first = rows.data() - tested.data();
@@ -85,7 +87,7 @@ HeldOutDistances::HeldOutDistances(Reducer& reducer, Index count, Index folds) {
     Matrix residual = select_rows(data.y, rows).rowwise() - scaling.y_centre.transpose();
     for (Index a = 0; a < count; ++a) {
       if (a < components.count()) {
-        const Vector u = parts.scores.col(a) * (scaling.gain / components.values[a]);
+        const Vector u = parts.scores.col(a) * (gain / components.values[a]);
         leverage += u.cwiseAbs2();
         add_product(Transpose::kNeither, -1, u, components.responses.middleRows(a, 1), residual);
       }

@@ -8,8 +8,9 @@ namespace pcridge {
 double Likelihood::flops_per_gradient() const {
   const Predictors& x = basis_->columns();
   const double per_entry = x.is_sparse() ? kFlopsPerSparseEntry : 4;
-  return volume(loss_.dimension()) *
-         (per_entry * x.stored() + volume(kFlopsPerLoss, loss_.sample().rows.size()));
+  return kFlopsPerStep +
+         volume(loss_.dimension()) *
+             (per_entry * x.stored() + volume(kFlopsPerLoss, loss_.sample().rows.size()));
 }
 
 Vector Likelihood::with_intercepts(const VectorView& null_parameters) const {

@@ -92,7 +92,6 @@ test_that("every function and method with dots refuses an argument that it does 
     pcridge_ridge = ridge(R ~ ., crime, lambda = 1),
     pcridge_pca = pca(crime),
     pcridge_moments = moments(R ~ ., crime),
-    pcridge_distances = outlier_distances(pca(crime), ncomp = 2),
     pcridge_collinearity = collinearity(crime),
     pcridge_comparison = compare_models(R ~ ., crime, nfolds = 2),
     pcridge_estimates = RMSEP(fit),
@@ -102,6 +101,7 @@ test_that("every function and method with dots refuses an argument that it does 
     pcridge_pcr_summary = summary(fit),
     pcridge_ridge_summary = summary(cv),
     `_pcridge_ridge` = list(),
+    pcridge_distances = outlier_distances(pca(crime), ncomp = 2),
     default = crime
   )
   registered <- getNamespaceInfo("pcridge", "S3methods")

@@ -35,7 +35,7 @@ test_that("fits that shrink and drop nothing give lm's inference", {
     expect_close(vcov(by_pcr, units = "original", intercept = centred), vcov(reference))
     expect_equal(confint(by_ridge, level = 0.9, s = 0)[kept, ], confint(reference, level = 0.9))
     expect_equal(confint(by_pcr, units = "original", intercept = centred), confint(reference))
-    expect_close(model.matrix(by_ridge)[, kept], model.matrix(reference))
+    expect_close(model.matrix(by_ridge), model.matrix(reference))
     for (interval in c("none", "confidence", "prediction")) {
       expected <- suppressWarnings(predict(reference, new, interval = interval, se.fit = TRUE))
       expect_equal(predict(by_ridge, new, s = 0, interval = interval, se.fit = TRUE), expected)
@@ -67,16 +67,17 @@ test_that("PCR is least squares on its scores, in the units of its coefficients"
 test_that("unpenalised classes and counts give glm's inference", {
   control <- list(epsilon = 1e-15)
   frame$trials <- 1 + frame$count
+  frame$w <- rep(1:2, 30)
   cases <- list(
     list(count ~ x1 + x2 + offset(o), poisson()),
     list(class ~ x1 + x2 + x3, binomial()),
     list(cbind(count, trials) ~ x1 + x2, binomial())
   )
   for (case in cases) {
-    reference <- glm(case[[1]], case[[2]], frame, control = control)
+    reference <- glm(case[[1]], case[[2]], frame, w, control = control)
     # glm's weights are those of its last step but one.
-    reference <- glm(case[[1]], case[[2]], frame, start = coef(reference), control = control)
-    fit <- ridge(case[[1]], frame, family = case[[2]], lambda = 0)
+    reference <- glm(case[[1]], case[[2]], frame, w, start = coef(reference), control = control)
+    fit <- ridge(case[[1]], frame, family = case[[2]], weights = w, lambda = 0)
     expect_like_model(fit, reference)
     expect_close(rstandard(fit, type = "pearson"), rstandard(reference, type = "pearson"))
     expect_close(vcov(fit), vcov(reference))
@@ -87,6 +88,7 @@ test_that("unpenalised classes and counts give glm's inference", {
       found$fit,
       case[[2]]$linkinv(link$fit + link$se.fit %o% qnorm(c(0.5, 0.025, 0.975)))
     )
+    expect_length(predict(fit, new[0, ], type = "response", interval = "confidence"), 0)
     expect_close(found$se.fit, predict(reference, new, type = "response", se.fit = TRUE)$se.fit)
   }
 })
@@ -272,6 +274,7 @@ test_that("what has no answer is refused with its cause", {
     predict(classes, d$x, interval = "prediction")
     predict(classes, d$x, type = "class", se.fit = TRUE)
     cooks.distance(classes)
+    AIC(path, classes, s = 1)
     logLik(pcr(d$x, d$y))
     predict(pcr(d$x, d$y), d$x, 1:2, se.fit = TRUE)
     confint(ridge(wide$x, wide$y, lambda = 0))

@@ -60,6 +60,8 @@ test_that("distances equal their definitions", {
     }
   }
   expect_identical(outlier_distances(fit, replace(new[1:3, ], 2, NA), 3)$outlier[2], NA)
+  expect_equal(outlier_distances(pca(x), new), outlier_distances(drop_data(pca(x)), new, 58))
+  expect_error(outlier_distances(pca(x), new, 59), "there are only 58")
   # Rounding flags nothing where the components span every row.
   spanned <- outlier_distances(pca(d$x[1:200, 1:6]), new[, 1:6])
   expect_identical(unique(c(spanned$q, spanned$q_limit)), 0)
@@ -74,16 +76,43 @@ test_that("the last ten gasoline samples lie outside a calibration on the first 
 })
 
 test_that("held-out distances equal refits", {
-  fit <- pcr(x, y, 4, scale = TRUE)
-  found <- held_out_distances(fit, 4, environment())
-  row <- order(calibration_folds(fit, 60)$labels)[7]
-  refit <- pcr(x[-row, ], y[-row], 4, scale = TRUE)
-  expect_close(c(found$t2[7, 2], found$q[7, 2]), unlist(outlier_distances(refit, x[row, ], 2)[1:2]))
-  at_row <- predict(refit, x[row, ], 2, se.fit = TRUE)
-  expect_close(
-    found$residuals[7, 2],
-    (y[row] - at_row$fit) / sqrt(1 + (at_row$se.fit / at_row$residual.scale)^2)
-  )
+  for (scale in c(TRUE, FALSE)) {
+    fit <- pcr(x, y, 4, scale = scale)
+    found <- held_out_distances(fit, 4, environment())
+    row <- order(calibration_folds(fit)$labels)[7]
+    refit <- pcr(x[-row, ], y[-row], 4, scale = scale)
+    expect_close(
+      c(found$t2[7, 2], found$q[7, 2]),
+      unlist(outlier_distances(refit, x[row, ], 2)[1:2])
+    )
+    at_row <- predict(refit, x[row, ], 2, se.fit = TRUE)
+    expect_close(
+      found$residuals[7, 2],
+      (y[row] - at_row$fit) / sqrt(1 + (at_row$se.fit / at_row$residual.scale)^2)
+    )
+  }
+})
+
+test_that("flags and intervals do not depend on the scale of the weights", {
+  found <- lapply(c(1, 1 / 59.9, 1e-3, 50), function(size) {
+    fit <- pcr(x, y, 3, scale = TRUE, weights = size * d$weights[1:60] / mean(d$weights[1:60]))
+    distances <- outlier_distances(fit, new)
+    noise <- held_out_noise(fit, 3, environment())$variance / size
+    cbind(distances$t2, distances$t2_limit, distances$q / distances$q_limit, noise)
+  })
+  for (other in found[-1]) {
+    expect_close(other, found[[1]])
+  }
+})
+
+test_that("a fit without its model frame says when its rows have changed or gone", {
+  rows <- x
+  fit <- pcr(rows, y, 3, model = FALSE)
+  expect_equal(outlier_distances(fit, new), outlier_distances(pcr(x, y, 3), new))
+  rows <- 3 * x
+  expect_error(outlier_distances(fit, new), "cannot be found again", class = "pcridge_error_rows")
+  rm(rows)
+  expect_warning(drop_data(fit), "keeps no limits")
 })
 
 test_that("intervals and limits hold their levels on new rows of wide data", {
