@@ -40,8 +40,8 @@ constexpr double kLeastDowndated = 1e-2;         // Of anything without a row: t
 constexpr double kLeastResidualShare = 1e-4;     // Of y'y.
 constexpr double kLeastErrorShare = 1e-5;  // Of a quadratic form's terms, whose errors are random.
 
-constexpr double kSpannedShare =
-    1e-22;  // Of a row's squares: what rounding leaves beside its span.
+// Of a row's squares, what rounding leaves outside components that span it.
+constexpr double kSpannedShare = 1e-22;
 
 // When iterations stop, as relative errors.
 constexpr double kKrylovError = 1e-12;

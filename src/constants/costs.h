@@ -98,8 +98,7 @@ constexpr std::ptrdiff_t kRowsPerCheapValue = 50;
 
 // Krylov runs.
 constexpr std::ptrdiff_t kFewestUsefulSteps = 60;
-constexpr double kStepsPerLeadingStep =
-    1.5;  // All the pairs and their check, over the first alone.
+constexpr double kStepsPerLeadingStep = 1.5;  // All the pairs, over the first alone.
 constexpr std::ptrdiff_t kFirstGridSteps = 10;
 constexpr std::ptrdiff_t kShortRunSteps = 300;  // Where a preconditioner promises to do better.
 constexpr std::ptrdiff_t kLongRunSteps = 2000;
@@ -126,9 +125,8 @@ constexpr double kMostOverShift = 30;  // A wide column's typical curvature, for
 constexpr double kLeastColumnCurvature = 0.05;  // Of what its norm would suggest.
 constexpr double kEvenedPerRow = 0.3;           // Wide data's columns that are evened out.
 constexpr double kGramShare = 0.25;
-constexpr double kUsefulCurvature = 1.5;  // Of a direction, over those that are omitted.
-constexpr std::ptrdiff_t kLargestJoint =
-    200;  // Parameters, beyond which each class goes alone at first.
+constexpr double kUsefulCurvature = 1.5;       // Of a direction, over those that are omitted.
+constexpr std::ptrdiff_t kLargestJoint = 200;  // With more parameters, each class starts alone.
 constexpr double kMostHessianDoubles = 8e6;
 constexpr double kMostHessiansDoubles = 2.4e7;       // For all that a path keeps.
 constexpr std::ptrdiff_t kLeastStepsPerHessian = 5;  // Only later ones count as its fault.

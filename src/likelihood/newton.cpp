@@ -113,8 +113,9 @@ std::vector<Optimum> Newton::minimize(const MatrixView& starts, const VectorView
     open.erase(std::remove(open.begin(), open.end(), nullptr), open.end());
   }
   // A separating direction looks converged once its gradient is below rounding.
-  if (likelihood_.basis().can_separate())
+  if (likelihood_.basis().can_separate()) {
     refresh(searches.back(), searches.back().hessian->shape());
+  }
 
   std::vector<Optimum> optima;
   optima.reserve(searches.size());

@@ -27,7 +27,7 @@ std::optional<Eigenpairs> converge(Lanczos lanczos, Index count, Index most_step
     if (check == most_steps) return std::nullopt;
     // At the pace of the leading pair so far.
     const double reached = std::abs(t.off_diagonal[last] * ritz.vectors(last, 0)) / ritz.values[0];
-    if (std::exchange(impatient, false) &&
+    if (impatient && 4 * check < most_steps &&
         kStepsPerLeadingStep * volume(check) * std::log(kEpsilon) <
             volume(most_steps) * std::log(reached)) {
       return std::nullopt;

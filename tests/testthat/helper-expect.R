@@ -73,3 +73,8 @@ with_constants <- function(code) {
 }
 
 threads_used <- function(...) run_core(core_threads)
+
+# For tests of so much arithmetic that an emulated processor takes many minutes over each.
+skip_if_emulated <- function() {
+  testthat::skip_if(Sys.getenv("PCRIDGE_EMULATED") == "true", "too slow under emulation")
+}

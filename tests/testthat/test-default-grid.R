@@ -25,6 +25,7 @@ respond <- function(signal, family) {
 }
 
 test_that("no default grid is more than 1% above the best error, whatever the data", {
+  skip_if_emulated()
   cases <- combinations(
     family = c("gaussian", "binomial", "poisson", "multinomial"),
     strength = c(0, 1, 30),
@@ -73,6 +74,7 @@ test_that("the default grid reaches the best penalty for large counts and sharp 
 })
 
 test_that("the default grid reaches the best penalty for dummies beside numbers", {
+  skip_if_emulated()
   skip_if_not_installed("Matrix")
   years <- simulate_shops(20000, 2500, "years")
   expect_lt(min(with_constants(cv.ridge(years$x, years$y, foldid = years$foldid))$cvm), 0.12)
@@ -84,6 +86,7 @@ test_that("the default grid reaches the best penalty for dummies beside numbers"
 })
 
 test_that("the default grid reaches the best penalty for raw counts of words", {
+  skip_if_emulated()
   skip_if_not_installed("Matrix")
   withr::local_seed(1)
   words <- sample.int(2500, 1e5, TRUE, 1 / seq_len(2500))

@@ -54,6 +54,7 @@ test_that("fits meet the optimality conditions under every option", {
 })
 
 test_that("default paths converge throughout, and stop before they saturate", {
+  skip_if_emulated()
   for (shape in list(c(600, 130), c(50, 400), c(150, 150))) {
     d <- simulate_data(shape[1], shape[2])
     outcomes <- simulate_outcomes(d)

@@ -116,6 +116,7 @@ test_that("a fit without its model frame says when its rows have changed or gone
 })
 
 test_that("intervals and limits hold their levels on new rows of wide data", {
+  skip_if_emulated()
   rates <- vapply(
     1:30,
     function(seed) {

@@ -60,6 +60,7 @@ test_that("the many tied eigenvalues of balanced factors give orthogonal compone
 })
 
 test_that("a few components of nearly square data, found without cross-products, are exact", {
+  skip_if_emulated()
   d <- simulate_data(530, 505)
   for (x in list(
     d$x + 1e4,

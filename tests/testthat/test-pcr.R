@@ -61,6 +61,7 @@ test_that("fits and their validation agree with pls under the same seed", {
 })
 
 test_that("every shape agrees with refitting each fold by SVD", {
+  skip_if_emulated()
   shapes <- list(
     c(9, 1),
     c(30, 7),

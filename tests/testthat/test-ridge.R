@@ -51,6 +51,7 @@ test_that("every combination of options agrees with the oracle, tall and wide, d
 })
 
 test_that("every shape agrees with refitting each fold by SVD", {
+  skip_if_emulated()
   shapes <- list(
     c(9, 1),
     c(255, 12),
@@ -113,6 +114,7 @@ test_that("many folds and many predictors, which share one total, agree with ref
 })
 
 test_that("large sparse data, solved without cross-products, equal the dense result", {
+  skip_if_emulated()
   skip_if_not_installed("Matrix")
   for (shape in list(c(2500, 700), c(650, 3000))) {
     d <- simulate_sparse(shape[1], shape[2], 0.02)
@@ -266,6 +268,7 @@ test_that("the default grid spans the spectrum, however its eigenvalues tie", {
 })
 
 test_that("Krylov solves serve several responses, and runs longer than their stored basis", {
+  skip_if_emulated()
   d <- simulate_data(900, 500, q = 2)
   expect_close(
     ridge_coefficients(ridge(d$x, d$y, lambda = c(300, 100))),

@@ -1,6 +1,7 @@
 # Ways in which folds, rows and responses share their work, each at a size that calls for it.
 
 test_that("the folds of wide data, advanced together, equal refits", {
+  skip_if_emulated()
   d <- simulate_data(200, 1000, q = 2)
   cases <- list(
     list(y = d$y[, 1]),
@@ -18,6 +19,7 @@ test_that("the folds of wide data, advanced together, equal refits", {
 })
 
 test_that("wide sparse folds equal dense ones, with repeated and empty rows too", {
+  skip_if_emulated()
   skip_if_not_installed("Matrix")
   d <- simulate_sparse(700, 4000, 0.01)
   awkward <- rbind(d$x[c(1:690, 1:7), ], Matrix::Matrix(0, 3, 4000, sparse = TRUE))
@@ -153,6 +155,7 @@ test_that("many classes, each with a Hessian of its own, reach the optimum", {
 })
 
 test_that("wide sparse counts of unequal sizes are fitted at a tiny penalty too", {
+  skip_if_emulated()
   skip_if_not_installed("Matrix")
   withr::local_seed(3)
   words <- sample.int(4000, 36000, TRUE, 1 / (10 + 1:4000))
@@ -172,6 +175,7 @@ test_that("wide sparse counts of unequal sizes are fitted at a tiny penalty too"
 })
 
 test_that("rare columns that some training sets lack spoil neither the grid nor the folds", {
+  skip_if_emulated()
   skip_if_not_installed("Matrix")
   d <- simulate_sparse(600, 900, 0.003)
   x <- d$x[, diff(d$x@p) > 0]
