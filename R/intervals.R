@@ -8,10 +8,10 @@
 #'   the interval is found for the link, and then transformed if `type = "response"`.
 #' * `"prediction"` is for the numeric response of one new row of weight 1. With under two rows for
 #'   each predictor, PCR's own residuals understate that error, so it is taken from held-out rows.
-#' * `"conformal"` is for a new row like the fitted ones, whatever their weights, and needs no normal
-#'   errors: it is as wide as that share of a validated fit's held-out residuals.
-#'   If the fit had `groups`, each counts once, and the interval
-#'   is for a row of a new group. A level of 95% needs 19 rows or groups.
+#' * `"conformal"` is for a new row like the fitted ones, whatever their weights, and needs no
+#'   normal errors: it is as wide as that share of a validated fit's held-out residuals. If the fit
+#'   had `groups`, each counts once, and the interval is for a row of a new group. A level of 95%
+#'   needs 19 rows or groups.
 #'
 #' A ridge fit needs its rows: save it with `keep_data = TRUE`. After [drop_data()], a PCR fit gives
 #' conformal intervals at the levels 0.8, 0.9, 0.95 and 0.99, and the others at any.

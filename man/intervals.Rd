@@ -19,10 +19,10 @@ ridge uses the posterior covariance: \link{inference} says what that covers. For
 the interval is found for the link, and then transformed if \code{type = "response"}.
 \item \code{"prediction"} is for the numeric response of one new row of weight 1. With under two rows for
 each predictor, PCR's own residuals understate that error, so it is taken from held-out rows.
-\item \code{"conformal"} is for a new row like the fitted ones, whatever their weights, and needs no normal
-errors: it is as wide as that share of a validated fit's held-out residuals.
-If the fit had \code{groups}, each counts once, and the interval
-is for a row of a new group. A level of 95\% needs 19 rows or groups.
+\item \code{"conformal"} is for a new row like the fitted ones, whatever their weights, and needs no
+normal errors: it is as wide as that share of a validated fit's held-out residuals. If the fit
+had \code{groups}, each counts once, and the interval is for a row of a new group. A level of 95\%
+needs 19 rows or groups.
 }
 
 A ridge fit needs its rows: save it with \code{keep_data = TRUE}. After \code{\link[=drop_data]{drop_data()}}, a PCR fit gives
