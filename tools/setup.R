@@ -81,7 +81,7 @@ install_checkout <- function(root, library = use_library(new_folder())) {
   use_all_cores()
   tarball <- build_checkout(root)
   run_r(
-    "Compiling and installing it, which takes a minute or two",
+    "Compiling and installing it, which takes a few minutes",
     "CMD",
     "INSTALL",
     paste0("--library=", shQuote(library)),
