@@ -1,7 +1,7 @@
 #!/bin/sh
 # Checks Windows and ARM from x86-64 Debian, as root. It installs the packages that it needs.
 #   sh tools/platforms.sh [compile] [windows] [arm-loops] [arm-tests]
-# `compile` only builds the core for both. `arm-tests` emulates R, and skips the dozen heaviest tests
+# `compile` only builds the core for both. `arm-tests` emulates R, and skips the heaviest tests
 # unless PCRIDGE_EMULATED is false. TESTS may hold a pattern for the names of its test files.
 set -eu
 export PCRIDGE_EMULATED="${PCRIDGE_EMULATED:-true}"
