@@ -94,7 +94,7 @@ test_that("held-out distances equal refits", {
 })
 
 test_that("flags and intervals do not depend on the scale of the weights", {
-  found <- lapply(c(1, 1 / 59.9, 1e-3, 50), function(size) {
+  found <- lapply(c(1, 1 / 59.9, (1 + 1e-12) / 60, 1e-3, 50), function(size) {
     fit <- pcr(x, y, 3, scale = TRUE, weights = size * d$weights[1:60] / mean(d$weights[1:60]))
     distances <- outlier_distances(fit, new)
     noise <- held_out_noise(fit, 3, environment())$variance / size
