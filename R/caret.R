@@ -29,7 +29,7 @@ caret_pcr <- function() {
       if (search == "grid") seq_len(min(len, most)) else sample.int(most, min(len, most))
     },
     fit = function(x, y, weights, value, ...) {
-      pcr(x, y, ncomp = value, weights = weights, model = FALSE, ...)
+      pcr(x, y, ncomp = value, weights = weights, ...)
     },
     predict = function(fit, newdata, values) {
       matrix(predict(fit, newdata, ncomp = pmin(values, fit$ncomp)), ncol = length(values))

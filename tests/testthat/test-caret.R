@@ -87,3 +87,11 @@ test_that("importance is the size of the scaled slopes, and a trimmed model stil
     expect_close(predict(unserialize(serialize(tuned, NULL)), crime), expected)
   }
 })
+
+test_that("a tuned PCR keeps its limits for new rows, trimmed or not", {
+  tuned <- train_on_folds(crime[-1], crime$R, method = caret_pcr(), tuneLength = 4)
+  model <- tuned$finalModel
+  expected <- outlier_distances(pcr(crime[-1], crime$R, ncomp = model$ncomp), crime[1:5, ])
+  expect_equal(outlier_distances(model, crime[1:5, ]), expected)
+  expect_equal(outlier_distances(tuned$modelInfo$trim(model), crime[1:5, ]), expected)
+})
