@@ -33,6 +33,22 @@ core_likelihood_ridge <- function(data, steps, request, validation, family, offs
     .Call(`_pcridge_core_likelihood_ridge`, data, steps, request, validation, family, offset, settings)
 }
 
+core_per_response <- function(data, steps, responses, request, draws, settings) {
+    .Call(`_pcridge_core_per_response`, data, steps, responses, request, draws, settings)
+}
+
+core_blocks <- function(data, steps, request, draws, family, offset, settings) {
+    .Call(`_pcridge_core_blocks`, data, steps, request, draws, family, offset, settings)
+}
+
+core_block_criterion <- function(handle, variances, settings) {
+    .Call(`_pcridge_core_block_criterion`, handle, variances, settings)
+}
+
+release_blocks <- function(handle) {
+    invisible(.Call(`_pcridge_release_blocks`, handle))
+}
+
 core_gradient <- function(data, steps, settings) {
     .Call(`_pcridge_core_gradient`, data, steps, settings)
 }

@@ -31,6 +31,11 @@ assess <- function(
   newoffset = NULL,
   weights = NULL
 ) {
+  test <- list(data = newdata, y = newy, offset = newoffset)
+  if (inherits(fit, "pcridge_responses")) {
+    refuse_unused(ncomp, "ncomp", "by ridge, which has `s`")
+    return(assess_responses(fit, s, test, weights))
+  }
   if (inherits(fit, "pcridge_pcr")) {
     refuse_unused(s, "s", "by PCR, which has `ncomp`")
     models <- list(ncomp = ncomp %||% seq_len(fit$ncomp))
@@ -57,7 +62,7 @@ assess <- function(
       fit,
       family,
       models[[1L]],
-      list(data = newdata, y = newy, offset = newoffset),
+      test,
       weights
     )
   }

@@ -18,6 +18,8 @@
 #' @param y Numeric vector: the response.
 #' @param scale Logical: standardise the predictors, in each training set?
 #' @param ncomp Integer: the most components that PCR considers.
+#' @param blocks Vector or list, as in [ridge()]: adds a model with a penalty for each block, tuned
+#'   afresh in each training set.
 #' @param ... With a formula, the arguments of the default method. For `plot()`, graphical
 #'   parameters.
 #' @return A data frame with a row for each `model`: its held-out `rmse`, the standard error `se` of
@@ -67,7 +69,8 @@ compare_models.default <- function(
   nrep = 1L,
   stratify = NULL,
   splits = NULL,
-  repeats = 1L
+  repeats = 1L,
+  blocks = NULL
 ) {
   refuse_unknown(...)
   design <- any_design(x, y, weights, NULL, TRUE)
@@ -80,19 +83,22 @@ compare_models.default <- function(
   resampling <- new_resampling(design, request)
   first <- resampling$draws[[1L]]
   inner <- inner_request(design, request, resampling)
-  scale <- check_flag(scale, "scale")
-  ncomp <- check_count(ncomp, "ncomp")
+  options <- list(
+    scale = check_flag(scale, "scale"),
+    ncomp = check_count(ncomp, "ncomp"),
+    blocks = if (!is.null(blocks)) block_labels(blocks, design)
+  )
+  models <- c("mean", "least squares", "PCR", "ridge", if (!is.null(blocks)) "ridge by blocks")
   rule <- new_rule(measure = squared_error(), grouped = length(first$weights) > 1L)
   scorer <- new_scorer(design, resampling, rule)
   for (draw in resampling$draws) {
-    predictions <- matrix(0, length(draw$fold), 4L)
+    predictions <- matrix(0, length(draw$fold), length(models))
     for (k in seq_along(draw$weights)) {
       predictions[draw$fold == k, ] <- tuned_predictions(
         design,
         split_of(draw, k),
         inner,
-        scale,
-        ncomp
+        options
       )
     }
     scorer$score(list(predictions = predictions))
@@ -102,7 +108,7 @@ compare_models.default <- function(
   total <- tested_squares(design, first) %||% total_squares(design$y, design$weights)
   structure(
     data.frame(
-      model = c("mean", "least squares", "PCR", "ridge"),
+      model = models,
       rmse = rmse,
       se = ifelse(rmse > 0, mse$se / (2 * rmse), 0),
       r2 = explained_share(rmse^2, total / total_weight(design))
@@ -137,7 +143,7 @@ treated_alike <- function(draw, n) {
 }
 
 # Columns that are constant in a training set, and components that it cannot support, are expected.
-tuned_predictions <- function(design, split, inner, scale, ncomp) {
+tuned_predictions <- function(design, split, inner, options) {
   training <- subset_design(design, split$train)
   held_out <- list(x = take_rows(design$x, split$test))
   rows <- unique(split$train)
@@ -150,20 +156,24 @@ tuned_predictions <- function(design, split, inner, scale, ncomp) {
   }
   components <- suppressWarnings(pcr.default(
     training,
-    ncomp = min(ncomp, training$p, weighted_rows(training) - 1L),
-    scale = scale,
+    ncomp = min(options$ncomp, training$p, weighted_rows(training) - 1L),
+    scale = options$scale,
     validation = "CV",
     segment.type = inner$type,
     groups = groups,
     stratify = inner$stratify[rows],
     model = FALSE
   ))
-  cv <- suppressWarnings(ridge.default(
-    training,
-    standardize = scale,
-    intercept = TRUE,
-    segments = components$validation$segments
-  ))
+  tuned <- function(blocks, also = NULL) {
+    cv <- suppressWarnings(ridge.default(
+      training,
+      standardize = options$scale,
+      intercept = TRUE,
+      segments = components$validation$segments,
+      blocks = blocks
+    ))
+    links_of(cv$glmnet.fit, held_out, c(also, cv$lambda.min), NULL)
+  }
   size <- which.min(MSEP(components, "CV")$val) - 1L
   by_components <- project(
     components,
@@ -171,15 +181,15 @@ tuned_predictions <- function(design, split, inner, scale, ncomp) {
     model_slopes(components, c(0L, size)),
     components$Ymeans
   )
-  by_penalty <- links_of(cv$glmnet.fit, held_out, c(0, cv$lambda.min), NULL)
-  cbind(by_components, by_penalty)[, c(1L, 3L, 2L, 4L), drop = FALSE]
+  by_blocks <- if (!is.null(options$blocks)) tuned(options$blocks)
+  cbind(cbind(by_components, tuned(NULL, 0))[, c(1L, 3L, 2L, 4L), drop = FALSE], by_blocks)
 }
 
 #' @rdname compare_models
 #' @export
 plot.pcridge_comparison <- function(x, ...) {
   at <- rev(seq_len(nrow(x)))
-  old <- graphics::par(mar = c(4, 7, 3, 1) + 0.1)
+  old <- graphics::par(mar = c(4, 8, 3, 1) + 0.1)
   on.exit(graphics::par(old))
   draw(
     graphics::plot,

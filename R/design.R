@@ -101,6 +101,7 @@ new_design <- function(
       y_name = y_name,
       y_names = NULL, # Of the coded columns.
       classes = NULL,
+      patterns = NULL, # Of the gaps in responses that each get their own penalty.
       totals = NULL, # Of a matrix of counts. They are then a factor of the weights.
       weights = as_weights(weights, n),
       offset = if (!is.null(offset)) as_numeric_matrix(offset, "offset", n, selection$kept),
@@ -179,6 +180,14 @@ check_enough_rows <- function(design) {
 }
 
 as_numeric_matrix <- function(values, name, n, rows = NULL) {
+  values <- as_double_matrix(values, name, n)
+  if (!is.finite(sum(values))) {
+    refuse_values(values, ticked(name), rows)
+  }
+  values
+}
+
+as_double_matrix <- function(values, name, n) {
   values <- as_columns(values)
   if (is.character(values)) {
     check_not_numbers(values, name)
@@ -188,11 +197,7 @@ as_numeric_matrix <- function(values, name, n, rows = NULL) {
   }
   check_length(NROW(values), n, name, "row of the predictors")
   labels <- if (is.matrix(values)) colnames(values)
-  values <- matrix(as_double(values), n, NCOL(values), dimnames = list(NULL, labels))
-  if (!is.finite(sum(values))) {
-    refuse_values(values, ticked(name), rows)
-  }
-  values
+  matrix(as_double(values), n, NCOL(values), dimnames = list(NULL, labels))
 }
 
 # The design of some rows, as if the user had given just those. A repeated row gains weight.

@@ -31,7 +31,12 @@
 #' predict(reloaded, crime[1:2, ], s = 0, x = crime)
 #' @export
 drop_data <- function(object) {
-  if (!inherits(object, c("pcridge_pcr", "pcridge_pca", "pcridge_ridge", "pcridge_cv"))) {
+  if (
+    !inherits(
+      object,
+      c("pcridge_pcr", "pcridge_pca", "pcridge_ridge", "pcridge_cv", "pcridge_responses")
+    )
+  ) {
     abort(
       "`object` must be a fit from `pcr()`, `ridge()`, `cv.ridge()` or `pca()`, but it is %s.",
       describe(object)
@@ -47,8 +52,9 @@ drop_data <- function(object) {
     object[c("fit.preval", "foldid", "rows", if (has_small_folds(object)) "fold_errors")] <- list(
       NULL
     )
-  } else if (inherits(object, "pcridge_ridge")) {
-    object[c("training", "held", "na.action")] <- list(NULL)
+  } else if (inherits(object, c("pcridge_ridge", "pcridge_responses"))) {
+    by_row <- c("training", "held", "na.action", "fit.preval", "foldid", "rows")
+    object[intersect(by_row, names(object))] <- list(NULL)
   } else {
     if (!isTRUE(object$stripped)) {
       object$calibration <- calibration_of(object, parent.frame())

@@ -105,6 +105,9 @@ ridge_errors <- function(object, s, test) {
       abort("Cross-validation is kept only at the fit's own `lambda`, not at `s`.")
     }
     validation <- validation_of(object)
+    if (is.null(validation$errors)) {
+      abort("REML estimates no prediction error. Give `newdata`, or `estimate = \"train\"`.")
+    }
     found$total <- validation$total %||% found$total
     c(list(errors = validation$errors[, on_grid]), found)
   }

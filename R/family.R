@@ -38,6 +38,7 @@ new_family <- function(
     } else {
       function(links, q) likelihood_means(name, links, q)
     },
+    likelihood = if (!linear) name,
     solve = if (linear) solve_linear else function(...) solve_likelihood(name, ...)
   )
 }
@@ -102,16 +103,35 @@ solve_linear <- function(training, steps, request, scorer, trace) {
   )
   results <- found$path
   results$summary <- found$summary
-  for (name in if (!is.null(training$y_origin)) c("at_origin", "intercepts")) {
-    results[[name]] <- results[[name]] + training$y_origin
+  from_y_origin(results, training$y_origin)
+}
+
+# The responses of moments are measured from an origin of their own.
+from_y_origin <- function(fits, origin) {
+  for (name in if (!is.null(origin)) c("at_origin", "intercepts")) {
+    fits[[name]] <- fits[[name]] + origin
   }
-  results
+  fits
 }
 
 solve_likelihood <- function(name, training, steps, request, scorer, trace) {
-  data <- training$data
-  offset <- matrix(training$offset %||% 0, nrow(data$y), ncol(data$y))
-  run_core(core_likelihood_ridge, data, steps, request, scorer, name, offset, trace = trace)
+  offset <- link_offset(training, list(linear = FALSE))
+  run_core(
+    core_likelihood_ridge,
+    training$data,
+    steps,
+    request,
+    scorer,
+    name,
+    offset,
+    trace = trace
+  )
+}
+
+# Least squares has taken its offset from `y`.
+link_offset <- function(training, family) {
+  y <- training$data$y
+  matrix((if (!family$linear) training$offset) %||% 0, nrow(y), ncol(y))
 }
 
 likelihood_means <- function(name, links, q) {

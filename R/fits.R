@@ -32,7 +32,7 @@ user_call <- function(call, generic_call, name) {
 
 # A ridge fit's call goes without any values that `do.call()` put in it, until `update()` asks.
 with_call <- function(fit, call) {
-  if (!inherits(fit, c("pcridge_ridge", "pcridge_cv"))) {
+  if (!inherits(fit, c("pcridge_ridge", "pcridge_cv", "pcridge_responses"))) {
     return(`$<-`(fit, "call", call))
   }
   held <- held_by(path_of(fit))

@@ -13,8 +13,8 @@ held_out_rows <- function(fit, models, what) {
   if (is.null(draw)) {
     abort(
       c(
-        "The fit has no folds to give %s: it was not validated, or only by GCV, or was saved by",
-        "pcridge 0.1. Fit it with `validation = \"CV\"` or \"LOO\"."
+        "The fit has no folds to give %s: it was not validated, or only by GCV or REML, or was",
+        "saved by pcridge 0.1. Fit it with `validation = \"CV\"` or \"LOO\"."
       ),
       what
     )

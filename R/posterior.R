@@ -105,7 +105,7 @@ ridge_posterior <- function(object, s = NULL, ...) {
   # Orthogonal under the weights. Each is divided by its norm, with the penalty counted in.
   sizes <- c(rep(1, free), sqrt(spectrum$values^2 + k))
   basis <- with_intercept(scale_columns(spectrum$slopes, 1 / sizes), path, centred, path$weight)
-  removed <- c(numeric(centred + free), k / (spectrum$values^2 + k))
+  removed <- c(numeric(centred + free), 1 / (1 + spectrum$values^2 / k))
   family <- family_of(path)
   complement <- complement_of(spectrum, path, k)
   posterior <- if (family$linear) {

@@ -63,6 +63,7 @@ R2 <- function(object, estimate = NULL, newdata = NULL, ...) {
 NULL
 
 choose_estimates <- function(object, estimate, newdata, adjusted) {
+  refuse_per_response(object)
   if (!inherits(object, c("mvr", "pcridge_ridge", "pcridge_cv"))) {
     abort(
       "`object` must be a fit from `pcr()`, `ridge()` or `cv.ridge()`, but it is %s.",

@@ -91,7 +91,7 @@ new_resampling <- function(design, request, as_pls = FALSE, outcomes = NULL, tes
   if (length(asked) > 0L) {
     check_request(method, asked, request)
   }
-  if (method == "GCV") {
+  if (method %in% without_folds) {
     return(list(method = method, draws = list()))
   }
   if (!has_rows(design)) {
@@ -118,6 +118,8 @@ new_resampling <- function(design, request, as_pls = FALSE, outcomes = NULL, tes
   )
 }
 
+without_folds <- c("GCV", "REML")
+
 no_resampling <- list(method = "none", draws = list())
 
 gives_folds <- function(request) {
@@ -137,8 +139,12 @@ check_request <- function(method, asked, request) {
       request$repeats
     )
   }
-  if (method == "GCV" && length(asked) > 0L) {
-    refuse_folds("`validation = \"GCV\"` holds no rows out, so it cannot use %s.", ticked(asked))
+  if (method %in% without_folds && length(asked) > 0L) {
+    refuse_folds(
+      "`validation = \"%s\"` holds no rows out, so it cannot use %s.",
+      method,
+      ticked(asked)
+    )
   }
   unused <- asked[!asked %in% c("groups", "nrep")]
   if (method == "LOO" && length(unused) > 0L) {

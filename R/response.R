@@ -1,13 +1,15 @@
 # Each family's response as a matrix for the core: numbers, counts, or shares of each class.
 # Gives the design with its `y` replaced, its `y_names`, and for classes their `classes`.
 with_response <- function(design, family) {
-  if (is.null(design$y)) {
-    abort("There is no response. Give `y`, or put it on the left of the formula.")
-  }
+  check_has_response(design)
   check_enough_rows(design)
   design <- name_response(design, family)
   check_outcomes(design, family)
   design
+}
+
+check_has_response <- function(design) {
+  design$y %||% abort("There is no response. Give `y`, or put it on the left of the formula.")
 }
 
 refuse_survival <- function(y, name) {
@@ -25,8 +27,13 @@ name_response <- function(design, family) {
     design$weights <- (design$weights %||% 1) * coded$totals
     design$totals <- coded$totals
   }
-  unnamed <- if (ncol(coded$y) == 1L) design$y_name else paste0("Y", seq_len(ncol(coded$y)))
-  given <- colnames(coded$y) %||% unnamed
+  with_response_names(design)
+}
+
+with_response_names <- function(design) {
+  count <- ncol(design$y)
+  unnamed <- if (count == 1L) design$y_name else numbered("Y", count)
+  given <- colnames(design$y) %||% unnamed
   design$y_names <- ifelse(nzchar(given), given, unnamed)
   design["offset"] <- list(as_offset(design$offset, design$y_names, "offset"))
   design

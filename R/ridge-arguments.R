@@ -42,17 +42,24 @@ check_glmnet_arguments <- function(alpha, .columns, ...) {
   }
 }
 
-# What defines the model, apart from its data. A fit keeps it, to solve at other penalties.
-new_ridge_spec <- function(
-  design,
-  family,
-  lambda_units,
-  penalty_factor,
-  exclude,
-  intercept,
-  standardize
-) {
-  textbook <- check_choice(lambda_units, c("glmnet", "textbook"), "lambda.units") == "textbook"
+# Each of these arguments decides the penalties, so only the pairs that say different things of them
+# may go together.
+check_one_choice <- function(lambda, ratio, df, blocks, per_response) {
+  given <- c(
+    lambda = !is.null(lambda),
+    lambda.min.ratio = !is.null(ratio) && is.null(lambda),
+    df = !is.null(df),
+    blocks = !is.null(blocks),
+    per_response = per_response
+  )
+  given <- names(given)[given]
+  if (length(given) > 1L && !identical(given, c("lambda", "per_response"))) {
+    abort("%s each decide the penalties. Give one of them.", ticked(given))
+  }
+}
+
+# The user's factors, which are infinite for an excluded predictor.
+penalty_factors <- function(penalty_factor, exclude, design) {
   penalties <- if (is.null(penalty_factor)) {
     rep(1, design$p)
   } else {
@@ -62,7 +69,13 @@ new_ridge_spec <- function(
       FALSE
     )
   }
-  dropped <- c(which(penalties == Inf), if (!is.null(exclude)) excluded_columns(exclude, design))
+  replace(penalties, if (!is.null(exclude)) chosen_columns(exclude, design, "exclude"), Inf)
+}
+
+# What defines the model, apart from its data. A fit keeps it, to solve at other penalties.
+new_ridge_spec <- function(family, lambda_units, penalties, intercept, standardize) {
+  textbook <- check_choice(lambda_units, c("glmnet", "textbook"), "lambda.units") == "textbook"
+  dropped <- penalties == Inf
   penalties[dropped] <- 1
   # glmnet rescales the factors to average 1.
   average <- if (any(penalties > 0)) mean(penalties) else 1
@@ -80,43 +93,50 @@ new_ridge_spec <- function(
   )
 }
 
-excluded_columns <- function(exclude, design) {
-  if (is.function(exclude)) {
-    abort("`exclude` as a function is a part of glmnet that pcridge does not implement.")
+# The numbers of the predictors that the argument `name` picks by number, name, term or flag.
+chosen_columns <- function(chosen, design, name) {
+  if (is.function(chosen)) {
+    abort("`%s` as a function is a part of glmnet that pcridge does not implement.", name)
   }
-  if (is.logical(exclude) && !anyNA(exclude)) {
-    return(which(by_predictor(exclude, design, "exclude")))
+  if (is.logical(chosen) && !anyNA(chosen)) {
+    return(which(by_predictor(chosen, design, name)))
   }
   terms <- design$blueprint$term_columns
-  if (is.character(exclude) && any(exclude %in% names(terms))) {
-    by_term <- unlist(terms[intersect(exclude, names(terms))])
-    return(c(by_term, excluded_columns(setdiff(exclude, names(terms)), design)))
+  if (is.character(chosen) && any(chosen %in% names(terms))) {
+    by_term <- unlist(terms[intersect(chosen, names(terms))])
+    return(c(by_term, chosen_columns(setdiff(chosen, names(terms)), design, name)))
   }
-  known <- if (is.character(exclude)) design$names else seq_len(design$p)
-  unknown <- if (is.logical(exclude)) exclude else setdiff(exclude, known)
+  known <- if (is.character(chosen)) design$names else seq_len(design$p)
+  unknown <- if (is.logical(chosen)) chosen else setdiff(chosen, known)
   if (length(unknown) > 0L) {
     abort(
-      "`exclude` has %s, which is not one of the %s predictors.",
+      "`%s` has %s, which is not one of the %s predictors.",
+      name,
       describe(unknown[1L]),
       design$p
     )
   }
-  which(known %in% exclude)
+  which(known %in% chosen)
 }
 
-# The user's penalties, glmnet's sequence, or none, which leaves the choice to the core.
-find_grid <- function(spec, training, lambda, ratio, nlambda) {
-  if (!is.null(lambda)) {
-    lambda <- check_non_negative(lambda, "lambda")
-    return(if (is.unsorted(-lambda)) sort(lambda, decreasing = TRUE) else lambda)
+given_penalties <- function(lambda) {
+  lambda <- if (is.null(lambda)) numeric() else check_non_negative(lambda, "lambda", FALSE)
+  if (is.unsorted(-lambda)) sort(lambda, decreasing = TRUE) else lambda
+}
+
+# The user's penalties, glmnet's sequence, those with the given `df`, or none, which leaves the
+# choice to the core.
+find_grid <- function(design, spec, training, grid, ratio, df) {
+  if (!is.null(df)) {
+    return(penalties_for_df(design, spec, training, sort(check_non_negative(df, "df"))))
   }
-  if (is.null(ratio)) {
-    return(numeric())
+  if (length(grid$lambda) > 0L || is.null(ratio)) {
+    return(grid$lambda)
   }
   if (!is.numeric(ratio) || length(ratio) != 1L || !isTRUE(ratio > 0 && ratio < 1)) {
     abort("`lambda.min.ratio` must be between 0 and 1, but it is %s.", describe(ratio))
   }
-  glmnet_top(spec, training) * ratio^seq(0, 1, length.out = check_count(nlambda, "nlambda"))
+  glmnet_top(spec, training) * ratio^seq(0, 1, length.out = grid$nlambda)
 }
 
 # 1000 times the penalty at which the lasso would first move a slope from zero.

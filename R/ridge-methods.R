@@ -30,7 +30,7 @@
 #' @export
 coef.pcridge_ridge <- function(object, s = NULL, units = c("original", "scaled"), ...) {
   object <- with_given_rows(path_of(object), ...)
-  coefficients <- coefficients_in(fits_at(object, find_penalties(object, s)), object, units)
+  coefficients <- coefficients_in(fits_at(object, find_penalties(object, s)), object$scale, units)
   label <- function(values) {
     shaped(values, c("(Intercept)", object$blueprint$names), penalty_labels(object, s))
   }
@@ -43,9 +43,9 @@ coef.pcridge_ridge <- function(object, s = NULL, units = c("original", "scaled")
   )
 }
 
-coefficients_in <- function(fits, path, units) {
+coefficients_in <- function(fits, scale, units) {
   scaled <- check_choice(units, c("original", "scaled"), "units") == "scaled"
-  rbind(fits$intercepts, if (scaled) fits$slopes * path$scale else fits$slopes)
+  rbind(fits$intercepts, if (scaled) fits$slopes * scale else fits$slopes)
 }
 
 # The path of a ridge fit, in the current format. Every method takes it from here.
@@ -58,7 +58,7 @@ find_penalties <- function(object, s) {
     return(object$lambda)
   }
   if (!is.character(s)) {
-    return(check_non_negative(s, "s"))
+    return(check_non_negative(s, "s", FALSE))
   }
   if (!inherits(object, "pcridge_cv")) {
     abort("`s` is %s, but the fit is not validated. Give a number, or use `cv.ridge()`.", quoted(s))
@@ -104,19 +104,28 @@ predict.pcridge_ridge <- function(
   if (type %in% c("coefficients", "nonzero")) {
     return(if (type == "nonzero") nonzero_slopes(object, s) else coef(object, s))
   }
-  new <- offset <- NULL
-  if (is.null(newx %||% newdata)) {
-    refuse_unused(newoffset, "newoffset", "without `newx`")
-  } else {
-    refuse_unused(if (!is.null(newx)) newdata, "newdata", "when `newx` is given too")
-    new <- new_predictors(object, newx %||% newdata, if (is.null(newx)) "newdata" else "newx")
-    offset <- new_offset(object$blueprint, new, newoffset, object$responses)
-  }
+  given <- rows_to_predict(object, newx, newdata, newoffset)
   if (is.null(request)) {
-    predict_points(object, new, offset, s, type)
+    predict_points(object, given$new, given$offset, s, type)
   } else {
-    predict_intervals(ridge_posterior(object, s), new, offset, request, type == "response")
+    predict_intervals(
+      ridge_posterior(object, s),
+      given$new,
+      given$offset,
+      request,
+      type == "response"
+    )
   }
+}
+
+# The coded `new` rows and their `offset`, or NULL for the rows that were fitted.
+rows_to_predict <- function(object, newx, newdata, newoffset) {
+  if (is.null(newx %||% newdata)) {
+    return(refuse_unused(newoffset, "newoffset", "without `newx`"))
+  }
+  refuse_unused(if (!is.null(newx)) newdata, "newdata", "when `newx` is given too")
+  new <- new_predictors(object, newx %||% newdata, if (is.null(newx)) "newdata" else "newx")
+  list(new = new, offset = new_offset(object$blueprint, new, newoffset, object$responses))
 }
 
 nonzero_slopes <- function(path, s) {

@@ -1,5 +1,5 @@
 # The data that the core needs to fit again at another penalty.
-ridge_training <- function(design, spec) {
+ridge_training <- function(design, spec, plan = no_plan) {
   y <- if (spec_family(spec)$linear) minus_offset(design) else design$y
   list(
     data = core_data(design, spec$steps$centre, y),
@@ -9,7 +9,8 @@ ridge_training <- function(design, spec) {
     row_names = design$row_names,
     na_action = design$selection$na_action,
     x_origin = design$x_origin,
-    y_origin = design$moments$y_origin
+    y_origin = design$moments$y_origin,
+    resampling = if (has_rows(design)) first_draw(plan$resampling)
   )
 }
 
@@ -25,23 +26,37 @@ solve_ridge <- function(
   nlambda = 0L,
   scorer = no_scorer,
   freedom = FALSE,
-  trace = FALSE
+  trace = FALSE,
+  reml = FALSE,
+  df = numeric()
 ) {
   request <- list(
     lambda = lambda,
     nlambda = nlambda,
     observations = training$observations,
     units = spec$units,
-    freedom = freedom
+    freedom = freedom,
+    reml = reml,
+    df = df
   )
   spec_family(spec)$solve(training, spec$steps, request, scorer, trace)
 }
 
-fit_ridge <- function(design, spec, training, grid, plan, trace) {
+# A default grid is `searched` for a better penalty, unless REML has found the best.
+fit_ridge <- function(
+  design,
+  spec,
+  training,
+  grid,
+  plan,
+  trace,
+  searched = length(grid$lambda) == 0L
+) {
   by_gcv <- plan$method == "GCV"
+  by_reml <- plan$method == "REML"
   fit_at <- function(lambda) {
     scorer <- new_scorer(design, plan$resampling, plan$rule)
-    results <- solve_ridge(spec, training, lambda, grid$nlambda, scorer, by_gcv, trace)
+    results <- solve_ridge(spec, training, lambda, grid$nlambda, scorer, by_gcv, trace, by_reml)
     if (identical(lambda, grid$lambda)) {
       warn_of_constants(results$scaling, design$names)
     }
@@ -49,13 +64,20 @@ fit_ridge <- function(design, spec, training, grid, plan, trace) {
     if (plan$method == "none") {
       return(path)
     }
-    new_cv(path, design, plan, if (by_gcv) score_gcv(path, results$freedom) else scorer$scores())
+    scores <- if (by_gcv) {
+      score_gcv(path, results$freedom)
+    } else if (by_reml) {
+      score_reml(path, results, design)
+    } else {
+      scorer$scores()
+    }
+    new_cv(path, design, plan, scores)
   }
   fit <- fit_at(grid$lambda)
-  if (plan$method == "none" || length(grid$lambda) > 0L) {
-    fit
-  } else {
+  if (searched && !plan$method %in% c("none", "REML")) {
     search_grid(fit, fit_at, plan$rule$measure)
+  } else {
+    fit
   }
 }
 

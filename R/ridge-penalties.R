@@ -41,7 +41,7 @@ solved_fits <- function(path, training, lambda) {
   solved <- solve_ridge(path$spec, training, lambda)
   list(
     slopes = solved$slopes,
-    at_origin = solved$at_origin + c(crossprod(path$origin - solved$scaling$origin, solved$slopes)),
+    at_origin = at_origin_of(solved, solved$scaling$origin, path$origin)$at_origin,
     intercepts = solved$intercepts,
     errors = solved$deviances
   )
@@ -63,8 +63,8 @@ interpolated_fits <- function(path, lambda) {
 interpolate <- function(path, s) {
   most_nodes <- 20L
   tolerance <- 5e-9
-  nodes <- which(path$lambda > 0 & !duplicated(path$lambda))
-  if (length(nodes) < 4L || s < min(path$lambda[nodes]) || s > max(path$lambda)) {
+  nodes <- which(is.finite(log(path$lambda)) & !duplicated(path$lambda))
+  if (length(nodes) < 4L || s < min(path$lambda[nodes]) || s > max(path$lambda[nodes])) {
     refuse_reloaded(path, paste0("`s = ", format(s), "`"), TRUE)
   }
   nodes <- utils::head(nodes[order(abs(log(path$lambda[nodes] / s)))], most_nodes)

@@ -11,7 +11,10 @@
 #' @return `summary()` gives a list whose `table` is a data frame with a row for each penalty, or
 #'   for the two that validation chose. Its columns are the fit's own `lambda`, the textbook `k`
 #'   (and for a textbook fit `glmnet`'s equivalent), `df`, the percentage of `deviance` explained
-#'   and, if validated, the `measure` and its `se`.
+#'   and, if validated, the `measure` and its `se`. A fit with `blocks` has their table too. REML
+#'   gives the `variances` that the penalised predictors, or each block, and the errors add to a row
+#'   of the mean weight, and the predictors' share of those, the `heritability`. Each predictor
+#'   counts as its variance times that of its slope.
 #' @examples
 #' summary(ridge(R ~ ., data = crime, lambda = c(0, 1, 10, 100)))
 #' summary(cv.ridge(R ~ ., data = crime))
@@ -42,6 +45,11 @@ summary.pcridge_ridge <- function(object, digits = 4, ...) {
         if (validated) describe_validation(object)
       ),
       table = table,
+      blocks = object$blocks,
+      variances = if (!is.null(object$reml)) variance_table(object),
+      heritability = if (!is.null(object$reml)) {
+        heritability(sum(object$reml$spreads) * object$reml$slope_variances, object$reml$variances)
+      },
       ending = if (validated) describe_grid_end(object) else training_caveat,
       digits = digits
     ),
@@ -81,7 +89,20 @@ print.pcridge_ridge_summary <- function(x, digits = x$digits, ...) {
   } else {
     "lambda is the textbook penalty k; glmnet is the same in glmnet's units.\n"
   }
-  cat(units, x$ending, sep = "")
+  cat(units)
+  print_blocks(x$blocks, digits, is.null(x$variances))
+  if (!is.null(x$variances)) {
+    cat("\nVariance components:\n")
+    print_figures(utils::head(x$variances, most_rows), digits, row.names = FALSE)
+    if (length(x$heritability) == 1L) {
+      cat(
+        "Share explained by the predictors (heritability):",
+        format(x$heritability, digits = digits),
+        "\n"
+      )
+    }
+  }
+  cat(x$ending, sep = "")
   invisible(x)
 }
 
@@ -111,14 +132,28 @@ print.pcridge_cv <- function(x, digits = 4, ...) {
     data.frame(Lambda = x$lambda[index], Index = index, Measure = x$cvm[index], SE = x$cvsd[index]),
     digits
   )
+  print_blocks(x$blocks, digits, is.null(x$reml))
   cat(describe_grid_end(x))
   invisible(x)
 }
 
+print_blocks <- function(blocks, digits, by_error) {
+  if (is.null(blocks)) {
+    return(invisible())
+  }
+  cat("\nBlocks, at lambda.min:\n")
+  print_figures(blocks, digits, row.names = FALSE)
+  if (by_error) {
+    cat(
+      "This measure tuned the blocks, so it is optimistic. `compare_models()` nests the tuning.\n"
+    )
+  }
+}
+
 # Each figure gets its own significant digits, since a column spans many magnitudes.
-print_figures <- function(table, digits) {
+print_figures <- function(table, digits, ...) {
   table[] <- lapply(table, function(column) vapply(column, format, "", digits = digits))
-  print(table)
+  print(table, ...)
 }
 
 describe_path <- function(path) {
@@ -149,13 +184,17 @@ describe_validation <- function(cv) {
         if (length(validation$kinds) > 0L) "group-",
         "out cross-validation"
       ),
-      GCV = "generalised cross-validation"
+      GCV = "generalised cross-validation",
+      REML = "REML"
     )
   }
   paste0("Measure: ", cv$name, ", by ", how, ".\n")
 }
 
 describe_grid_end <- function(cv) {
+  if (!is.null(cv$reml)) {
+    return(describe_boundary(cv$lambda.min))
+  }
   count <- length(cv$lambda)
   end <- match(cv$index[1L], c(1L, count))
   if (count == 1L || is.na(end) || cv$lambda.min == 0 || isTRUE(cv$validation$searched)) {

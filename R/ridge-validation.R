@@ -20,15 +20,20 @@ validation_plan <- function(design, family, request, type_measure, grouped, keep
     measure$needs_outcomes
   )
   method <- resampling$method
-  if (method == "GCV" || (method == "LOO" && is.null(resampling$groups))) {
-    check_spectrum_size(design, method)
+  if (method %in% without_folds || (method == "LOO" && is.null(resampling$groups))) {
+    check_spectrum_size(design, paste0("validation = \"", method, "\""))
   }
-  if (method == "GCV" && (!measure$squared || keep)) {
-    abort(c(
-      "`validation = \"GCV\"` estimates only the squared error of a numeric response,",
-      "and has no predictions to `keep`. Use \"CV\" or \"LOO\"."
-    ))
+  if (method %in% without_folds && (!measure$squared || keep)) {
+    abort(
+      c(
+        "`validation = \"%s\"` %s of a numeric response,",
+        "and has no predictions to `keep`. Use \"CV\" or \"LOO\"."
+      ),
+      method,
+      if (method == "GCV") "estimates only the squared error" else "is the normal likelihood"
+    )
   }
+  asked_grouped <- grouped
   if (length(resampling$draws) > 0L) {
     grouped <- is_grouped(design, resampling$draws[[1L]], grouped)
     if (keep || !grouped || !measure$squared) {
@@ -39,9 +44,16 @@ validation_plan <- function(design, family, request, type_measure, grouped, keep
     method = method,
     resampling = resampling,
     rule = new_rule(family, measure, grouped, if (keep) "predictions"),
-    name = stats::setNames(measure$label, name)
+    asked_grouped = asked_grouped,
+    name = if (method == "REML") {
+      c(REML = "Negative Restricted Log-Likelihood")
+    } else {
+      stats::setNames(measure$label, name)
+    }
   )
 }
+
+no_plan <- list(method = "none", resampling = no_resampling)
 
 # Is the standard error taken over the splits? Where each has one row, that is the same.
 is_grouped <- function(design, draw, grouped) {
@@ -53,14 +65,14 @@ is_grouped <- function(design, draw, grouped) {
   tested == count || (grouped && count > 1L && tested >= 3L * count)
 }
 
-check_spectrum_size <- function(design, method) {
+check_spectrum_size <- function(design, argument) {
   if (min(design$n, design$p) > largest_spectrum) {
     abort(
       c(
-        "`validation = \"%s\"` allows at most %s rows or predictors, whichever",
+        "`%s` allows at most %s rows or predictors, whichever",
         "are fewer, but there are %s and %s. Use \"CV\"."
       ),
-      method,
+      argument,
       largest_spectrum,
       design$n,
       design$p
@@ -80,10 +92,9 @@ new_cv <- function(path, design, plan, scores) {
   cvsd <- scores$se
   loss <- if (plan$rule$measure$larger_is_better) -cvm else cvm
   best <- which.min(loss)
-  index <- c(best, which(loss <= loss[best] + cvsd[best])[1L])
+  index <- rep(scores$best, 2L) %||% c(best, which(loss <= loss[best] + cvsd[best])[1L])
   labels <- penalty_labels(path, NULL)
-  draws <- plan$resampling$draws
-  draw <- if (length(draws) > 0L) draws[[1L]]
+  draw <- first_draw(plan$resampling)$draws[[1L]]
   kept <- !is.null(scores$links)
   structure(
     list(
@@ -104,19 +115,29 @@ new_cv <- function(path, design, plan, scores) {
       lambda.1se = path$lambda[index[2L]],
       index = matrix(index, dimnames = list(c("min", "1se"), "Lambda")),
       fold_errors = if (!is.null(draw)) shaped(scores$by_split, NULL, labels),
-      validation = list(
-        method = plan$method,
-        folds = sum(draw$weights > 0),
-        least_fold = if (!is.null(draw)) min(design$moments$fold_sizes %||% tabulate(draw$fold)),
-        repeats = max(1L, length(draws)),
-        kinds = plan$resampling$kinds,
-        by_splits = !is.null(draw$splits),
-        errors = matrix(scores$errors, ncol = length(cvm)),
-        total = tested_squares(design, draw)
+      validation = c(
+        describe_plan(plan, design),
+        list(
+          errors = if (!is.null(scores$errors)) matrix(scores$errors, ncol = length(cvm)),
+          total = tested_squares(design, draw)
+        )
       ),
+      reml = scores$reml,
       terms = path$terms,
       format_version = format_version
     ),
     class = "pcridge_cv"
+  )
+}
+
+describe_plan <- function(plan, design) {
+  draw <- first_draw(plan$resampling)$draws[[1L]]
+  list(
+    method = plan$method,
+    folds = sum(draw$weights > 0),
+    least_fold = if (!is.null(draw)) min(design$moments$fold_sizes %||% tabulate(draw$fold)),
+    repeats = max(1L, length(plan$resampling$draws)),
+    kinds = plan$resampling$kinds,
+    by_splits = !is.null(draw$splits)
   )
 }

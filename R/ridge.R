@@ -23,6 +23,21 @@
 #' counts, more; or if it has clearly come to overfit a fifth of the rows, set aside to see.
 #' Validation adds penalties while its errors point beyond an end, or between two neighbours.
 #'
+#' @section Blocks:
+#' With `blocks`, each block's penalty is searched continuously, for the least validated deviance
+#' or by REML, and may be infinite. The result is the ordinary fit with those relative penalties,
+#' which it keeps as `penalty.factor`; `type.measure` then picks among their multiples. Its `blocks`
+#' table has each one's `lambda` and effective degrees of freedom at `lambda.min`. The errors that
+#' tuned several penalties are optimistic: [compare_models()] gives honest ones. Leaving out single
+#' rows of a numeric response, the search keeps the scaling of all the rows.
+#'
+#' @section REML:
+#' The scaled slopes are taken as random, with variance \eqn{\sigma^2 / k}, and the intercept and
+#' the predictors with a `penalty.factor` of zero as fixed effects. Weights are precisions, as in
+#' `lm()`. `lambda.min` is the exact optimum, and is added to the grid; it may be 0 or `Inf`.
+#' [summary()][summary.pcridge_ridge()] gives the variance components. For the estimates of
+#' `rrBLUP::mixed.solve(y, Z = x)`, set `standardize = FALSE`.
+#'
 #' @inheritParams pcr
 #' @param formula Formula, such as `y ~ .`. It may have matrix and `offset()` terms; `- 1` drops
 #'   the intercept.
@@ -49,10 +64,10 @@
 #'   unpenalised and `Inf` excludes it. Names are matched to predictors, or to terms, which cover
 #'   all their columns.
 #' @param lambda.units String: `"glmnet"` or `"textbook"`.
-#' @param validation String: `"none"`, `"CV"`, `"LOO"` (leave out one row, or one of the `groups`,
-#'   at a time) or, for numeric responses, `"GCV"`: the training error over \eqn{(1 - df / n)^2},
-#'   with the intercept counted in \eqn{df}. Asking for folds in any way makes `"CV"` the default.
-#'   See [resampling].
+#' @param validation String: `"none"`, `"CV"` or `"LOO"` (leave out one row, or one of the `groups`,
+#'   at a time). For numeric responses also `"REML"`, or `"GCV"`: the training error over
+#'   \eqn{(1 - df / n)^2}, with the intercept counted in \eqn{df}. Asking for folds in any way, for
+#'   `blocks` or for `per_response` makes `"CV"` the default. See [resampling].
 #' @param nfolds Integer: the number of folds, by default 10 or the number of rows or `groups` if
 #'   smaller.
 #' @param type.measure String: the loss to validate. `"deviance"` (the default, which is `"mse"` for
@@ -64,6 +79,11 @@
 #' @param repeats Integer: how often to cross-validate, on new random folds. Errors are averaged;
 #'   what `keep` keeps is from the first time.
 #' @param keep_data Logical: save the rows with the fit, so that it can do everything when reloaded?
+#' @param per_response Logical: choose a penalty for each numeric response? See [per_response].
+#' @param blocks Vector: a label for each predictor, or each term, matched by name if it has names.
+#'   Or a list with the predictors or terms of each block. Each block gets its own penalty.
+#' @param df Numeric vector: fit the penalties that give these effective degrees of freedom, with
+#'   the intercept and any unpenalised predictors counted.
 #' @param trace.it Logical: show a progress bar? Long interactive fits show one anyway.
 #' @param ... The arguments of `ridge()`'s default method. Those that
 #'   only steer glmnet's iteration (`thresh`, `maxit`, `control`, `parallel`, `type.gaussian`,
@@ -73,7 +93,7 @@
 #'   classes), `dev.ratio`, `nulldev`, `nobs` and the standard deviations `scale`.
 #'
 #'   With validation, a list of class `"pcridge_cv"` with `lambda`, the mean loss `cvm`, its
-#'   standard error `cvsd` (zero for GCV), `cvup`, `cvlo`, the best penalty `lambda.min`, the
+#'   standard error `cvsd` (zero for GCV and REML), `cvup`, `cvlo`, the best penalty `lambda.min`, the
 #'   largest within one standard error of it `lambda.1se`, their `index`, and the path itself as
 #'   `glmnet.fit`.
 #' @seealso [coef.pcridge_ridge()], [summary.pcridge_ridge()], [plot.pcridge_ridge()], [RMSEP()]
@@ -84,6 +104,9 @@
 #' cv <- cv.ridge(R ~ ., data = crime)
 #' summary(cv)
 #' coef(cv, s = "lambda.min")
+#'
+#' summary(ridge(R ~ ., data = crime, validation = "REML"))
+#' cv.ridge(R ~ Ex0 + Ex1 + Age + Ed, data = crime, blocks = c("police", "police", "age", "school"))
 #'
 #' southern <- cv.ridge(S ~ ., data = crime, family = "binomial", type.measure = "class")
 #' predict(southern, crime[1:3, ], type = "response")
@@ -103,15 +126,16 @@ ridge.formula <- function(
   foldid = NULL,
   ...,
   groups = NULL,
-  stratify = NULL
+  stratify = NULL,
+  per_response = FALSE
 ) {
   design <- method_design(
     formula,
     data,
-    na.action,
+    if (isTRUE(per_response)) sparing_gaps(na.action) else na.action,
     c("subset", "weights", "offset", label_arguments)
   )
-  fit <- ridge.default(design, intercept = intercept, ...)
+  fit <- ridge.default(design, intercept = intercept, per_response = per_response, ...)
   with_call(fit, user_call(match.call(), sys.call(-1L), "ridge"))
 }
 
@@ -132,7 +156,7 @@ ridge.default <- function(
   exclude = NULL,
   penalty.factor = NULL,
   lambda.units = c("glmnet", "textbook"),
-  validation = c("none", "CV", "LOO", "GCV"),
+  validation = c("none", "CV", "LOO", "GCV", "REML"),
   nfolds = NULL,
   foldid = NULL,
   type.measure = "default",
@@ -148,34 +172,41 @@ ridge.default <- function(
   nrep = 1L,
   stratify = NULL,
   splits = NULL,
-  keep_data = FALSE
+  keep_data = FALSE,
+  per_response = FALSE,
+  blocks = NULL,
+  df = NULL
 ) {
   intercept <- check_flag(intercept %||% has_intercept(x), "intercept")
   design <- any_design(x, y, weights, offset, intercept)
   check_glmnet_arguments(alpha, design$p, ...)
-  family <- as_family(family, design$y)
+  per_response <- check_flag(per_response, "per_response")
+  check_one_choice(lambda, lambda.min.ratio, df, blocks, per_response)
+  family <- as_family(family, if (!per_response) design$y)
   if (!family$linear) {
     refuse_without_rows(design, paste0("a fit with `family = \"", family$name, "\"`"))
   }
-  design <- with_response(design, family)
-  spec <- new_ridge_spec(
-    design,
-    family,
-    lambda.units,
-    penalty.factor,
-    exclude,
-    intercept,
-    standardize
-  )
-  request <- fold_request(c("none", "CV", "LOO", "GCV"))
+  design <- (if (per_response) with_each_response else with_response)(design, family)
+  penalties <- penalty_factors(penalty.factor, exclude, design)
+  spec_with <- function(factors) {
+    factors <- ifelse(penalties > 0, penalties * factors, 0)
+    new_ridge_spec(family, lambda.units, factors, intercept, standardize)
+  }
+  request <- fold_request(c("none", "CV", "LOO", "GCV", "REML"))
+  request$method <- request$method %||% if (per_response || !is.null(blocks)) "CV"
   plan <- validation_plan(design, family, request, type.measure, grouped, keep)
-  training <- ridge_training(design, spec)
-  training$resampling <- if (has_rows(design)) first_draw(plan$resampling)
-  grid <- list(
-    lambda = find_grid(spec, training, lambda, lambda.min.ratio, nlambda),
-    nlambda = check_count(nlambda, "nlambda")
-  )
-  fit <- fit_ridge(design, spec, training, grid, plan, isTRUE(trace.it > 0))
+  grid <- list(lambda = given_penalties(lambda), nlambda = check_count(nlambda, "nlambda"))
+  trace <- isTRUE(trace.it > 0)
+  fit <- if (per_response) {
+    fit_per_response(design, spec_with(1), grid, plan, trace)
+  } else if (!is.null(blocks)) {
+    fit_blocks(design, spec_with, block_labels(blocks, design), grid, plan, trace)
+  } else {
+    spec <- spec_with(1)
+    training <- ridge_training(design, spec, plan)
+    grid$lambda <- find_grid(design, spec, training, grid, lambda.min.ratio, df)
+    fit_ridge(design, spec, training, grid, plan, trace)
+  }
   fit <- with_rows_held(fit, check_flag(keep_data, "keep_data"))
   with_call(fit, user_call(match.call(), sys.call(-1L), "ridge"))
 }

@@ -134,12 +134,13 @@ tested_squares <- function(design, draw) {
 #' apply(errors, 2, sd) / sqrt(10)
 #' @export
 fold_errors <- function(object) {
+  refuse_per_response(object)
   if (inherits(object, "mvr")) {
     errors <- object$validation$fold_errors
   } else {
     errors <- object$fold_errors %||% held_by(path_of(object))$fold_errors
   }
-  if (is.null(errors) && isTRUE(object$validation$method != "GCV")) {
+  if (is.null(errors) && isFALSE(object$validation$method %in% without_folds)) {
     refuse_without_rows(object, "the errors of such small folds")
     if (inherits(object, "pcridge_cv")) {
       refuse_reloaded(path_of(object), "the errors of such small folds", FALSE)

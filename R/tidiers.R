@@ -125,7 +125,7 @@ tidy.pcridge_ridge <- function(
     step = seq_along(lambda)
   )
   names(keys)[2L] <- family_of(x)$column
-  table <- long_table(coefficients_in(fits, x, units), keys, "estimate")
+  table <- long_table(coefficients_in(fits, x$scale, units), keys, "estimate")
   if (check_flag(conf.int, "conf.int")) {
     table <- with_errors(table, x, lambda, conf.level, units)
   }

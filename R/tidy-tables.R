@@ -25,7 +25,12 @@ training_rows <- function(object, data) {
     return(data)
   }
   complete <- NROW(data) ==
-    NROW(object$scores %||% training_of(object)$data$y %||% seq_len(object$nobs))
+    NROW(
+      object$scores %||%
+        training_of(object)$data$y %||%
+        training_of(object)$design$y %||%
+        seq_len(object$nobs)
+    )
   if (!inherits(dropped, "exclude")) {
     return(if (complete) data else data[-dropped, , drop = FALSE])
   }

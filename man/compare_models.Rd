@@ -38,7 +38,8 @@ compare_models(...)
   nrep = 1L,
   stratify = NULL,
   splits = NULL,
-  repeats = 1L
+  repeats = 1L,
+  blocks = NULL
 )
 
 \method{plot}{pcridge_comparison}(x, ...)
@@ -90,6 +91,9 @@ smaller. Or a list of each fold's row numbers, as from \code{\link[=cvsegments]{
 \item{splits}{List of \code{list(train =, test =)} row numbers, or an \code{rset} of the rsample package.}
 
 \item{repeats}{Integer: how often to compare, on new random folds. Errors are averaged.}
+
+\item{blocks}{Vector or list, as in \code{\link[=ridge]{ridge()}}: adds a model with a penalty for each block, tuned
+afresh in each training set.}
 }
 \value{
 A data frame with a row for each \code{model}: its held-out \code{rmse}, the standard error \code{se} of

@@ -22,7 +22,8 @@ ridge(...)
   foldid = NULL,
   ...,
   groups = NULL,
-  stratify = NULL
+  stratify = NULL,
+  per_response = FALSE
 )
 
 \method{ridge}{default}(
@@ -40,7 +41,7 @@ ridge(...)
   exclude = NULL,
   penalty.factor = NULL,
   lambda.units = c("glmnet", "textbook"),
-  validation = c("none", "CV", "LOO", "GCV"),
+  validation = c("none", "CV", "LOO", "GCV", "REML"),
   nfolds = NULL,
   foldid = NULL,
   type.measure = "default",
@@ -56,7 +57,10 @@ ridge(...)
   nrep = 1L,
   stratify = NULL,
   splits = NULL,
-  keep_data = FALSE
+  keep_data = FALSE,
+  per_response = FALSE,
+  blocks = NULL,
+  df = NULL
 )
 
 cv.ridge(...)
@@ -99,6 +103,8 @@ the intercept.}
 
 \item{stratify}{Vector: a category or number for each row, which the folds are to balance.}
 
+\item{per_response}{Logical: choose a penalty for each numeric response? See \link{per_response}.}
+
 \item{x}{Numeric matrix, data frame, sparse matrix or \code{\link[=moments]{moments()}}: the predictors. Factors are
 coded as in a formula.}
 
@@ -131,10 +137,10 @@ all their columns.}
 
 \item{lambda.units}{String: \code{"glmnet"} or \code{"textbook"}.}
 
-\item{validation}{String: \code{"none"}, \code{"CV"}, \code{"LOO"} (leave out one row, or one of the \code{groups},
-at a time) or, for numeric responses, \code{"GCV"}: the training error over \eqn{(1 - df / n)^2},
-with the intercept counted in \eqn{df}. Asking for folds in any way makes \code{"CV"} the default.
-See \link{resampling}.}
+\item{validation}{String: \code{"none"}, \code{"CV"} or \code{"LOO"} (leave out one row, or one of the \code{groups},
+at a time). For numeric responses also \code{"REML"}, or \code{"GCV"}: the training error over
+\eqn{(1 - df / n)^2}, with the intercept counted in \eqn{df}. Asking for folds in any way, for
+\code{blocks} or for \code{per_response} makes \code{"CV"} the default. See \link{resampling}.}
 
 \item{nfolds}{Integer: the number of folds, by default 10 or the number of rows or \code{groups} if
 smaller.}
@@ -165,6 +171,12 @@ smaller. Or a list of each fold's row numbers, as from \code{\link[=cvsegments]{
 \item{splits}{List of \code{list(train =, test =)} row numbers, or an \code{rset} of the rsample package.}
 
 \item{keep_data}{Logical: save the rows with the fit, so that it can do everything when reloaded?}
+
+\item{blocks}{Vector: a label for each predictor, or each term, matched by name if it has names.
+Or a list with the predictors or terms of each block. Each block gets its own penalty.}
+
+\item{df}{Numeric vector: fit the penalties that give these effective degrees of freedom, with
+the intercept and any unpenalised predictors counted.}
 }
 \value{
 Without validation, a list of class \code{"pcridge_ridge"} with the penalties \code{lambda}, the
@@ -172,7 +184,7 @@ intercepts \code{a0}, the matrix of slopes \code{beta} (a list of them for sever
 classes), \code{dev.ratio}, \code{nulldev}, \code{nobs} and the standard deviations \code{scale}.
 
 With validation, a list of class \code{"pcridge_cv"} with \code{lambda}, the mean loss \code{cvm}, its
-standard error \code{cvsd} (zero for GCV), \code{cvup}, \code{cvlo}, the best penalty \code{lambda.min}, the
+standard error \code{cvsd} (zero for GCV and REML), \code{cvup}, \code{cvlo}, the best penalty \code{lambda.min}, the
 largest within one standard error of it \code{lambda.1se}, their \code{index}, and the path itself as
 \code{glmnet.fit}.
 }
@@ -202,6 +214,25 @@ counts, more; or if it has clearly come to overfit a fifth of the rows, set asid
 Validation adds penalties while its errors point beyond an end, or between two neighbours.
 }
 
+\section{Blocks}{
+
+With \code{blocks}, each block's penalty is searched continuously, for the least validated deviance
+or by REML, and may be infinite. The result is the ordinary fit with those relative penalties,
+which it keeps as \code{penalty.factor}; \code{type.measure} then picks among their multiples. Its \code{blocks}
+table has each one's \code{lambda} and effective degrees of freedom at \code{lambda.min}. The errors that
+tuned several penalties are optimistic: \code{\link[=compare_models]{compare_models()}} gives honest ones. Leaving out single
+rows of a numeric response, the search keeps the scaling of all the rows.
+}
+
+\section{REML}{
+
+The scaled slopes are taken as random, with variance \eqn{\sigma^2 / k}, and the intercept and
+the predictors with a \code{penalty.factor} of zero as fixed effects. Weights are precisions, as in
+\code{lm()}. \code{lambda.min} is the exact optimum, and is added to the grid; it may be 0 or \code{Inf}.
+\link[=summary.pcridge_ridge]{summary()} gives the variance components. For the estimates of
+\code{rrBLUP::mixed.solve(y, Z = x)}, set \code{standardize = FALSE}.
+}
+
 \examples{
 path <- ridge(R ~ ., data = crime)
 plot(path, label = TRUE)
@@ -209,6 +240,9 @@ plot(path, label = TRUE)
 cv <- cv.ridge(R ~ ., data = crime)
 summary(cv)
 coef(cv, s = "lambda.min")
+
+summary(ridge(R ~ ., data = crime, validation = "REML"))
+cv.ridge(R ~ Ex0 + Ex1 + Age + Ed, data = crime, blocks = c("police", "police", "age", "school"))
 
 southern <- cv.ridge(S ~ ., data = crime, family = "binomial", type.measure = "class")
 predict(southern, crime[1:3, ], type = "response")

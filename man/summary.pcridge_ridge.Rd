@@ -26,7 +26,10 @@
 \code{summary()} gives a list whose \code{table} is a data frame with a row for each penalty, or
 for the two that validation chose. Its columns are the fit's own \code{lambda}, the textbook \code{k}
 (and for a textbook fit \code{glmnet}'s equivalent), \code{df}, the percentage of \code{deviance} explained
-and, if validated, the \code{measure} and its \code{se}.
+and, if validated, the \code{measure} and its \code{se}. A fit with \code{blocks} has their table too. REML
+gives the \code{variances} that the penalised predictors, or each block, and the errors add to a row
+of the mean weight, and the predictors' share of those, the \code{heritability}. Each predictor
+counts as its variance times that of its slope.
 }
 \description{
 Shows each penalty in both its units, with the effective degrees of freedom

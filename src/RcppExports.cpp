@@ -116,6 +116,58 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// core_per_response
+SEXP core_per_response(const Rcpp::List& data, const Rcpp::List& steps, const Rcpp::List& responses, const Rcpp::List& request, const Rcpp::List& draws, const Rcpp::List& settings);
+RcppExport SEXP _pcridge_core_per_response(SEXP dataSEXP, SEXP stepsSEXP, SEXP responsesSEXP, SEXP requestSEXP, SEXP drawsSEXP, SEXP settingsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type data(dataSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type steps(stepsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type responses(responsesSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type request(requestSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type draws(drawsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_per_response(data, steps, responses, request, draws, settings));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_blocks
+SEXP core_blocks(const Rcpp::List& data, const Rcpp::List& steps, const Rcpp::List& request, const Rcpp::List& draws, SEXP family, SEXP offset, const Rcpp::List& settings);
+RcppExport SEXP _pcridge_core_blocks(SEXP dataSEXP, SEXP stepsSEXP, SEXP requestSEXP, SEXP drawsSEXP, SEXP familySEXP, SEXP offsetSEXP, SEXP settingsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type data(dataSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type steps(stepsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type request(requestSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type draws(drawsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type family(familySEXP);
+    Rcpp::traits::input_parameter< SEXP >::type offset(offsetSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_blocks(data, steps, request, draws, family, offset, settings));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_block_criterion
+SEXP core_block_criterion(SEXP handle, SEXP variances, const Rcpp::List& settings);
+RcppExport SEXP _pcridge_core_block_criterion(SEXP handleSEXP, SEXP variancesSEXP, SEXP settingsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type handle(handleSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type variances(variancesSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_block_criterion(handle, variances, settings));
+    return rcpp_result_gen;
+END_RCPP
+}
+// release_blocks
+void release_blocks(SEXP handle);
+RcppExport SEXP _pcridge_release_blocks(SEXP handleSEXP) {
+BEGIN_RCPP
+    Rcpp::traits::input_parameter< SEXP >::type handle(handleSEXP);
+    release_blocks(handle);
+    return R_NilValue;
+END_RCPP
+}
 // core_gradient
 SEXP core_gradient(const Rcpp::List& data, const Rcpp::List& steps, const Rcpp::List& settings);
 RcppExport SEXP _pcridge_core_gradient(SEXP dataSEXP, SEXP stepsSEXP, SEXP settingsSEXP) {
@@ -342,6 +394,10 @@ static const R_CallMethodDef CallEntries[] = {
     {"_pcridge_core_pcr", (DL_FUNC) &_pcridge_core_pcr, 5},
     {"_pcridge_core_linear_ridge", (DL_FUNC) &_pcridge_core_linear_ridge, 6},
     {"_pcridge_core_likelihood_ridge", (DL_FUNC) &_pcridge_core_likelihood_ridge, 7},
+    {"_pcridge_core_per_response", (DL_FUNC) &_pcridge_core_per_response, 6},
+    {"_pcridge_core_blocks", (DL_FUNC) &_pcridge_core_blocks, 7},
+    {"_pcridge_core_block_criterion", (DL_FUNC) &_pcridge_core_block_criterion, 3},
+    {"_pcridge_release_blocks", (DL_FUNC) &_pcridge_release_blocks, 1},
     {"_pcridge_core_gradient", (DL_FUNC) &_pcridge_core_gradient, 3},
     {"_pcridge_core_predict", (DL_FUNC) &_pcridge_core_predict, 5},
     {"_pcridge_core_row_squares", (DL_FUNC) &_pcridge_core_row_squares, 5},

@@ -88,8 +88,7 @@ Stored Call::allocate(Index rows, Index cols) {
 
 Resampling Call::resampling(const Rcpp::List& validation) {
   Resampling result;
-  const Rcpp::List draws = validation["draws"];
-  for (SEXP draw : draws) result.draws.push_back(as_draw(draw));
+  result.draws = as_draws(validation["draws"]);
   result.deliver = [this, score = SEXP{validation["score"]}](const Scores& scores) {
     const Rcpp::Function deliver(score);
     deliver(named_list({{"predictions", wrap(scores.predictions)},
@@ -156,6 +155,13 @@ Rcpp::RObject Call::wrap(const RidgeResults& results) {
     freedom = named_list(
         {{"rank", wrap(results.freedom->rank)}, {"removed", wrap(results.freedom->removed)}});
   }
+  Rcpp::RObject reml;
+  if (results.reml) {
+    reml = named_list({{"criterion", wrap(results.reml->criterion)},
+                       {"lambda", wrap(results.reml->lambda)},
+                       {"variances", wrap(results.reml->variances)},
+                       {"slope_variances", wrap(results.reml->slope_variances)}});
+  }
   return named_list({{"scaling", wrap(results.scaling)},
                      {"lambda", wrap(results.lambda)},
                      {"penalty_ratio", wrap(results.penalty_ratio)},
@@ -164,7 +170,32 @@ Rcpp::RObject Call::wrap(const RidgeResults& results) {
                      {"intercepts", wrap(results.intercepts)},
                      {"deviances", wrap(results.deviances)},
                      {"null_deviance", wrap(results.null_deviance)},
-                     {"freedom", freedom}});
+                     {"freedom", freedom},
+                     {"reml", reml}});
+}
+
+Rcpp::RObject Call::wrap(const ResponseResults& results) {
+  Rcpp::List fits(results.fits.size());
+  for (R_xlen_t m = 0; m < fits.size(); ++m) {
+    const ResponseFits& own = results.fits[m];
+    fits[m] = named_list({{"lambda", wrap(own.lambda)},
+                          {"slopes", wrap(own.slopes)},
+                          {"at_origin", wrap(own.at_origin)},
+                          {"intercepts", wrap(own.intercepts)},
+                          {"deviances", wrap(own.deviances)},
+                          {"df", wrap(own.df)}});
+  }
+  return named_list({{"scaling", wrap(results.scaling)},
+                     {"lambda", wrap(results.lambda)},
+                     {"means", wrap(results.means)},
+                     {"errors", wrap(results.errors)},
+                     {"predictions", wrap(results.predictions)},
+                     {"fits", fits},
+                     {"least", wrap(results.least)},
+                     {"ratios", wrap(results.ratios)},
+                     {"null_deviances", wrap(results.null_deviances)},
+                     {"variances", wrap(results.variances)},
+                     {"slope_variances", wrap(results.slope_variances)}});
 }
 
 }  // namespace pcridge

@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "fit/fits.h"
+#include "fit/per_response.h"
 #include "runtime/runtime.h"
 
 namespace pcridge {
@@ -36,6 +37,7 @@ class Call final : public Storage {
   Rcpp::RObject wrap(const PcaResults& results);
   Rcpp::RObject wrap(const PcrResults& results);
   Rcpp::RObject wrap(const RidgeResults& results);
+  Rcpp::RObject wrap(const ResponseResults& results);
 
  private:
   explicit Call(const Rcpp::List& settings);

@@ -79,27 +79,49 @@ Summary as_summary(const Rcpp::List& summary, SummaryForm form) {
           summary.containsElementNamed("rest") ? Vector(as_vector(summary["rest"])) : Vector()};
 }
 
-RidgeRequest as_ridge_request(const Rcpp::List& request) {
-  const std::string units = request["units"];
-  return {as_vector(request["lambda"]), Rcpp::as<int>(request["nlambda"]),
-          Rcpp::as<double>(request["observations"]),
-          units == "textbook"     ? PenaltyUnits::kTextbook
-          : units == "per_spread" ? PenaltyUnits::kPerSpread
-                                  : PenaltyUnits::kPerWeight,
-          Rcpp::as<bool>(request["freedom"])};
+PenaltyUnits as_units(SEXP units) {
+  const auto name = Rcpp::as<std::string>(units);
+  return name == "textbook"     ? PenaltyUnits::kTextbook
+         : name == "per_spread" ? PenaltyUnits::kPerSpread
+                                : PenaltyUnits::kPerWeight;
 }
 
-Draw as_draw(const Rcpp::List& draw) {
-  const auto wants = [&](const char* name) { return Rcpp::as<bool>(draw[name]); };
-  Draw result{as_integers(draw["labels"]), {},
-              wants("predictions"),        wants("errors"),
-              wants("overall_errors"),     wants("slopes")};
-  const Rcpp::List splits = draw["splits"];
-  for (const Rcpp::List split : splits) {
-    result.splits.push_back(
-        {as_integers(split["train"]).array() - 1, as_integers(split["test"]).array() - 1});
+Criterion as_criterion(SEXP criterion) {
+  const auto name = Rcpp::as<std::string>(criterion);
+  return name == "CV"     ? Criterion::kHeldOut
+         : name == "LOO"  ? Criterion::kLeaveOneOut
+         : name == "GCV"  ? Criterion::kGcv
+         : name == "REML" ? Criterion::kReml
+                          : Criterion::kNone;
+}
+
+RidgeRequest as_ridge_request(const Rcpp::List& request) {
+  return {as_vector(request["lambda"]),
+          Rcpp::as<int>(request["nlambda"]),
+          Rcpp::as<double>(request["observations"]),
+          as_units(request["units"]),
+          Rcpp::as<bool>(request["freedom"]),
+          Rcpp::as<bool>(request["reml"]),
+          as_vector(request["df"])};
+}
+
+std::vector<Draw> as_draws(const Rcpp::List& draws) {
+  std::vector<Draw> results;
+  for (const Rcpp::List draw : draws) {
+    const auto wants = [&](const char* name) { return Rcpp::as<bool>(draw[name]); };
+    results.push_back({as_integers(draw["labels"]),
+                       {},
+                       wants("predictions"),
+                       wants("errors"),
+                       wants("overall_errors"),
+                       wants("slopes")});
+    const Rcpp::List splits = draw["splits"];
+    for (const Rcpp::List split : splits) {
+      results.back().splits.push_back(
+          {as_integers(split["train"]).array() - 1, as_integers(split["test"]).array() - 1});
+    }
   }
-  return result;
+  return results;
 }
 
 }  // namespace pcridge

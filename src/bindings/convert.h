@@ -6,6 +6,7 @@
 #include "data/data.h"
 #include "data/summary.h"
 #include "fit/fits.h"
+#include "tuning/criterion.h"
 
 // From R's objects to the core's. R's memory is never written. Dense x is read in place; sparse x
 // is copied by rows, and y, the weights and the offset are copied too.
@@ -25,7 +26,9 @@ Data as_data(const Rcpp::List& data, const IndexView& fold_labels, bool centred)
 Preprocessing as_preprocessing(const Rcpp::List& steps);
 Summary as_summary(const Rcpp::List& summary, SummaryForm form);
 RidgeRequest as_ridge_request(const Rcpp::List& request);
+PenaltyUnits as_units(SEXP units);
+Criterion as_criterion(SEXP criterion);
+std::vector<Draw> as_draws(const Rcpp::List& draws);
 Indices as_integers(SEXP values);
-Draw as_draw(const Rcpp::List& draw);
 
 }  // namespace pcridge

@@ -33,6 +33,7 @@ constexpr double kTierRatio = 1e-4;
 constexpr double kTiedEigenvalues = 1e-12;
 constexpr double kTiedLoadings = 1e-10;
 constexpr double kCloseRoots = 1e-6;
+constexpr double kTiedShares = 1e-7;  // Its square is lost to rounding.
 
 // The least share that a subtraction may leave.
 constexpr double kLeastRemainingScatter = 0.25;  // Of a summary without a fold: two bits.
@@ -53,6 +54,8 @@ constexpr double kMostRoundingChange = 1e-7;  // Where rounds no longer help.
 constexpr double kClosedGap = 1e-6;           // The error of a projection, before it is squared.
 constexpr double kLeastNovelty = 1e-13;       // Of a solution beside the span of the others.
 constexpr double kLeastPivot = 1e-12;         // Of a column's squares.
+constexpr double kRootWidth = 1e-13;          // Of the bracket around a shift.
+constexpr double kAdjointError = 1e-5;        // Of a gradient in the blocks' penalties.
 constexpr double kMostRefinedStep = 1e-4;
 constexpr double kNearPredictors = 0.05;  // Linear predictors this close have the same Hessian.
 constexpr double kStepTolerance = 5e-10;
@@ -73,9 +76,19 @@ constexpr double kInverseOffset = 1e-7;  // Keeps inverse iteration from a singu
 
 constexpr double kLeastValidatedShare = 1e-5;  // Of a class, in a validated deviance.
 
+// REML is searched this far beyond the spectrum, where it is flat to eight digits, in strides that
+// are shorter than any share takes to change.
+constexpr double kRemlReach = 1e8;
+constexpr double kRemlStride = 2;
+// A block whose trace is this share of its shift is as good as left out.
+constexpr double kLeastBlockTrace = 1e-6;
+// Of its trace, added to a kernel's diagonal so that it has a Cholesky factor.
+constexpr double kKernelJitter = 1e-13;
+
 // The default grid, as multiples of the largest and the smallest eigenvalue or curvature.
 constexpr double kNullShift = 1e3;
 constexpr double kUnpenalisedShift = 1e-2;
+constexpr double kSharedGridMargin = 10;
 constexpr double kLeastExplained = 1e-12;  // By a direction that counts, as a share of all.
 constexpr double kLeastNoiseAllowance = 1e-9;
 constexpr double kSettledDeviance = 1e-3;  // The share of it that the least shift may still add.

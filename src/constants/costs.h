@@ -27,11 +27,13 @@ constexpr std::ptrdiff_t kBlockColumns = 256;
 constexpr std::ptrdiff_t kProductTile = 256;  // Packing a tile is a small part of multiplying it.
 constexpr std::ptrdiff_t kKernelColumns = 32;
 constexpr std::ptrdiff_t kReflectorPanel = 32;
+constexpr std::ptrdiff_t kCholeskyPanel = 48;
 constexpr std::ptrdiff_t kTridiagonalPanel = 16;
 constexpr std::ptrdiff_t kNarrowForReflectors = 26;  // Below it, one by one beats a product.
 constexpr std::ptrdiff_t kUnblocked = 128;           // Tridiagonalised column by column.
 constexpr std::ptrdiff_t kUndivided = 14;            // A tridiagonal matrix left to QR steps.
 constexpr std::ptrdiff_t kMostSecularSteps = 300;
+constexpr int kMostRootSteps = 100;
 constexpr std::ptrdiff_t kMostStepsPerEigenvalue = 60;
 
 constexpr std::ptrdiff_t kMostDecouplings = 3;  // Of a tier of the SVD from those before it.
@@ -80,6 +82,19 @@ constexpr double kRefitFlops = 50;  // Decomposing a small side, over its cube, 
 constexpr std::ptrdiff_t kMostRescalingRounds = 16;
 constexpr std::ptrdiff_t kMostShiftNodes = 100;
 constexpr std::ptrdiff_t kNodeCandidates = 400;
+
+// A penalty for each response. A block of them should repay gathering x, and leave enough tasks.
+constexpr std::ptrdiff_t kFewestResponses = 48;
+constexpr std::ptrdiff_t kMostResponses = 240;
+constexpr std::ptrdiff_t kResponseTasks = 32;
+constexpr double kMostResponseDoubles = 2e6;
+constexpr double kMostEigenbasisDoubles = 1e7;  // The squares of the sides, in a batch of folds.
+
+// A penalty for each block. Beyond these small sides, folds iterate rather than factorise.
+constexpr std::ptrdiff_t kLargestBlockSide = 2500;
+constexpr std::ptrdiff_t kLargestSparseBlockSide = 1000;
+constexpr double kClearlyTall = 1.5;  // Rows for each column, at which an eigenbasis is smaller.
+constexpr std::ptrdiff_t kMostAdjointSteps = 500;
 
 // Routes.
 constexpr std::ptrdiff_t kLargestSparseSide = 10000;    // For reducing in dense blocks.

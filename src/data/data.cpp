@@ -1,5 +1,7 @@
 #include "data/data.h"
 
+#include <algorithm>
+#include <iterator>
 #include <numeric>
 #include <utility>
 
@@ -16,33 +18,39 @@ Folds::Folds(const IndexView& labels, Index rows)
 Data::Data(std::shared_ptr<const Predictors> predictors, const MatrixView& responses,
            const VectorView& row_weights, const IndexView& fold_labels, bool centred)
     : x(std::move(predictors)),
-      y(responses),
-      y_origin(Vector::Zero(responses.cols())),
       weights(row_weights),
       weighted_rows((row_weights.array() > 0).count()),
       folds(fold_labels, x->rows()) {
+  set_responses(responses, centred);
+}
+
+void Data::set_responses(Matrix responses, bool centred) {
+  y = std::move(responses);
+  y_origin = Vector::Zero(y.cols());
   for (Index r = 0; centred && r < y.cols(); ++r) {
     y_origin[r] = typical_value(y.rows(), [&](Index i) { return y(i, r); });
     y.col(r).array() -= y_origin[r];
   }
 }
 
-Data Data::of_split(const Split& split) const {
-  const Index tested = split.test.size();
-  std::vector<int> listed(split.test.data(), split.test.data() + tested);
-  std::vector<double> counts(tested, 1);
-  for (Index i = 0; i < split.training.size(); ++i) {
-    if (i == 0 || split.training[i] != split.training[i - 1]) {
-      listed.push_back(split.training[i]);
+Sample Split::listed() const {
+  std::vector<int> rows(test.data(), test.data() + test.size());
+  std::vector<double> counts(test.size(), 1);
+  for (Index i = 0; i < training.size(); ++i) {
+    if (i == 0 || training[i] != training[i - 1]) {
+      rows.push_back(training[i]);
       counts.push_back(0);
     }
     ++counts.back();
   }
-  const Eigen::Map<const Indices> rows(listed.data(), static_cast<Index>(listed.size()));
+  return {as_indices(rows), Vector::Map(counts.data(), static_cast<Index>(counts.size()))};
+}
+
+Data Data::of_split(const Split& split) const {
+  const auto [rows, counts] = split.listed();
   Indices labels = Indices::Constant(rows.size(), 2);
-  labels.head(tested).setOnes();
-  Data part(view(x, rows), select_rows(y, rows),
-            select_rows(weights, rows).cwiseProduct(Vector::Map(counts.data(), rows.size())),
+  labels.head(split.test.size()).setOnes();
+  Data part(view(x, rows), select_rows(y, rows), select_rows(weights, rows).cwiseProduct(counts),
             labels, false);
   part.y_origin = y_origin;
   part.offset = select_rows(offset, rows);
@@ -53,6 +61,15 @@ Data Data::of_split(const Split& split) const {
 Index Data::training_count(Index fold) const {
   if (weighted_rows == weights.size()) return weighted_rows - folds.rows(fold).size();
   return weighted_rows - (select_rows(weights, folds.rows(fold)).array() > 0).count();
+}
+
+Sample Data::test_sample(Index fold) const {
+  const IndexView held_out = folds.rows(fold);
+  std::vector<int> weighted;
+  std::copy_if(held_out.data(), held_out.data() + held_out.size(), std::back_inserter(weighted),
+               [&](int i) { return weights[i] > 0; });
+  const Indices rows = as_indices(weighted);
+  return {rows, select_rows(weights, rows)};
 }
 
 Sample Data::training_sample(Index fold) const {

@@ -18,6 +18,9 @@ class Folds {
   Folds(const IndexView& labels, Index rows);
 
   Index count() const { return static_cast<Index>(starts_.size()) - 1; }
+  bool operator==(const Folds& other) const {
+    return starts_ == other.starts_ && order_ == other.order_;
+  }
   IndexView all_rows() const { return order_; }
   // The rows of the folds from `first` up to `end`.
   IndexView rows(Index first, Index end) const {
@@ -45,6 +48,9 @@ struct Sample {
 // A training set, in which a repeated row counts that many times, and a test set. Training rows
 // ascend.
 struct Split {
+  // The test rows, and then each training row once, with how often each counts.
+  Sample listed() const;
+
   Indices training;
   Indices test;
 };
@@ -54,11 +60,13 @@ struct Data {
   Data(std::shared_ptr<const Predictors> predictors, const MatrixView& responses,
        const VectorView& row_weights, const IndexView& fold_labels, bool centred);
 
+  void set_responses(Matrix responses, bool centred);
   // The rows of `split` alone, with its test rows first and as fold 0.
   Data of_split(const Split& split) const;
 
   Index training_count(Index fold) const;
   Sample training_sample(Index fold) const;
+  Sample test_sample(Index fold) const;
 
   std::shared_ptr<const Predictors> x;
   Matrix y;

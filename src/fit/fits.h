@@ -17,7 +17,9 @@ struct RidgeRequest {
   Index grid_size;
   double observations;  // More than the rows, when those stand for a summary.
   PenaltyUnits units;
-  bool freedom;  // Find the degrees of freedom even if the spectrum is not at hand.
+  bool freedom;       // Find the degrees of freedom even if the spectrum is not at hand.
+  bool reml = false;  // Add the penalty that REML chooses.
+  Vector df = {};     // Ascending. If given, the penalties are those with these degrees of freedom.
 };
 RidgeResults fit_ridge(Reducer& reducer, const RidgeRequest& request, const Resampling& resampling,
                        Storage& storage);

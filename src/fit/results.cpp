@@ -1,5 +1,9 @@
 #include "fit/results.h"
 
+#include <stdexcept>
+
+#include "runtime/runtime.h"
+
 namespace pcridge {
 
 ScalingResults::ScalingResults(const Data& data, const Scaling& scaling)
@@ -14,6 +18,21 @@ ScalingResults::ScalingResults(const Data& data, const Scaling& scaling)
   moved = mean - origin;
   centre -= moved;
   origin = mean;
+}
+
+void ScalingResults::in_own_units(const Frame& frame, const LinearPath& path,
+                                  const VectorView& y_origin, MatrixSpan slopes,
+                                  VectorSpan at_origin, VectorSpan intercepts) const {
+  parallel_for(slopes.cols(), volume(32, slopes.size()), [&](Index m) {
+    slopes.col(m) = path.slopes.col(m).cwiseProduct(frame.unit);
+    at_origin[m] = path.intercepts[m] + y_origin[m % y_origin.size()] + moved.dot(slopes.col(m));
+    intercepts[m] = at_origin[m] - origin.dot(slopes.col(m));
+  });
+  // Any slope that is not finite makes its intercept so.
+  if (!intercepts.allFinite()) {
+    throw std::runtime_error(
+        "The coefficients are too large to represent. Rescale `x` or `y` to more moderate units.");
+  }
 }
 
 }  // namespace pcridge

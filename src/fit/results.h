@@ -13,6 +13,9 @@ namespace pcridge {
 
 struct ScalingResults {
   ScalingResults(const Data& data, const Scaling& scaling);
+  // Writes the fits of `path`, whose responses were measured from `y_origin`.
+  void in_own_units(const Frame& frame, const LinearPath& path, const VectorView& y_origin,
+                    MatrixSpan slopes, VectorSpan at_origin, VectorSpan intercepts) const;
 
   // The frame's origin is a value of the data, which a fit must not give away. This is the mean.
   Vector origin;
@@ -43,6 +46,14 @@ struct PcrResults {
   Vector errors;
 };
 
+// At the penalty that REML chooses, the variances of each response's errors and scaled slopes.
+struct RemlResults {
+  Vector criterion;  // At every penalty.
+  double lambda;
+  Vector variances;
+  Vector slope_variances;
+};
+
 struct RidgeResults {
   ScalingResults scaling;
   Vector lambda;
@@ -53,6 +64,7 @@ struct RidgeResults {
   Vector deviances = {};
   double null_deviance = 0;
   std::optional<Freedom> freedom = {};  // With the intercept and the unpenalised columns.
+  std::optional<RemlResults> reml = {};
 };
 
 }  // namespace pcridge

@@ -1,11 +1,15 @@
+#include <cmath>
 #include <optional>
 #include <stdexcept>
+#include <string>
 #include <utility>
 
 #include "fit/fits.h"
 #include "likelihood/fitter.h"
+#include "linalg/products.h"
 #include "linear/default_grid.h"
 #include "linear/refinement.h"
+#include "linear/shrinkage.h"
 #include "runtime/runtime.h"
 #include "validation/joint_folds.h"
 #include "validation/leave_one_out.h"
@@ -13,23 +17,71 @@
 namespace pcridge {
 namespace {
 
+// Nothing if the problem's route cannot give all the components.
+std::optional<Shrinkage> shrinkage_of(const Problem& problem, double observations) {
+  const std::optional<Components> all = problem.components(problem.data.x->cols());
+  if (!all) return std::nullopt;
+  const double free_rows = observations - volume(problem.unpenalised_rank());
+  Vector unexplained = problem.y_squares() - all->responses.colwise().squaredNorm().transpose();
+  if (volume(all->count()) < free_rows &&
+      (unexplained.array() < kLeastResidualShare * problem.scaling.y_squares.array()).any()) {
+    const Matrix least_squares =
+        product(all->directions, (all->responses.array().colwise() / all->values.array()).matrix());
+    unexplained = squared_errors(problem.data, Trained::from(problem, least_squares), kNoFold,
+                                 unexplained.size());
+  }
+  return Shrinkage(all->values.cwiseAbs2(), all->responses, std::move(unexplained), free_rows);
+}
+
+std::optional<Vector> shifts_with_df(const Problem& problem, const VectorView& df) {
+  const std::optional<Vector> values = problem.system().singular_values(true);
+  if (!values) return std::nullopt;
+  const Index least = problem.unpenalised_rank();
+  const Index most = least + values->size();
+  if (df.minCoeff() < volume(least) || df.maxCoeff() > volume(most)) {
+    throw std::runtime_error("`df` must lie between " + std::to_string(least) +
+                             ", for the intercept and any unpenalised predictors, and " +
+                             std::to_string(most) + ", the rank of an unpenalised fit.");
+  }
+  const Shrinkage shrinkage(values->cwiseAbs2(), Matrix(values->size(), 0), Vector(), 0);
+  return df.unaryExpr([&](double wanted) { return shrinkage.shift_for(wanted - volume(least)); });
+}
+
 // The linear ridge path of one training set.
 struct LinearFit {
   LinearFit(Reducer& reducer, Index fold, const RidgeRequest& request) {
-    problem =
-        reducer.solve(fold, [&](const Problem& reduced) { return attempt(reduced, request); });
+    problem = reducer.solve(
+        fold, [&](const Problem& reduced) { return attempt(reduced, request); },
+        request.reml ? reducer.data().x->cols() : 0);
+  }
+
+  bool add_reml(const Problem& reduced, double observations) {
+    const std::optional<Shrinkage> shrinkage = shrinkage_of(reduced, observations);
+    if (!shrinkage) return false;
+    const double gain = reduced.scaling.gain;
+    const double best = shrinkage->reml_shift();
+    const double chosen = best / gain / gain / ratio;
+    if (!(lambda.array() == chosen).any()) append(lambda, Vector::Constant(1, chosen));
+    lambda = select_rows(lambda, descending_order(lambda));
+    reml = {shifts_for(lambda, ratio, gain).unaryExpr([&](double k) { return shrinkage->reml(k); }),
+            chosen, shrinkage->variances(best), shrinkage->slope_variances(best, gain)};
+    return true;
   }
 
   bool attempt(const Problem& reduced, const RidgeRequest& request) {
     const Scaling& scaling = reduced.scaling;
     ratio = penalty_ratio(request.units, scaling);
     lambda = request.lambda;
+    // Only a route that has the whole spectrum is worth finding a grid on.
+    if (request.reml && !reduced.system().freedom(Vector::Ones(1), true)) return false;
     if (lambda.size() == 0) {
       const std::optional<Vector> grid =
-          default_shifts(reduced, request.grid_size, request.observations);
+          request.df.size() > 0 ? shifts_with_df(reduced, request.df)
+                                : default_shifts(reduced, request.grid_size, request.observations);
       if (!grid) return false;
       lambda = *grid / scaling.gain / scaling.gain / ratio;
     }
+    if (request.reml && !add_reml(reduced, request.observations)) return false;
     shifts = shifts_for(lambda, ratio, scaling.gain);
     require_memory(volume(3, reduced.data.x->cols(), shifts.size(), reduced.data.y.cols()),
                    "the coefficients");
@@ -44,26 +96,21 @@ struct LinearFit {
   double ratio = 1;
   Vector shifts;
   Matrix solution;
+  std::optional<RemlResults> reml;
 };
 
-void report_path(const Data& data, const LinearPath& path, RidgeResults& results,
+void report_path(const Data& data, LinearPath path, const Scaling& scaling, RidgeResults& results,
                  Storage& storage) {
-  const Frame& frame = data.x->frame();
   const Index width = path.slopes.cols();
-  results.slopes = storage.allocate(path.slopes.rows(), width);
-  results.at_origin = path.intercepts + data.y_origin.replicate(width / data.y.cols(), 1);
-  results.intercepts.resize(width);
-  parallel_for(width, volume(32, path.slopes.size()), [&](Index m) {
-    auto slopes = results.slopes.values();
-    slopes.col(m) = path.slopes.col(m).cwiseProduct(frame.unit);
-    results.at_origin[m] += results.scaling.moved.dot(slopes.col(m));
-    results.intercepts[m] = results.at_origin[m] - results.scaling.origin.dot(slopes.col(m));
-  });
-  // Any slope that is not finite makes its intercept so.
-  if (!results.intercepts.allFinite()) {
-    throw std::runtime_error(
-        "The coefficients are too large to represent. Rescale `x` or `y` to more moderate units.");
+  // The largest shift stands for an infinite one, and leaves slopes that should be exactly zero.
+  for (Index m = 0; m < width && std::isinf(results.lambda[m / data.y.cols()]); ++m) {
+    assign_rows(Vector::Zero(scaling.penalised.size()), scaling.penalised, path.slopes.col(m));
   }
+  results.slopes = storage.allocate(path.slopes.rows(), width);
+  results.at_origin.resize(width);
+  results.intercepts.resize(width);
+  results.scaling.in_own_units(data.x->frame(), path, data.y_origin, results.slopes.values(),
+                               results.at_origin, results.intercepts);
 }
 
 void refine_unpenalised(const Problem& problem, RidgeResults& results) {
@@ -106,7 +153,7 @@ RidgeResults fit_ridge(Reducer& reducer, const RidgeRequest& request, const Resa
   resampling.validate(reducer, width, fit_fold, storage, jointly);
 
   RidgeResults results{{data, problem.scaling}, fit.lambda, fit.ratio};
-  report_path(data, problem.linear_path(fit.solution), results, storage);
+  report_path(data, problem.linear_path(fit.solution), problem.scaling, results, storage);
   refine_unpenalised(problem, results);
   const std::optional<Vector> quick = problem.residual_squares(fit.solution, fit.shifts);
   results.deviances =
@@ -114,6 +161,7 @@ RidgeResults fit_ridge(Reducer& reducer, const RidgeRequest& request, const Resa
   results.null_deviance = problem.scaling.y_squares.sum();
   results.freedom = problem.system().freedom(fit.shifts, false);
   if (results.freedom) results.freedom->rank += volume(problem.unpenalised_rank());
+  results.reml = fit.reml;
   return results;
 }
 
@@ -128,7 +176,7 @@ RidgeResults fit_ridge(Reducer& reducer, const Family& family, const RidgeReques
   resampling.validate(reducer, fit.lambda().size() * data.y.cols(), fit_fold, storage);
 
   RidgeResults results{{data, fit.scaling()}, fit.lambda(), fit.ratio()};
-  report_path(data, fit.linear_path(), results, storage);
+  report_path(data, fit.linear_path(), fit.scaling(), results, storage);
   results.deviances = fit.deviances();
   results.null_deviance = fit.null_deviance();
   return results;

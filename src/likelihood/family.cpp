@@ -38,6 +38,40 @@ Array clamped(const Array& shares) {
   return shares.max(kLeastValidatedShare).min(1 - kLeastValidatedShare);
 }
 
+// For where least squares has no direct solution.
+class Gaussian final : public Family {
+ public:
+  explicit Gaussian(Index responses) : responses_(responses) {}
+
+  Matrix contrasts() const override { return Matrix::Identity(responses_, responses_); }
+
+  double differentiate(const MatrixView& y, const VectorView& weights,
+                       MatrixSpan eta) const override {
+    eta -= y;
+    const double loss = weights.dot(eta.rowwise().squaredNorm()) / 2;
+    eta.array().colwise() *= weights.array();
+    return loss;
+  }
+
+  void curve(const VectorView& weights, const MatrixView& /*eta*/,
+             MatrixSpan changes) const override {
+    changes.array().colwise() *= weights.array();
+  }
+
+  void to_means(MatrixSpan /*links*/) const override {}
+
+  Vector deviances(const MatrixView& y, const MatrixView& means) const override {
+    return (y - means).rowwise().squaredNorm();
+  }
+
+  double saturated_loss(const MatrixView& /*y*/, const VectorView& /*weights*/) const override {
+    return 0;
+  }
+
+ private:
+  Index responses_;
+};
+
 class Binomial final : public Family {
  public:
   // Written in e = exp(-|eta|), so that a nearly certain row keeps the digits of its residual.
@@ -189,7 +223,7 @@ class Multinomial final : public Family {
 }  // namespace
 
 Matrix Family::curvatures(const VectorView& weights, const MatrixView& eta) const {
-  Matrix diagonal = Matrix::Ones(eta.rows(), 1);
+  Matrix diagonal = Matrix::Ones(eta.rows(), eta.cols());
   curve(weights, eta, diagonal);
   return diagonal;
 }
@@ -207,6 +241,7 @@ std::unique_ptr<Family> make_family(const std::string& name, Index columns) {
   if (name == "binomial") return std::make_unique<Binomial>();
   if (name == "poisson") return std::make_unique<Poisson>();
   require_memory(volume(2, columns, columns), "the contrasts of the classes");
+  if (name == "gaussian") return std::make_unique<Gaussian>(columns);
   if (name == "multinomial") return std::make_unique<Multinomial>(columns);
   throw std::runtime_error("The family \"" + name + "\" has no likelihood.");
 }

@@ -126,6 +126,30 @@ std::vector<Optimum> Newton::minimize(const MatrixView& starts, const VectorView
   return optima;
 }
 
+// Conjugate gradients.
+Vector Newton::solve_hessian(const VectorView& optimum, double shift, Vector vector) const {
+  const Index m = penalised_size(likelihood_);
+  Vector solution = Vector::Zero(vector.size());
+  Vector direction = solution;
+  double first = 0;
+  double last = 1;
+  for (Index step = 0; step < kMostAdjointSteps; ++step) {
+    Vector solved = vector;
+    hessians_.begin()->second->solve(solved, Vector::Constant(1, shift));
+    const double size = solved.dot(vector);
+    if (step == 0) first = size;
+    if (!(size > kAdjointError * kAdjointError * first)) break;
+    direction = solved + size / last * direction;
+    last = size;
+    Vector image = likelihood_.hessian_times(optimum, direction);
+    image.tail(m) += shift * direction.tail(m);
+    const double length = size / direction.dot(image);
+    solution += length * direction;
+    vector -= length * image;
+  }
+  return solution;
+}
+
 void Newton::evaluate(const std::vector<Search*>& searches) {
   checkpoint();
   const auto count = static_cast<Index>(searches.size());

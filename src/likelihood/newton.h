@@ -33,6 +33,8 @@ class Newton {
   // Throws if a fit does not converge, or does not exist because the data are separable. A `rough`
   // fit has only the first digits of its deviance.
   std::vector<Optimum> minimize(const MatrixView& starts, const VectorView& shifts, bool rough);
+  // (H + shift P)^-1 `vector`, to a few digits, for the Hessian H at the latest `optimum`.
+  Vector solve_hessian(const VectorView& optimum, double shift, Vector vector) const;
 
  private:
   struct Search;

@@ -6,23 +6,28 @@
 namespace pcridge {
 namespace {
 
-// The best shift is about (smallest eigenvalue) / F or more, for the least-squares F statistic, so
-// data with little noise need the grid to reach further down.
-double noise_allowance(const Problem& problem, double free_rows) {
+double least_allowance(const Problem& problem, double free_rows) {
   const double rank = volume(problem.system().most_rank());
-  const double residual_df = free_rows - rank;
   const std::optional<Vector> explained =
-      residual_df > 0 ? problem.system().explained() : std::nullopt;
-  double allowance = kUnpenalisedShift;
+      free_rows > rank ? problem.system().explained() : std::nullopt;
+  double least = kUnpenalisedShift;
   for (Index r = 0; explained && r < explained->size(); ++r) {
-    if ((*explained)[r] <= 0) continue;
-    const double f_inverse = (problem.y_squares()[r] / (*explained)[r] - 1) * rank / residual_df;
-    allowance = std::min(allowance, f_inverse / 10);
+    const double squares = (*explained)[r];
+    least = std::min(
+        least, noise_allowance(squares, problem.y_squares()[r] - squares, rank, free_rows - rank));
   }
-  return std::max(allowance, kLeastNoiseAllowance);
+  return least;
 }
 
 }  // namespace
+
+// The best shift is about (smallest eigenvalue) / F or more, for the least-squares F statistic, so
+// data with little noise need the grid to reach further down.
+double noise_allowance(double explained, double unexplained, double rank, double residual_df) {
+  if (explained <= 0 || residual_df <= 0) return kUnpenalisedShift;
+  const double f_inverse = unexplained / explained * rank / residual_df;
+  return std::clamp(f_inverse / 10, kLeastNoiseAllowance, kUnpenalisedShift);
+}
 
 Vector geometric_sequence(double first, double last, Index count) {
   const double step = std::log(last / first) / volume(std::max<Index>(count - 1, 1));
@@ -38,7 +43,7 @@ std::optional<Vector> default_shifts(const Problem& problem, Index count, double
       problem.system().ends(20 * std::abs(free_rows - columns) <= columns);
   if (!ends) return std::nullopt;
   const double bottom =
-      ends->smallest > 0 ? ends->smallest * noise_allowance(problem, free_rows) : ends->least_shift;
+      ends->smallest > 0 ? ends->smallest * least_allowance(problem, free_rows) : ends->least_shift;
   return geometric_sequence(kNullShift * ends->largest, bottom, count);
 }
 

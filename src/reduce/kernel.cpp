@@ -184,31 +184,34 @@ class ImplicitKernelProblem final : public KernelProblem {
 
 }  // namespace
 
-std::shared_ptr<const Matrix> row_kernel(const Data& data, const Scaling& scaling) {
+Matrix row_kernel(const Data& data, const Scaling& scaling, const IndexView& columns) {
   const Index n = data.x->rows();
-  const Index p = data.x->cols();
+  const Index p = columns.size();
   require_memory(volume(5, n, n), "the rows' inner products");
   const Indices rows = index_range(n);
-  const Vector multiplier = scaling.penalised_multiplier();
+  const auto gather = [&](const IndexView& wanted, MatrixSpan out) {
+    const Index width = wanted.size();
+    const Index run = wanted[width - 1] - wanted[0] == width - 1 ? width : 1;
+    for (Index j = 0; j < width; j += run) data.x->gather(rows, wanted[j], out.middleCols(j, run));
+    for (Index j = 0; j < width; ++j) out.col(j) *= scaling.multiplier[wanted[j]];
+  };
   const double flops = volume(p, n, n + 16);
   const Index lanes = lane_count(flops, volume(n, n));
   Matrix kernel = sum_over_lanes(n, n, lanes, flops, [&](Index lane, const MatrixSpan& sum) {
-    Matrix block(whole_chunks(n), std::min(kBlockColumns, p));
+    Matrix storage(whole_chunks(n), std::min(kBlockColumns, p));
     const Index end = p * (lane + 1) / lanes;
     for (Index first = p * lane / lanes; first < end; first += kBlockColumns) {
       checkpoint();
-      auto columns = block.topLeftCorner(n, std::min(kBlockColumns, end - first));
-      parallel_blocks(columns.cols(), kKernelColumns, volume(kFlopsPerRead, columns.size()),
+      auto block = storage.topLeftCorner(n, std::min(kBlockColumns, end - first));
+      parallel_blocks(block.cols(), kKernelColumns, volume(kFlopsPerRead, block.size()),
                       [&](Index j, Index width) {
-                        data.x->gather(rows, first + j, columns.middleCols(j, width));
-                        for (Index k = j; k < j + width; ++k)
-                          columns.col(k) *= multiplier[first + k];
+                        gather(columns.segment(first + j, width), block.middleCols(j, width));
                       });
-      add_gram(Transpose::kRight, 1, columns, sum);
+      add_gram(Transpose::kRight, 1, block, sum);
     }
   });
   mirror_lower_triangle(kernel);
-  return std::make_shared<const Matrix>(std::move(kernel));
+  return kernel;
 }
 
 std::unique_ptr<Problem> kernel_problem(const Data& data, Scaling scaling, Sample sample,

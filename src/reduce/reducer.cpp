@@ -143,7 +143,7 @@ std::unique_ptr<Problem> Reducer::reduce_to_kernel(Index fold) {
     return kernel_problem(data_, std::move(scaling), std::move(sample), shared_kernel_, iterate_);
   }
   Scaling scaling = Scaling::of(data_, steps_, sample);
-  const std::shared_ptr<const Matrix> kernel = row_kernel(data_, scaling);
+  const auto kernel = std::make_shared<const Matrix>(row_kernel(data_, scaling, scaling.penalised));
   if (fold == kNoFold && steps_.divisor == Divisor::kNone && scaling.unpenalised.size() == 0) {
     shared_kernel_ = kernel;
     shared_scaling_ = scaling;

@@ -87,6 +87,9 @@ struct Loops {
   void (*logarithm)(double* x, std::ptrdiff_t size);
   // a(i, j) = shifts[i] / (values[j] + shifts[i])
   void (*removed_shares)(const double* shifts, const double* values, Output a);
+  // The sum of g (linear + g square), where g = 1 / (1 + scale value).
+  double (*sum_shares)(const double* values, double scale, const double* linear,
+                       const double* square, std::ptrdiff_t size);
   PoleSums (*sum_poles)(const double* squares, const double* gaps, std::ptrdiff_t size);
   double (*absolute_sum)(const double* x, std::ptrdiff_t size);
   // y = (x - origin) scale

@@ -165,6 +165,22 @@ void transform_chunks(double* x, std::ptrdiff_t size, const Function& function) 
   }
 }
 
+[[gnu::flatten]] double sum_shares_loop(const double* values, double scale, const double* linear,
+                                        const double* square, std::ptrdiff_t size) {
+  Lanes sums = {};
+  std::ptrdiff_t i = 0;
+  for (; i + kLanes <= size; i += kLanes) {
+    const Lanes shares = 1 / (1 + scale * load(values + i));
+    sums += shares * (load(linear + i) + shares * load(square + i));
+  }
+  double sum = lane_sum(sums);
+  for (; i < size; ++i) {
+    const double share = 1 / (1 + scale * values[i]);
+    sum += share * (linear[i] + share * square[i]);
+  }
+  return sum;
+}
+
 [[gnu::flatten]] PoleSums sum_poles_loop(const double* squares, const double* gaps,
                                          std::ptrdiff_t size) {
   Lanes values = {};
@@ -205,13 +221,14 @@ void transform_chunks(double* x, std::ptrdiff_t size, const Function& function) 
   for (; i < size; ++i) y[i] = (as_real(x[i]) - origin) * scale;
 }
 
-constexpr Loops kLoops{add_product_loop,     add_symmetric_product_loop,
-                       sparse_product_loop,  add_sparse_outer_product_loop,
-                       add_projections_loop, tridiagonalize_loop,
-                       triangularize_loop,   exponentiate_loop,
-                       logarithm_loop,       removed_shares_loop,
-                       sum_poles_loop,       absolute_sum_loop,
-                       into_frame_loop,      integers_into_frame_loop};
+constexpr Loops kLoops{add_product_loop,        add_symmetric_product_loop,
+                       sparse_product_loop,     add_sparse_outer_product_loop,
+                       add_projections_loop,    tridiagonalize_loop,
+                       triangularize_loop,      exponentiate_loop,
+                       logarithm_loop,          removed_shares_loop,
+                       sum_shares_loop,         sum_poles_loop,
+                       absolute_sum_loop,       into_frame_loop,
+                       integers_into_frame_loop};
 
 }  // namespace
 }  // namespace pcridge

@@ -1,6 +1,7 @@
 // Compiled as one, so that Eigen is read and instantiated once for all of them.
 #include "fit/distances.cpp"
 #include "fit/pcr.cpp"
+#include "fit/per_response.cpp"
 #include "fit/results.cpp"
 #include "fit/ridge.cpp"
 #include "fit/rows.cpp"

@@ -1,4 +1,5 @@
 // Compiled as one, so that Eigen is read and instantiated once for all of them.
+#include "linalg/cholesky.cpp"
 #include "linalg/householder.cpp"
 #include "linalg/lanczos.cpp"
 #include "linalg/products.cpp"

@@ -12,6 +12,7 @@
 #include "linear/default_grid.cpp"
 #include "linear/penalty.cpp"
 #include "linear/refinement.cpp"
+#include "linear/shrinkage.cpp"
 #include "reduce/formed.cpp"
 #include "reduce/implicit.cpp"
 #include "reduce/kernel.cpp"

@@ -5,10 +5,6 @@
 namespace pcridge {
 namespace {
 
-Index split_count(const Draw& draw) {
-  return draw.splits.empty() ? draw.labels.maxCoeff() : static_cast<Index>(draw.splits.size());
-}
-
 std::optional<MatrixSpan> rows_of(const std::optional<Stored>& stored, Index first, Index count) {
   if (!stored) return std::nullopt;
   return MatrixSpan(stored->values().middleRows(first, count));
@@ -25,12 +21,16 @@ void validate_partition(Reducer& reducer, Index width, const FoldFit& fit, const
               rows_of(scores.slopes, 0, data.x->cols())};
   const std::vector<bool> scored =
       jointly ? jointly(reducer, out) : std::vector<bool>(data.folds.count());
+  const bool only_errors = !scores.predictions && !scores.overall_errors && !scores.slopes;
   out.for_each_fold([&](Index fold) {
-    if (!scored[fold]) fit(reducer, fold, out);
+    if (only_errors && data.training_count(fold) == data.weighted_rows) {
+      out.errors->row(fold).setZero();
+    } else if (!scored[fold]) {
+      fit(reducer, fold, out);
+    }
   });
 }
 
-// Each split is the first fold of its own rows, and so costs what they do, not what all rows would.
 void validate_splits(const Reducer& whole, const std::vector<Split>& splits, Index width,
                      const FoldFit& fit, const Scores& scores) {
   std::vector<Index> starts{0};
@@ -52,32 +52,59 @@ void validate_splits(const Reducer& whole, const std::vector<Split>& splits, Ind
 
 }  // namespace
 
-void Resampling::validate(Reducer& whole, Index width, const FoldFit& fit, Storage& storage,
-                          const JointFit& jointly) const {
+Index Draw::split_count() const {
+  return splits.empty() ? labels.maxCoeff() : static_cast<Index>(splits.size());
+}
+
+Index Draw::tested_count() const {
+  Index tested = labels.size();
+  for (const Split& split : splits) tested += split.test.size();
+  return tested;
+}
+
+void for_each_partition(Reducer& whole, const Draw& draw,
+                        const std::function<void(const Partition&)>& use) {
+  Index first_tested = 0;
+  for (const Split& split : draw.splits) {
+    const Data data = whole.data().of_split(split);
+    Reducer reducer(data, whole);
+    use({reducer, 1, split.listed().rows, first_tested});
+    first_tested += split.test.size();
+  }
+  if (!draw.splits.empty()) return;
+  const Index n = whole.data().x->rows();
+  const Folds folds(draw.labels, n);
+  if (folds == whole.data().folds) return use({whole, folds.count(), index_range(n), 0});
+  Data data = whole.data();
+  data.folds = folds;
+  Reducer reducer(data, whole);
+  use({reducer, folds.count(), index_range(n), 0});
+}
+
+void expect_fits(const std::vector<Draw>& draws) {
   Index fits = 1;
-  for (const Draw& draw : draws) fits += split_count(draw);
+  for (const Draw& draw : draws) fits += draw.split_count();
   Runtime::current().expect_fits(fits);
   Runtime::current().finish_fits(1);
+}
 
+void Resampling::validate(Reducer& whole, Index width, const FoldFit& fit, Storage& storage,
+                          const JointFit& jointly) const {
+  expect_fits(draws);
   for (const Draw& draw : draws) {
-    const Index count = split_count(draw);
-    Index tested = draw.labels.size();
-    for (const Split& split : draw.splits) tested += split.test.size();
+    const Index count = draw.split_count();
     Scores scores;
-    if (draw.predictions) scores.predictions = storage.allocate(tested, width);
+    if (draw.predictions) scores.predictions = storage.allocate(draw.tested_count(), width);
     if (draw.errors) scores.errors = storage.allocate(count, width);
     if (draw.overall_errors) scores.overall_errors = storage.allocate(count, width);
     if (draw.slopes) scores.slopes = storage.allocate(whole.data().x->cols(), width * count);
 
     if (!draw.splits.empty()) {
       validate_splits(whole, draw.splits, width, fit, scores);
-    } else if (&draw == draws.data()) {
-      validate_partition(whole, width, fit, jointly, scores);
     } else {
-      Data data = whole.data();
-      data.folds = Folds(draw.labels, data.x->rows());
-      Reducer reducer(data, whole);
-      validate_partition(reducer, width, fit, jointly, scores);
+      for_each_partition(whole, draw, [&](const Partition& partition) {
+        validate_partition(partition.reducer, width, fit, jointly, scores);
+      });
     }
     deliver(scores);
   }

@@ -12,6 +12,9 @@ namespace pcridge {
 
 // One round of validation: a partition of the rows, or else a list of splits.
 struct Draw {
+  Index split_count() const;
+  Index tested_count() const;
+
   Indices labels;  // Each row's fold, from 1.
   std::vector<Split> splits;
   // Which of the scores are wanted. The last two need a partition.
@@ -20,6 +23,21 @@ struct Draw {
   bool overall_errors = false;
   bool slopes = false;
 };
+
+// Rows of which the first `tested` folds are to be held out in turn. A split is the first fold of
+// its own rows, and so costs what they do, not what all rows would.
+struct Partition {
+  Reducer& reducer;
+  Index tested;
+  Indices rows;        // Their numbers in the whole data.
+  Index first_tested;  // Where its predictions start among the draw's.
+};
+// Runs `use` on the draw's partition, or on each of its splits in turn.
+void for_each_partition(Reducer& whole, const Draw& draw,
+                        const std::function<void(const Partition&)>& use);
+
+// Tells the progress bar, once all the rows have been fitted.
+void expect_fits(const std::vector<Draw>& draws);
 
 // As in HoldOut. The predictions of splits are those of their test rows, one after another.
 struct Scores {

@@ -1,0 +1,177 @@
+# A penalty for each block of predictors. The search finds the blocks' relative penalties, which
+# become the `penalty.factor` of an ordinary fit.
+
+# Each predictor's block, as a factor.
+block_labels <- function(blocks, design) {
+  terms <- design$blueprint$term_columns
+  if (is.list(blocks)) {
+    blocks <- labels_of_members(blocks, design)
+  } else if (!is.atomic(blocks)) {
+    abort("`blocks` must label the predictors, or list them, but it is %s.", describe(blocks))
+  } else if (is.null(names(blocks)) && length(blocks) != design$p) {
+    names(blocks) <- if (length(blocks) == length(terms)) names(terms)
+  }
+  labels <- by_predictor(blocks, design, "blocks")
+  if (anyNA(labels)) {
+    abort(
+      "`blocks` has no block for %s. Give it one, and `penalty.factor = 0` to leave it unpenalised.",
+      ticked(design$names[is.na(labels)])
+    )
+  }
+  if (is.factor(labels)) droplevels(labels) else factor(labels, unique(c(labels)))
+}
+
+labels_of_members <- function(members, design) {
+  columns <- lapply(members, chosen_columns, design, "blocks")
+  listed <- unlist(lapply(columns, unique), use.names = FALSE)
+  if (anyDuplicated(listed) > 0L) {
+    abort("`blocks` has %s in two blocks.", ticked(design$names[listed[anyDuplicated(listed)]]))
+  }
+  labels <- class_names(matrix(0, 0L, length(members), dimnames = list(NULL, names(members))))
+  owners <- rep(NA_integer_, design$p)
+  owners[unlist(columns)] <- rep(seq_along(columns), lengths(columns))
+  factor(labels[owners], labels)
+}
+
+# `spec_with()` gives the spec for penalty factors times those of the user.
+fit_blocks <- function(design, spec_with, labels, grid, plan, trace) {
+  if (plan$method == "none") {
+    abort("`blocks` are tuned by validation, so `validation` cannot be \"none\".")
+  }
+  spec <- spec_with(1)
+  training <- ridge_training(design, spec, plan)
+  shared <- fit_ridge(design, spec, training, grid, plan, trace)
+  found <- search_blocks(design, spec, training, labels, plan, shared$lambda.min)
+  fit <- shared
+  relative <- rep(1, nlevels(labels))
+  kept <- found$variances > 0
+  if (any(kept)) {
+    relative <- 1 / found$variances
+    relative <- relative / mean(relative[labels][kept[labels]])
+    tuned <- spec_with(relative[labels])
+    j <- which(kept[labels] & is.finite(spec$steps$factor) & spec$steps$factor > 0)[1L]
+    best <- (tuned$steps$factor[j] / spec$steps$factor[j])^2 / found$variances[labels[j]]
+    grid$lambda <- grid_through(best, sum(found$variances * found$traces), grid$nlambda)
+    fit <- suppressWarnings(fit_ridge(design, tuned, training, grid, plan, trace, TRUE))
+    relative <- 1 / (best * found$variances)
+  }
+  path <- fit$glmnet.fit
+  fit$penalty.factor <- stats::setNames(1 / path$spec$steps$factor^2, design$names)
+  fit$blocks <- data.frame(
+    block = levels(labels),
+    predictors = tabulate(labels),
+    lambda = ifelse(is.finite(relative), fit$lambda.min * relative, Inf),
+    df = c(rowsum(predictor_df(path, fit$lambda.min), labels))
+  )
+  if (!is.null(fit$reml)) {
+    fit$reml$spreads <- c(rowsum(scaled_variances(path, path$spec$steps), labels))
+  }
+  fit
+}
+
+# From a nearly null fit, for data whose trace is `reach` times the shift, to well below `best`.
+grid_through <- function(best, reach, count) {
+  above <- log(1e3 * max(reach, 1))
+  step <- (above + log(100)) / max(count - 1L, 1L)
+  best * exp(step * (min(round(above / step), count - 1L) - seq_len(count) + 1L))
+}
+
+# The reciprocals of the best penalties, as `variances`, and the blocks' `traces`.
+search_blocks <- function(design, spec, training, labels, plan, shared) {
+  family <- spec_family(spec)
+  by_formula <- plan$method != "CV" && is.null(plan$resampling$groups) && family$linear
+  request <- list(
+    labels = as.integer(labels),
+    units = spec$units,
+    criterion = if (by_formula) plan$method else "CV",
+    observations = training$observations
+  )
+  draws <- if (!by_formula) lapply(plan$resampling$draws, core_draw, FALSE)
+  found <- run_core(
+    core_blocks,
+    training$data,
+    spec$steps,
+    request,
+    as.list(draws),
+    family$likelihood,
+    link_offset(training, family)
+  )
+  on.exit(release_blocks(found$handle))
+  # A place is linear in a small variance, so that zero is reached, and logarithmic in a large one.
+  knees <- sqrt(pmin(tabulate(labels), training$observations))
+  units <- ifelse(found$traces > 0, knees / found$traces, 0)
+  rows <- if (family$linear) training$observations else total_weight(design)
+  most <- log1p((if (family$linear) 1e12 else 1e5 * rows) / knees)
+  criterion <- function(places) {
+    at <- run_core(core_block_criterion, found$handle, units * expm1(places))
+    at$gradient <- at$gradient * units * exp(places)
+    if (plan$method == "REML") at else as_likelihood(at, training$observations)
+  }
+  search <- function(start) minimise(criterion, pmin(start, most), most, plan$method == "REML")
+  # Each block starts by explaining an equal share of the variance. That may end in a worse
+  # minimum than one shared penalty gives.
+  best <- search(log1p(rows / length(knees) / knees))
+  as_one <- pmin(log1p(ifelse(units > 0, 1 / (shared * units), 0)), most)
+  if (value_or_infinite(criterion, as_one)$value < best$value) {
+    best <- search(as_one)
+  }
+  list(variances = units * expm1(best$places), traces = found$traces)
+}
+
+# A loss on the scale of a log-likelihood, where a difference of one matters.
+as_likelihood <- function(at, rows) {
+  loss <- max(at$value, .Machine$double.xmin)
+  list(value = rows / 2 * log(loss), gradient = rows / 2 * at$gradient / loss)
+}
+
+value_or_infinite <- function(criterion, places) {
+  tryCatch(criterion(places), pcridge_error_core = function(error) list(value = Inf))
+}
+
+# REML's optimum is itself a result, and is found `closely`. Any other need only predict as well.
+minimise <- function(criterion, start, most, closely) {
+  last <- c(criterion(start), list(places = start))
+  at <- function(places) {
+    if (!identical(places, last$places)) {
+      last <<- c(value_or_infinite(criterion, places), list(places = places))
+    }
+    last
+  }
+  if (!is.finite(last$value)) {
+    return(last)
+  }
+  # Far from zero, the value's relative tolerance is an absolute one.
+  level <- last$value + 1e4
+  found <- stats::nlminb(
+    start,
+    function(places) at(places)$value - level,
+    function(places) at(places)$gradient,
+    lower = 0,
+    upper = most,
+    control = list(
+      rel.tol = if (closely) 1e-13 else 1e-7,
+      sing.tol = 0,
+      iter.max = 500L,
+      eval.max = 1e3
+    )
+  )
+  list(places = found$par, value = found$objective + level)
+}
+
+# Each predictor's share of the effective degrees of freedom. NA where those are not to be had.
+predictor_df <- function(path, lambda) {
+  if (!has_spectrum(path)) {
+    return(rep(NA_real_, path$dim[1L]))
+  }
+  path$held <- new_handle(new.env())
+  spectrum <- spectrum_of(path)
+  k <- lambda * path$penalty_ratio
+  free <- is.infinite(path$spec$steps$factor)
+  if (family_of(path)$linear) {
+    return(free + c(spectrum$loadings^2 %*% (1 / (1 + k / spectrum$values^2))))
+  }
+  variances <- coefficient_variances(ridge_posterior(path, lambda))[-1L, , drop = FALSE]
+  dimension <- max(ncol(variances) - 1L, 1L)
+  shrunk <- k * rowSums(variances) / spectrum$multiplier^2
+  ifelse(spectrum$multiplier > 0, pmax(dimension - shrunk, 0), free * dimension)
+}

@@ -1,0 +1,338 @@
+#' A penalty for each response
+#'
+#' `cv.ridge(x, y, per_response = TRUE)` gives each column of `y` the fit that
+#' `cv.ridge(x, y[, r])` would, on shared folds and penalties, for little more than the price of
+#' `crossprod(x, y)` in each fold. A response with missing values uses the rows where it is known,
+#' and those with the same gaps share their work.
+#'
+#' The default grid holds each response's own, and so is longer than `nlambda` if their scales
+#' differ. REML's penalties are exact, and lie off the grid.
+#'
+#' The fit keeps slopes only at `lambda.min` and `lambda.1se`; any others need its rows. For
+#' intervals and [inference], fit a response alone. With over 5,000 rows and predictors, and when
+#' few responses leave out single rows, each is fitted in turn.
+#'
+#' @param object,x A fit with `per_response = TRUE`; for `print()`, also its summary.
+#' @param s String or numeric vector: `"lambda.1se"`, `"lambda.min"`, one penalty for all the
+#'   responses, or one for each.
+#' @param type String: `"link"` or `"response"`, which are the same, or `"coefficients"`.
+#' @param digits Integer: the significant digits to print.
+#' @param ... For `plot()`, graphical parameters. Any other is an error.
+#' @inheritParams coef.pcridge_ridge
+#' @return The fit is a list of class `"pcridge_responses"`. Its `lambda.min` and `lambda.1se` are
+#'   vectors, and `cvm`, `cvsd`, `cvup` and `cvlo` are matrices of penalties by responses.
+#'
+#'   `coef()`, `predict()`, `fitted()` and `residuals()` give a matrix with a column for each
+#'   response. `summary()` gives a list whose `table` has a row for each: its penalties, and at
+#'   `lambda.min` the effective degrees of freedom, the measure, and the validated `r2` or REML's
+#'   variances and `heritability`. `plot()` draws the last of those against the penalty.
+#' @examples
+#' cv <- cv.ridge(cbind(R, U1, X) ~ ., data = crime, per_response = TRUE)
+#' summary(cv)
+#' coef(cv, s = "lambda.min")
+#' predict(cv, crime[1:3, ])
+#' @name per_response
+NULL
+
+# As `fits_at()`, with one fit of each response.
+response_fits <- function(object, s) {
+  check_format(object)
+  if (is.character(s)) {
+    return(object$fits[[check_choice(s, c("lambda.1se", "lambda.min"), "s")]])
+  }
+  responses <- object$responses
+  lambda <- check_non_negative(by_response_name(rbind(s), responses), "s", FALSE)
+  if (length(lambda) > 1L) {
+    check_length(length(lambda), length(responses), "s", "response")
+  }
+  lambda <- rep_len(lambda, length(responses))
+  stored <- Filter(function(fits) identical(fits$lambda, lambda), object$fits)
+  if (length(stored) > 0L) {
+    return(stored[[1L]])
+  }
+  training <- training_of(object) %||%
+    refuse_reloaded(object, "penalties other than `lambda.min` and `lambda.1se`", FALSE)
+  solve_responses(training$design, object$spec, no_plan, list(chosen = lambda))$fits[[1L]]
+}
+
+#' @rdname per_response
+#' @export
+coef.pcridge_responses <- function(object, s = "lambda.1se", units = c("original", "scaled"), ...) {
+  refuse_unknown(...)
+  shaped(
+    coefficients_in(response_fits(object, s), object$scales[, object$pattern], units),
+    c("(Intercept)", object$blueprint$names),
+    object$responses
+  )
+}
+
+#' @rdname per_response
+#' @export
+predict.pcridge_responses <- function(
+  object,
+  newx = NULL,
+  s = "lambda.1se",
+  type = c("link", "response", "coefficients"),
+  newoffset = NULL,
+  newdata = NULL,
+  ...
+) {
+  if (any(c("interval", "se.fit") %in% ...names())) {
+    refuse_per_response(object)
+  }
+  refuse_unknown(...)
+  if (check_choice(type, c("link", "response", "coefficients"), "type") == "coefficients") {
+    return(coef(object, s))
+  }
+  given <- rows_to_predict(object, newx, newdata, newoffset)
+  training <- if (is.null(given)) require_training(object, "fitted values and residuals")
+  rows <- given$new %||% training$design
+  fits <- response_fits(object, s)
+  values <- predict_linear(rows, object$origin, fits$slopes, fits$at_origin)
+  values <- plus_offset(values, given$offset %||% training$design$offset)
+  restore_rows(shaped(values, rows$row_names, object$responses), training$na_action)
+}
+
+#' @rdname per_response
+#' @export
+fitted.pcridge_responses <- function(object, s = "lambda.1se", ...) {
+  refuse_unknown(...)
+  predict(object, s = s)
+}
+
+#' @rdname per_response
+#' @export
+residuals.pcridge_responses <- function(object, s = "lambda.1se", ...) {
+  c(observed_responses(object)) - fitted(object, s, ...)
+}
+
+observed_responses <- function(object) {
+  training <- require_training(object, "fitted values and residuals")
+  restore_rows(training$design$y, training$na_action)
+}
+
+#' @rdname per_response
+#' @export
+deviance.pcridge_responses <- function(object, s = "lambda.1se", ...) {
+  refuse_unknown(...)
+  stats::setNames(response_fits(object, s)$deviances, object$responses)
+}
+
+#' @rawNamespace S3method(vcov, pcridge_responses, refuse_per_response)
+#' @rawNamespace S3method(confint, pcridge_responses, refuse_per_response)
+#' @rawNamespace S3method(sigma, pcridge_responses, refuse_per_response)
+#' @rawNamespace S3method(df.residual, pcridge_responses, refuse_per_response)
+#' @rawNamespace S3method(logLik, pcridge_responses, refuse_per_response)
+#' @rawNamespace S3method(model.matrix, pcridge_responses, refuse_per_response)
+NULL
+
+refuse_per_response <- function(object, ...) {
+  if (inherits(object, "pcridge_responses")) {
+    abort(c(
+      "This needs a fit with one path, but `per_response` gives each response its own penalty.",
+      "`summary()` has their errors; for the rest, fit one response alone."
+    ))
+  }
+}
+
+response_table <- function(object) {
+  best <- object$fits$lambda.min
+  table <- data.frame(response = object$responses, lambda.min = best$lambda)
+  if (!is.null(object$reml)) {
+    table[c("df", "predictors", "residual")] <- c(
+      best["df"],
+      object$reml[c("explained", "variances")]
+    )
+    table$heritability <- heritability(table$predictors, table$residual)
+    return(table)
+  }
+  table[c("lambda.1se", "df", "measure")] <- list(unname(object$lambda.1se), best$df, object$least)
+  table$se <- object$cvsd[cbind(object$index[1L, ], seq_len(nrow(table)))]
+  if (names(object$name) != "mae") {
+    table$r2 <- explained_share(object$least, unname(object$nulldev) / object$weights)
+  }
+  table
+}
+
+#' @rdname per_response
+#' @export
+summary.pcridge_responses <- function(object, digits = 4, ...) {
+  refuse_unknown(...)
+  check_format(object)
+  gaps <- sum(object$observed < object$nobs)
+  structure(
+    list(
+      heading = c(
+        describe_path(object),
+        describe_dropped(object$dropped),
+        sprintf("A penalty for each of %s.\n", counted(length(object$responses), "response")),
+        if (gaps > 0L) sprintf("Values are missing in %s.\n", counted(gaps, "response")),
+        describe_validation(object)
+      ),
+      table = response_table(object),
+      ending = describe_response_ends(object),
+      digits = digits
+    ),
+    class = "pcridge_responses_summary"
+  )
+}
+
+describe_response_ends <- function(object) {
+  best <- object$lambda.min
+  counts <- if (!is.null(object$reml)) {
+    c(
+      "is at infinity, where the predictors explain nothing" = sum(best == Inf),
+      "is at zero" = sum(best == 0)
+    )
+  } else if (length(object$lambda) > 1L) {
+    c(
+      "is at the upper end of the grid" = sum(best == object$lambda[1L]),
+      "is at the lower end of the grid" = sum(best == min(object$lambda) & best > 0)
+    )
+  }
+  counts <- counts[counts > 0L]
+  sprintf("For %s the best penalty %s.\n", vapply(counts, counted, "", "response"), names(counts))
+}
+
+#' @rdname per_response
+#' @export
+print.pcridge_responses_summary <- function(x, digits = x$digits, ...) {
+  refuse_unknown(..., .accepted = printing_arguments)
+  most_rows <- 12L
+  table <- x$table[-1L]
+  cat(x$heading, "\n", sep = "")
+  if (nrow(table) > most_rows) {
+    table <- as.data.frame(lapply(table, stats::quantile, type = 1L, na.rm = TRUE))
+    row.names(table) <- c("least", "lower quartile", "median", "upper quartile", "most")
+  } else {
+    row.names(table) <- make.unique(x$table$response)
+  }
+  print_figures(table, digits)
+  cat(x$ending, sep = "")
+  invisible(x)
+}
+
+#' @rdname per_response
+#' @export
+print.pcridge_responses <- function(x, digits = 4, ...) {
+  print(summary(x, digits), ...)
+  invisible(x)
+}
+
+# What a plot shows of each response. Penalties of zero and infinity stand just beyond the rest.
+response_points <- function(object) {
+  table <- response_table(object)
+  shown <- names(table)[ncol(table)]
+  titles <- c(r2 = "validated R2", heritability = "heritability", se = unname(object$name))
+  places <- log(table$lambda.min)
+  limits <- range(places, if (!any(is.finite(places))) 0, finite = TRUE) + c(-1, 1)
+  list(
+    table = data.frame(
+      x = pmin(pmax(places, limits[1L]), limits[2L]),
+      y = table[[if (shown == "se") "measure" else shown]],
+      label = table$response
+    ),
+    title = titles[[shown]],
+    named = nrow(table) <= 12L,
+    opacity = min(1, max(0.1, 10 / sqrt(nrow(table))))
+  )
+}
+
+#' @rdname per_response
+#' @export
+plot.pcridge_responses <- function(x, ...) {
+  points <- response_points(x)
+  table <- points$table
+  draw(
+    graphics::plot,
+    list(
+      x = table$x,
+      y = table$y,
+      xlab = expression(log(lambda[min])),
+      ylab = points$title,
+      pch = 20L,
+      col = grDevices::adjustcolor(series_colours(1L), points$opacity)
+    ),
+    ...
+  )
+  if (points$named) {
+    sides <- ifelse(table$x > mean(range(table$x)), 2L, 4L)
+    graphics::text(table$x, table$y, table$label, pos = sides, cex = 0.8, xpd = TRUE)
+  }
+  invisible(x)
+}
+
+#' @rdname autoplots
+#' @exportS3Method ggplot2::autoplot
+autoplot.pcridge_responses <- function(object, ...) {
+  refuse_unknown(...)
+  points <- response_points(object)
+  new_ggplot(points$table, x = "x", y = "y", label = "label") +
+    ggplot2::geom_point(colour = series_colours(1L), alpha = points$opacity) +
+    (if (points$named) ggplot2::geom_text(hjust = "inward", vjust = "inward")) +
+    ggplot2::labs(x = "log(lambda.min)", y = points$title)
+}
+
+#' @rdname tidiers
+#' @exportS3Method generics::tidy
+tidy.pcridge_responses <- function(x, s = NULL, ..., units = "original") {
+  refuse_unknown(...)
+  if (is.null(s)) {
+    return(response_table(x))
+  }
+  estimates <- coef(x, s, units)
+  long_table(estimates, list(term = rownames(estimates), response = x$responses), "estimate")
+}
+
+#' @rdname tidiers
+#' @exportS3Method generics::glance
+glance.pcridge_responses <- function(x, ...) {
+  refuse_unknown(...)
+  data.frame(responses = length(x$responses), nobs = x$nobs)
+}
+
+#' @rdname tidiers
+#' @exportS3Method generics::augment
+augment.pcridge_responses <- function(x, data = NULL, newdata = NULL, s = "lambda.1se", ...) {
+  refuse_unknown(...)
+  y <- if (is.null(newdata)) observed_responses(x) else known_response(x, newdata)
+  add_fitted(newdata %||% training_rows(x, data), predict(x, newdata, s), y, x$responses)
+}
+
+# Each response is scored on the new rows where it is known.
+assess_responses <- function(fit, s, test, weights) {
+  if (is.null(test$data)) {
+    refuse_per_response(fit)
+  }
+  s <- s %||% "lambda.1se"
+  links <- predict(fit, test$data, s, newoffset = test$offset)
+  y <- as_double_matrix(new_response(fit, test$data, test$y), "newy", nrow(links))
+  check_length(ncol(y), ncol(links), "newy", "response, in each row")
+  weights <- as_weights(weights, nrow(links)) %||% rep(1, nrow(links))
+  known <- !is.na(y + links)
+  alike <- split(
+    seq_len(ncol(y)),
+    apply(known, 2L, function(row) paste(which(!row), collapse = " "))
+  )
+  measures <- lapply(alike, function(own) {
+    rows <- known[, own[1L]]
+    part <- function(values) values[rows, own, drop = FALSE]
+    calibration_measures(list(y = part(y), weights = weights[rows], links = part(links)))
+  })
+  measures <- do.call(rbind, unname(measures))[order(unlist(alike)), ]
+  data.frame(
+    lambda = response_fits(fit, s)$lambda,
+    response = fit$responses,
+    measures,
+    row.names = NULL
+  )
+}
+
+#' @export
+nobs.pcridge_responses <- nobs.pcridge_ridge
+
+#' @export
+formula.pcridge_responses <- formula.pcridge_pcr
+
+#' @export
+getCall.pcridge_responses <- getCall.pcridge_ridge

@@ -1,0 +1,78 @@
+#include "tuning/blocks.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "runtime/runtime.h"
+#include "tuning/eigenbasis.h"
+#include "tuning/likelihood_blocks.h"
+#include "tuning/linear_blocks.h"
+
+namespace pcridge {
+
+Indices Blocks::columns(Index block, const Scaling& scaling) const {
+  std::vector<int> own;
+  for (Index k = 0; k < scaling.penalised.size(); ++k) {
+    if (labels[scaling.penalised[k]] == block) own.push_back(scaling.penalised[k]);
+  }
+  return as_indices(own);
+}
+
+BlockCriterion::BlockCriterion(const Data& data, const Preprocessing& steps, Blocks blocks,
+                               std::unique_ptr<Family> family, Criterion criterion,
+                               const std::vector<Draw>& draws, double observations)
+    : blocks_(std::move(blocks)), family_(std::move(family)), traces_(blocks_.count) {
+  const Scaling scaling = Scaling::of(data, steps, data.training_sample(kNoFold));
+  for (Index b = 0; b < blocks_.count; ++b) {
+    traces_[b] = select_rows(scaling.norms, blocks_.columns(b, scaling)).squaredNorm() *
+                 blocks_.variance_unit(scaling);
+  }
+  const Data bare = without_responses(data);
+  Reducer whole(bare, steps);
+  if (criterion != Criterion::kHeldOut) {
+    terms_.push_back(whole_data_term(whole, data, blocks_, criterion, observations));
+    return;
+  }
+  const Index side = std::min(data.x->rows(), data.x->cols());
+  const bool factorises =
+      !family_ && side <= (data.x->is_sparse() ? kLargestSparseBlockSide : kLargestBlockSide);
+  if (!factorises && !family_) family_ = make_family("gaussian", data.y.cols());
+  // Now, on all threads, rather than in whichever fold asks first.
+  if (factorises && uses_eigenbasis(data, kNoFold)) {
+    whole.solve(
+        kNoFold, [](const Problem& /*problem*/) { return true; }, side);
+  }
+  for (const Draw& draw : draws) {
+    for_each_partition(whole, draw, [&](const Partition& partition) {
+      const auto own = std::make_shared<Data>(partition.reducer.data());
+      own->y = select_rows(data.y, partition.rows);
+      own->y_origin = data.y_origin;
+      const auto first = static_cast<Index>(terms_.size());
+      terms_.resize(first + partition.tested);
+      const double kernels = side < data.x->cols() ? volume(blocks_.count) : 3;
+      require_memory(volume(terms_.size(), kernels, side, side),
+                     "each block's kernel in each fold");
+      parallel_for(partition.tested, validation_flops(data, partition.tested), [&](Index fold) {
+        if (own->training_count(fold) == own->weighted_rows) return;
+        terms_[first + fold] = factorises ? held_out_term(partition.reducer, *own, fold, blocks_)
+                                          : likelihood_term(own, steps, fold, blocks_, *family_);
+      });
+    });
+  }
+  terms_.erase(std::remove(terms_.begin(), terms_.end(), nullptr), terms_.end());
+  flops_ = validation_flops(data, static_cast<Index>(terms_.size()));
+}
+
+Sloped BlockCriterion::evaluate(const VectorView& variances) {
+  std::vector<Sloped> parts(terms_.size());
+  parallel_for(static_cast<Index>(parts.size()), flops_,
+               [&](Index k) { parts[k] = terms_[k]->evaluate(variances); });
+  Sloped sum{0, Vector::Zero(blocks_.count)};
+  for (const Sloped& part : parts) {
+    sum.value += part.value;
+    sum.gradient += part.gradient;
+  }
+  return sum;
+}
+
+}  // namespace pcridge
