@@ -10,6 +10,7 @@ reference:
       - coef.pcridge_ridge
       - summary.pcridge_pcr
       - summary.pcridge_ridge
+      - per_response
       - intervals
       - inference
       - outlier_distances

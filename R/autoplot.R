@@ -35,7 +35,7 @@ autoplot.pcridge_ridge <- function(object, ..., units = "original") {
   refuse_unknown(...)
   most_named <- 20L
   table <- tidy.pcridge_ridge(object, units = units)
-  table <- table[table$term != "(Intercept)" & table$lambda > 0, ]
+  table <- table[table$term != "(Intercept)" & is.finite(log(table$lambda)), ]
   new_ggplot(table, x = "lambda", y = "estimate", colour = "term") +
     ggplot2::geom_line(show.legend = object$dim[1L] <= most_named) +
     ggplot2::scale_x_log10() +
@@ -49,7 +49,7 @@ autoplot.pcridge_cv <- function(object, ...) {
   table <- tidy.pcridge_cv(object)
   chosen <- c(object$lambda.min, object$lambda.1se)
   new_ggplot(
-    table[table$lambda > 0, ],
+    table[is.finite(log(table$lambda)), ],
     x = "lambda",
     y = "estimate",
     ymin = "conf.low",
@@ -58,7 +58,7 @@ autoplot.pcridge_cv <- function(object, ...) {
     ggplot2::geom_ribbon(alpha = 0.15) +
     ggplot2::geom_line(colour = series_colours(1L)) +
     ggplot2::geom_vline(
-      xintercept = chosen[chosen > 0],
+      xintercept = chosen[is.finite(log(chosen))],
       linetype = "dashed",
       colour = guide_colour
     ) +

@@ -3,13 +3,14 @@
 
 # Each predictor's block, as a factor.
 block_labels <- function(blocks, design) {
-  terms <- design$blueprint$term_columns
   if (is.list(blocks)) {
     blocks <- labels_of_members(blocks, design)
   } else if (!is.atomic(blocks)) {
     abort("`blocks` must label the predictors, or list them, but it is %s.", describe(blocks))
   } else if (is.null(names(blocks)) && length(blocks) != design$p) {
-    names(blocks) <- if (length(blocks) == length(terms)) names(terms)
+    later <- unlist(lapply(design$blueprint$term_columns, `[`, -1L))
+    terms <- cumsum(!seq_len(design$p) %in% later)
+    blocks <- if (length(blocks) == max(terms)) blocks[terms] else blocks
   }
   labels <- by_predictor(blocks, design, "blocks")
   if (anyNA(labels)) {
@@ -33,12 +34,12 @@ labels_of_members <- function(members, design) {
   factor(labels[owners], labels)
 }
 
-# `spec_with()` gives the spec for penalty factors times those of the user.
-fit_blocks <- function(design, spec_with, labels, grid, plan, trace) {
+# `spec_with()` gives the spec for any penalty factors. The user's `penalties` hold within a block.
+fit_blocks <- function(design, spec_with, penalties, labels, grid, plan, trace) {
   if (plan$method == "none") {
     abort("`blocks` are tuned by validation, so `validation` cannot be \"none\".")
   }
-  spec <- spec_with(1)
+  spec <- spec_with(penalties)
   training <- ridge_training(design, spec, plan)
   shared <- fit_ridge(design, spec, training, grid, plan, trace)
   found <- search_blocks(design, spec, training, labels, plan, shared$lambda.min)
@@ -48,7 +49,8 @@ fit_blocks <- function(design, spec_with, labels, grid, plan, trace) {
   if (any(kept)) {
     relative <- 1 / found$variances
     relative <- relative / mean(relative[labels][kept[labels]])
-    tuned <- spec_with(relative[labels])
+    penalties <- ifelse(penalties > 0, penalties * relative[labels], 0)
+    tuned <- spec_with(penalties)
     j <- which(kept[labels] & is.finite(spec$steps$factor) & spec$steps$factor > 0)[1L]
     best <- (tuned$steps$factor[j] / spec$steps$factor[j])^2 / found$variances[labels[j]]
     grid$lambda <- grid_through(best, sum(found$variances * found$traces), grid$nlambda)
@@ -56,12 +58,12 @@ fit_blocks <- function(design, spec_with, labels, grid, plan, trace) {
     relative <- 1 / (best * found$variances)
   }
   path <- fit$glmnet.fit
-  fit$penalty.factor <- stats::setNames(1 / path$spec$steps$factor^2, design$names)
+  fit$penalty.factor <- stats::setNames(penalties, design$names)
   fit$blocks <- data.frame(
     block = levels(labels),
     predictors = tabulate(labels),
     lambda = ifelse(is.finite(relative), fit$lambda.min * relative, Inf),
-    df = c(rowsum(predictor_df(path, fit$lambda.min), labels))
+    df = block_df(path, labels, fit$lambda.min)
   )
   if (!is.null(fit$reml)) {
     fit$reml$spreads <- c(rowsum(scaled_variances(path, path$spec$steps), labels))
@@ -76,32 +78,38 @@ grid_through <- function(best, reach, count) {
   best * exp(step * (min(round(above / step), count - 1L) - seq_len(count) + 1L))
 }
 
-# The reciprocals of the best penalties, as `variances`, and the blocks' `traces`.
-search_blocks <- function(design, spec, training, labels, plan, shared) {
+# The `handle` of a criterion in the core, which the caller must release, and the blocks' `traces`.
+block_criterion <- function(spec, training, labels, criterion, draws = list()) {
   family <- spec_family(spec)
-  by_formula <- plan$method != "CV" && is.null(plan$resampling$groups) && family$linear
   request <- list(
     labels = as.integer(labels),
     units = spec$units,
-    criterion = if (by_formula) plan$method else "CV",
+    criterion = criterion,
     observations = training$observations
   )
-  draws <- if (!by_formula) lapply(plan$resampling$draws, core_draw, FALSE)
-  found <- run_core(
+  run_core(
     core_blocks,
     training$data,
     spec$steps,
     request,
-    as.list(draws),
+    lapply(draws, core_draw, FALSE),
     family$likelihood,
     link_offset(training, family)
   )
+}
+
+# The reciprocals of the best penalties, as `variances`, and the blocks' `traces`.
+search_blocks <- function(design, spec, training, labels, plan, shared) {
+  family <- spec_family(spec)
+  by_formula <- plan$method != "CV" && is.null(plan$resampling$groups) && family$linear
+  draws <- if (!by_formula) plan$resampling$draws
+  found <- block_criterion(spec, training, labels, if (by_formula) plan$method else "CV", draws)
   on.exit(release_blocks(found$handle))
   # A place is linear in a small variance, so that zero is reached, and logarithmic in a large one.
   knees <- sqrt(pmin(tabulate(labels), training$observations))
   units <- ifelse(found$traces > 0, knees / found$traces, 0)
   rows <- if (family$linear) training$observations else total_weight(design)
-  most <- log1p((if (family$linear) 1e12 else 1e5 * rows) / knees)
+  most <- log1p((if (family$linear) most_reach else 1e5 * rows) / knees)
   criterion <- function(places) {
     at <- run_core(core_block_criterion, found$handle, units * expm1(places))
     at$gradient <- at$gradient * units * exp(places)
@@ -158,20 +166,25 @@ minimise <- function(criterion, start, most, closely) {
   list(places = found$par, value = found$objective + level)
 }
 
-# Each predictor's share of the effective degrees of freedom. NA where those are not to be had.
-predictor_df <- function(path, lambda) {
+# Of a block's trace over its shift. Beyond it, the penalty is lost to rounding.
+most_reach <- 1e12
+
+# Each block's share of the effective degrees of freedom. NA where those are not to be had.
+block_df <- function(path, labels, lambda) {
   if (!has_spectrum(path)) {
-    return(rep(NA_real_, path$dim[1L]))
+    return(rep(NA_real_, nlevels(labels)))
+  }
+  free <- tabulate(labels[is.infinite(path$spec$steps$factor)], nlevels(labels))
+  if (family_of(path)$linear) {
+    found <- block_criterion(path$spec, path$training, labels, "df")
+    on.exit(release_blocks(found$handle))
+    variances <- rep(min(1 / lambda, most_reach / max(found$traces, 1e-290)), nlevels(labels))
+    return(free + variances * run_core(core_block_criterion, found$handle, variances)$gradient)
   }
   path$held <- new_handle(new.env())
-  spectrum <- spectrum_of(path)
-  k <- lambda * path$penalty_ratio
-  free <- is.infinite(path$spec$steps$factor)
-  if (family_of(path)$linear) {
-    return(free + c(spectrum$loadings^2 %*% (1 / (1 + k / spectrum$values^2))))
-  }
+  multiplier <- spectrum_of(path)$multiplier
   variances <- coefficient_variances(ridge_posterior(path, lambda))[-1L, , drop = FALSE]
   dimension <- max(ncol(variances) - 1L, 1L)
-  shrunk <- k * rowSums(variances) / spectrum$multiplier^2
-  ifelse(spectrum$multiplier > 0, pmax(dimension - shrunk, 0), free * dimension)
+  shrunk <- lambda * path$penalty_ratio * rowSums(variances) / multiplier^2
+  free * dimension + c(rowsum(ifelse(multiplier > 0, pmax(dimension - shrunk, 0), 0), labels))
 }

@@ -128,11 +128,9 @@ plot.pcridge_cv <- function(x, sign.lambda = 1, ...) {
   chosen <- axis$at[x$index]
   graphics::abline(v = chosen, lty = 2:3, col = guide_colour)
   # The names point away from each other.
-  graphics::mtext(
-    c("min ", " 1se")[!is.na(chosen)],
-    at = chosen[!is.na(chosen)],
-    cex = 0.8,
-    adj = (if (sign.lambda > 0) 1:0 else 0:1)[!is.na(chosen)]
-  )
+  for (j in which(!is.na(chosen))) {
+    side <- as.integer((j == 1L) == (sign.lambda > 0))
+    graphics::mtext(c("min ", " 1se")[j], at = chosen[j], cex = 0.8, adj = side)
+  }
   invisible(x)
 }

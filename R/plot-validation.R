@@ -85,8 +85,9 @@ penalty_title <- expression(log(lambda))
 
 # A zero penalty has no place on a logarithmic axis, and is left out.
 log_penalty <- function(lambda) {
-  if (!any(lambda > 0)) {
-    abort("The only penalty is 0, which a logarithmic axis cannot show.")
+  places <- log(lambda)
+  if (!any(is.finite(places))) {
+    abort("The only penalty is %s, which a logarithmic axis cannot show.", lambda[1L])
   }
-  ifelse(lambda > 0, log(lambda), NA)
+  ifelse(is.finite(places), places, NA)
 }

@@ -189,7 +189,6 @@ ridge.default <- function(
   design <- (if (per_response) with_each_response else with_response)(design, family)
   penalties <- penalty_factors(penalty.factor, exclude, design)
   spec_with <- function(factors) {
-    factors <- ifelse(penalties > 0, penalties * factors, 0)
     new_ridge_spec(family, lambda.units, factors, intercept, standardize)
   }
   request <- fold_request(c("none", "CV", "LOO", "GCV", "REML"))
@@ -198,11 +197,11 @@ ridge.default <- function(
   grid <- list(lambda = given_penalties(lambda), nlambda = check_count(nlambda, "nlambda"))
   trace <- isTRUE(trace.it > 0)
   fit <- if (per_response) {
-    fit_per_response(design, spec_with(1), grid, plan, trace)
+    fit_per_response(design, spec_with(penalties), grid, plan, trace)
   } else if (!is.null(blocks)) {
-    fit_blocks(design, spec_with, block_labels(blocks, design), grid, plan, trace)
+    fit_blocks(design, spec_with, penalties, block_labels(blocks, design), grid, plan, trace)
   } else {
-    spec <- spec_with(1)
+    spec <- spec_with(penalties)
     training <- ridge_training(design, spec, plan)
     grid$lambda <- find_grid(design, spec, training, grid, lambda.min.ratio, df)
     fit_ridge(design, spec, training, grid, plan, trace)

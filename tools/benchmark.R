@@ -5,7 +5,7 @@ source(file.path(root, "tools", "setup.R"))
 
 install_missing(c("withr", "pls", "glmnet", "RSpectra"))
 if (!"--quick" %in% commandArgs()) {
-  install_missing(c("biglm", "cvLM"))
+  install_missing(c("biglm", "cvLM", "rrBLUP"))
 }
 install_checkout(root)
 setwd(root)

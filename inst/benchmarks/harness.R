@@ -98,7 +98,7 @@ describe_machine <- function() {
   processor <- grep("^model name", about, value = TRUE)
   flags <- c("AVX-512" = "avx512dq", AVX2 = "avx2")
   peers <- intersect(
-    c("pls", "glmnet", "MASS", "RSpectra", "cvLM", "biglm"),
+    c("pls", "glmnet", "MASS", "RSpectra", "cvLM", "biglm", "rrBLUP"),
     rownames(installed.packages())
   )
   c(

@@ -21,6 +21,7 @@ if (length(sections) == 0L) {
       c(
         "other-inputs",
         "real-data",
+        "tuning",
         "interfaces",
         "scaling",
         "cores",

@@ -98,6 +98,32 @@ class_data <- function(n = 4000L, p = 200L, classes = 20L) {
   list(x = x, multinomial = factor(max.col(evidence, "first")))
 }
 
+# Voxels or traits, from pure noise to strong signal. They are drawn in parts, to spare memory.
+response_data <- function(n = 2000L, p = 500L, q = 5000L) {
+  set.seed(10L)
+  x <- chained(n, p)
+  signals <- x %*% matrix(rnorm(p * 1000L), p)
+  y <- matrix(0, n, q)
+  for (part in split(seq_len(q), (seq_len(q) - 1L) %/% 1000L)) {
+    strengths <- rep(runif(length(part), 0, 0.05), each = n)
+    y[, part] <- signals[, seq_along(part)] * strengths + rnorm(n * length(part))
+  }
+  list(x = x, y = y, foldid = sample(rep_len(1:5, n)))
+}
+
+# Five blocks of the columns of `x`, from strong signal to none.
+block_data <- function(x) {
+  blocks <- sort(rep_len(1:5, ncol(x)))
+  signal <- 1.5 * c(scale(as.numeric(x %*% (rnorm(ncol(x)) * c(2, 1, 0.3, 0.1, 0)[blocks]))))
+  list(
+    x = x,
+    blocks = blocks,
+    gaussian = signal + rnorm(nrow(x)),
+    binomial = rbinom(nrow(x), 1L, plogis(signal)),
+    foldid = sample(rep_len(1:10, nrow(x)))
+  )
+}
+
 gasoline_data <- function() {
   list(x = unclass(pls::gasoline$NIR), y = pls::gasoline$octane, foldid = rep_len(1:10, 60L))
 }

@@ -92,6 +92,7 @@ Criterion as_criterion(SEXP criterion) {
          : name == "LOO"  ? Criterion::kLeaveOneOut
          : name == "GCV"  ? Criterion::kGcv
          : name == "REML" ? Criterion::kReml
+         : name == "df"   ? Criterion::kDeterminant
                           : Criterion::kNone;
 }
 

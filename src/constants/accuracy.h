@@ -79,7 +79,7 @@ constexpr double kLeastValidatedShare = 1e-5;  // Of a class, in a validated dev
 // REML is searched this far beyond the spectrum, where it is flat to eight digits, in strides that
 // are shorter than any share takes to change.
 constexpr double kRemlReach = 1e8;
-constexpr double kRemlStride = 2;
+constexpr double kRemlStride = 2.5;
 // A block whose trace is this share of its shift is as good as left out.
 constexpr double kLeastBlockTrace = 1e-6;
 // Of its trace, added to a kernel's diagonal so that it has a Cholesky factor.

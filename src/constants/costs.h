@@ -86,7 +86,7 @@ constexpr std::ptrdiff_t kNodeCandidates = 400;
 // A penalty for each response. A block of them should repay gathering x, and leave enough tasks.
 constexpr std::ptrdiff_t kFewestResponses = 48;
 constexpr std::ptrdiff_t kMostResponses = 240;
-constexpr std::ptrdiff_t kResponseTasks = 32;
+constexpr std::ptrdiff_t kResponseTasks = 20;
 constexpr double kMostResponseDoubles = 2e6;
 constexpr double kMostEigenbasisDoubles = 1e7;  // The squares of the sides, in a batch of folds.
 

@@ -16,11 +16,17 @@ namespace {
 
 // A block of responses in the eigenbasis of all the rows.
 struct Projection {
-  Projection(const Eigenbasis& of, const ResponseBlock& block, double observations)
+  // The coordinates and what they leave are found, unless they are `known`.
+  Projection(const Eigenbasis& of, const ResponseBlock& block, double observations, Matrix known)
       : basis(of),
         scaling(basis.scaling().with_responses_of(block.data, basis.sample())),
-        coordinates(basis.coordinates(Eigenbasis::sums(block.data, basis.sample().rows))),
         free_rows(observations - volume(basis.size() - basis.rank())) {
+    if (known.size() > 0) {
+      coordinates = known.topRows(basis.size());
+      unexplained = known.bottomRows(1).transpose();
+      return;
+    }
+    coordinates = basis.coordinates(Eigenbasis::sums(block.data, basis.sample().rows));
     const Data& data = block.data;
     const Vector totals = crossproduct(data.y.cwiseAbs2(), data.weights);
     unexplained = totals - coordinates.colwise().squaredNorm().transpose();
@@ -81,14 +87,18 @@ class ResponseFitter {
   void for_each_block(
       const std::function<void(const ResponseBlock&, const Projection&)>& use) const {
     const Data& data = reducer_.data();
-    responses_.for_each_block(data, index_range(data.x->rows()), reducer_.steps().centre,
-                              [&](const ResponseBlock& block) {
-                                use(block, Projection(basis_, block, request_.observations));
-                              });
+    responses_.for_each_block(
+        data, index_range(data.x->rows()), reducer_.steps().centre,
+        [&](const ResponseBlock& block) {
+          Matrix known;
+          if (kept_.size() > 0) known = kept_.middleCols(block.first, block.unit.size());
+          use(block, Projection(basis_, block, request_.observations, std::move(known)));
+        });
   }
 
   // Nothing extends a shared grid, so it starts lower than one response's own.
-  Matrix grid_ends() const {
+  Matrix grid_ends() {
+    Matrix kept(basis_.size() + 1, responses_.count());
     Matrix ends(2, responses_.count());
     const Index rank = basis_.rank();
     const Vector values = rank > 0 ? basis_.eigenvalues() : Vector::Ones(1);
@@ -104,7 +114,11 @@ class ResponseFitter {
         ends(0, block.first + r) = kNullShift * values[0] / per_lambda;
         ends(1, block.first + r) = allowance * values.minCoeff() / kSharedGridMargin / per_lambda;
       }
+      kept.block(0, block.first, basis_.size(), block.unit.size()) = projection.coordinates;
+      kept.bottomRows(1).middleCols(block.first, block.unit.size()) =
+          projection.unexplained.transpose();
     });
+    kept_ = std::move(kept);
     return ends;
   }
 
@@ -209,6 +223,7 @@ class ResponseFitter {
   ResponseRequest request_;
   Eigenbasis basis_;
   ResponseResults results_;
+  Matrix kept_;  // The projections that the grid needed, which are no larger than one fit's slopes.
 };
 
 }  // namespace

@@ -6,7 +6,6 @@
 
 #include "fit/fits.h"
 #include "likelihood/fitter.h"
-#include "linalg/products.h"
 #include "linear/default_grid.h"
 #include "linear/refinement.h"
 #include "linear/shrinkage.h"
@@ -19,15 +18,15 @@ namespace {
 
 // Nothing if the problem's route cannot give all the components.
 std::optional<Shrinkage> shrinkage_of(const Problem& problem, double observations) {
-  const std::optional<Components> all = problem.components(problem.data.x->cols());
+  const std::optional<Components> all = problem.spectrum();
   if (!all) return std::nullopt;
   const double free_rows = observations - volume(problem.unpenalised_rank());
   Vector unexplained = problem.y_squares() - all->responses.colwise().squaredNorm().transpose();
   if (volume(all->count()) < free_rows &&
       (unexplained.array() < kLeastResidualShare * problem.scaling.y_squares.array()).any()) {
-    const Matrix least_squares =
-        product(all->directions, (all->responses.array().colwise() / all->values.array()).matrix());
-    unexplained = squared_errors(problem.data, Trained::from(problem, least_squares), kNoFold,
+    const std::optional<Matrix> least_squares = problem.system().solve(Vector::Zero(1));
+    if (!least_squares) return std::nullopt;
+    unexplained = squared_errors(problem.data, Trained::from(problem, *least_squares), kNoFold,
                                  unexplained.size());
   }
   return Shrinkage(all->values.cwiseAbs2(), all->responses, std::move(unexplained), free_rows);
@@ -50,9 +49,8 @@ std::optional<Vector> shifts_with_df(const Problem& problem, const VectorView& d
 // The linear ridge path of one training set.
 struct LinearFit {
   LinearFit(Reducer& reducer, Index fold, const RidgeRequest& request) {
-    problem = reducer.solve(
-        fold, [&](const Problem& reduced) { return attempt(reduced, request); },
-        request.reml ? reducer.data().x->cols() : 0);
+    problem =
+        reducer.solve(fold, [&](const Problem& reduced) { return attempt(reduced, request); });
   }
 
   bool add_reml(const Problem& reduced, double observations) {

@@ -54,6 +54,7 @@ Shrinkage::Shrinkage(Vector eigenvalues, const MatrixView& coordinates, Vector u
 
 double Shrinkage::share_sum(const VectorView& linear, const VectorView& square,
                             double shift) const {
+  if (shift == 0) return 0;
   return loops().sum_shares(eigenvalues_.data(), 1 / shift, linear.data(), square.data(),
                             eigenvalues_.size());
 }

@@ -41,6 +41,12 @@ class KernelProblem : public Problem {
     return found;
   }
 
+  std::optional<Components> spectrum() const override {
+    std::optional<Components> found = Problem::spectrum();
+    if (found) found->responses.array().colwise() *= found->values.array();
+    return found;
+  }
+
   // y - K a = shift a
   std::optional<Vector> residual_squares(const MatrixView& solution,
                                          const VectorView& shifts) const override {

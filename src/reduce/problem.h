@@ -31,6 +31,7 @@ class Problem {
   virtual std::optional<Components> components(Index count) const {
     return system_->components(std::min(count, system_->most_rank()));
   }
+  virtual std::optional<Components> spectrum() const { return system_->spectrum(); }
   // The residual sums of squares, unless finding them without the rows would cancel.
   virtual std::optional<Vector> residual_squares(const MatrixView& solution,
                                                  const VectorView& shifts) const = 0;

@@ -165,15 +165,27 @@ void transform_chunks(double* x, std::ptrdiff_t size, const Function& function) 
   }
 }
 
+// One division serves two registers. The bound keeps their product in range.
 [[gnu::flatten]] double sum_shares_loop(const double* values, double scale, const double* linear,
                                         const double* square, std::ptrdiff_t size) {
+  const Lanes bound = last_lanes(kLanes) * 1e150;
+  const auto divisors = [&](std::ptrdiff_t i) {
+    const Lanes found = 1 + scale * load(values + i);
+    return found < bound ? found : bound;
+  };
   Lanes sums = {};
+  Lanes others = {};
   std::ptrdiff_t i = 0;
-  for (; i + kLanes <= size; i += kLanes) {
-    const Lanes shares = 1 / (1 + scale * load(values + i));
+  for (; i + 2 * kLanes <= size; i += 2 * kLanes) {
+    const Lanes first = divisors(i);
+    const Lanes second = divisors(i + kLanes);
+    const Lanes both = 1 / (first * second);
+    const Lanes shares = both * second;
+    const Lanes next = both * first;
     sums += shares * (load(linear + i) + shares * load(square + i));
+    others += next * (load(linear + i + kLanes) + next * load(square + i + kLanes));
   }
-  double sum = lane_sum(sums);
+  double sum = lane_sum(sums + others);
   for (; i < size; ++i) {
     const double share = 1 / (1 + scale * values[i]);
     sum += share * (linear[i] + share * square[i]);

@@ -36,6 +36,17 @@ std::optional<Components> FormedSystem::components(Index count) {
   return from_eigenpairs(reduced().leading_eigenpairs(count));
 }
 
+// Rotating the right-hand side costs far less than rotating T's eigenvectors back.
+std::optional<Components> FormedSystem::spectrum() {
+  const Eigenpairs pairs = reduced().tridiagonal().leading_eigenpairs(most_rank());
+  if (!(pairs.values[most_rank() - 1] > least_reliable(pairs.values[0]))) return std::nullopt;
+  Matrix rotated = rhs();
+  reduced().rotate(Direction::kInverse, rotated);
+  Components found{pairs.values.cwiseSqrt(), Matrix(), crossproduct(pairs.vectors, rotated)};
+  found.responses.array().colwise() /= found.values.array();
+  return found;
+}
+
 std::optional<Matrix> FormedSystem::solve(const VectorView& shifts) {
   if (iterate_ && !reduced_) {
     std::optional<Matrix> solution = krylov_.solve(shifts);

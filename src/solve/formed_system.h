@@ -13,6 +13,7 @@ class FormedSystem final : public System {
   FormedSystem(const Facts& facts, Matrix lower, bool iterate);
 
   std::optional<Components> components(Index count) override;
+  std::optional<Components> spectrum() override;
   std::optional<Matrix> solve(const VectorView& shifts) override;
   std::optional<SpectrumEnds> ends(bool nearly_square) override;
   std::optional<Freedom> freedom(const VectorView& shifts, bool insist) override;

@@ -53,6 +53,8 @@ class System {
 
   // `count` components, at most most_rank(), and fewer if the rank is short.
   virtual std::optional<Components> components(Index /*count*/) { return std::nullopt; }
+  // All of them, perhaps without their directions.
+  virtual std::optional<Components> spectrum() { return components(most_rank()); }
   // With q responses, column l * q + r solves response r at shifts[l].
   virtual std::optional<Matrix> solve(const VectorView& shifts) = 0;
   // Nearly square data have a few tiny eigenvalues by chance, which need not be seen.

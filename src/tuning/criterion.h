@@ -3,6 +3,7 @@
 namespace pcridge {
 
 // What chooses penalties. Leave-one-out is named apart only where a formula stands for its folds.
-enum class Criterion { kNone, kHeldOut, kLeaveOneOut, kGcv, kReml };
+// The determinant, a part of REML, chooses nothing, but its slopes are degrees of freedom.
+enum class Criterion { kNone, kHeldOut, kLeaveOneOut, kGcv, kReml, kDeterminant };
 
 }  // namespace pcridge

@@ -73,6 +73,18 @@ class RemlTerm final : public LinearTerm {
   }
 };
 
+// Its slope in log(v_b) is tr(M^-1 v_b K_b), the block's effective degrees of freedom.
+class DeterminantTerm final : public LinearTerm {
+ public:
+  using LinearTerm::LinearTerm;
+
+ private:
+  Sloped at(const VectorView& /*variances*/, const Cholesky& factor,
+            const Matrix& /*residuals*/) const override {
+    return {factor.log_determinant(), kernels_.traces(factor.inverse())};
+  }
+};
+
 class GcvTerm final : public LinearTerm {
  public:
   using LinearTerm::LinearTerm;
@@ -124,6 +136,9 @@ std::unique_ptr<BlockTerm> whole_data_term(Reducer& reducer, const Data& data, c
   const bool by_rows = criterion == Criterion::kLeaveOneOut;
   BlockKernels kernels(reducer, data, kNoFold, blocks, by_rows);
   if (by_rows) return std::make_unique<LeaveOneOutTerm>(std::move(kernels));
+  if (criterion == Criterion::kDeterminant) {
+    return std::make_unique<DeterminantTerm>(std::move(kernels));
+  }
   if (criterion == Criterion::kGcv) {
     return std::make_unique<GcvTerm>(std::move(kernels), observations);
   }
