@@ -33,6 +33,22 @@ core_likelihood_ridge <- function(data, steps, request, validation, family, offs
     .Call(`_pcridge_core_likelihood_ridge`, data, steps, request, validation, family, offset, settings)
 }
 
+core_bounded_ridge <- function(data, steps, request, validation, family, offset, settings) {
+    .Call(`_pcridge_core_bounded_ridge`, data, steps, request, validation, family, offset, settings)
+}
+
+core_likelihood_pcr <- function(data, steps, count, validation, family, offset, settings) {
+    .Call(`_pcridge_core_likelihood_pcr`, data, steps, count, validation, family, offset, settings)
+}
+
+core_cox_deviances <- function(outcomes, weights, links, settings) {
+    .Call(`_pcridge_core_cox_deviances`, outcomes, weights, links, settings)
+}
+
+core_concordances <- function(outcomes, weights, links, settings) {
+    .Call(`_pcridge_core_concordances`, outcomes, weights, links, settings)
+}
+
 core_per_response <- function(data, steps, responses, request, draws, settings) {
     .Call(`_pcridge_core_per_response`, data, steps, responses, request, draws, settings)
 }
@@ -47,10 +63,6 @@ core_block_criterion <- function(handle, variances, settings) {
 
 release_blocks <- function(handle) {
     invisible(.Call(`_pcridge_release_blocks`, handle))
-}
-
-core_gradient <- function(data, steps, settings) {
-    .Call(`_pcridge_core_gradient`, data, steps, settings)
 }
 
 core_predict <- function(x, origin, slopes, at_origin, settings) {

@@ -92,8 +92,8 @@ peers_arguments <- local({
     advice("Set threads with `options(pcridge.threads)`.", "parallel"),
     advice(
       "Only `ridge()` has it.",
-      "family",
-      "type.measure",
+      "lower.limits",
+      "upper.limits",
       "penalty.factor",
       "exclude",
       "keep",
@@ -121,8 +121,8 @@ peers_arguments <- local({
       "exact"
     ),
     advice("Only `pcr()` has it.", "jackknife"),
-    advice("The Cox family is not implemented.", "cox.ties"),
-    advice("The trace has a panel for each response or class.", "type.coef"),
+    advice("Inside `coxph()`, write `survival::ridge()`.", "theta"),
+    advice("Tied deaths follow `cox.ties`.", "ties"),
     advice(
       c(
         "`predict()` takes `interval`, `level` and `se.fit`;",
@@ -150,8 +150,8 @@ printing_arguments <- c(
 )
 
 # `values` in the order of the predictors. Names are those of predictors, or of terms, which cover
-# all their columns.
-by_predictor <- function(values, design, name) {
+# all their columns. Without a `default`, each needs a value.
+by_predictor <- function(values, design, name, default = NULL) {
   given <- names(values) %||% unlist(Filter(function(names) length(names) > 1L, dimnames(values)))
   wanted <- design$names
   in_place <- length(given) == design$p && all(given == wanted | !nzchar(given))
@@ -175,10 +175,10 @@ by_predictor <- function(values, design, name) {
   if (length(unknown) > 0L) {
     abort("`%s` names %s, but the predictors are %s.", name, ticked(unknown), ticked(wanted))
   }
-  if (anyNA(place)) {
+  if (anyNA(place) && is.null(default)) {
     abort("`%s` has no value for %s.", name, ticked(wanted[is.na(place)]))
   }
-  unname(values[place])
+  replace(unname(values[place]), is.na(place), default %||% NA)
 }
 
 # The columns of `values` in the order of the responses or classes, if they have their names.

@@ -4,7 +4,7 @@
 #' are the first time's.
 #'
 #' @param fit A fit from [pcr()], [ridge()] or [cv.ridge()].
-#' @param newdata Data frame or matrix: the rows to score. Incomplete ones are left out.
+#' @param newdata,newx Data frame or matrix: the rows to score. Incomplete ones are left out.
 #' @param newy Their response, unless the fit's formula finds it in `newdata`.
 #' @param ncomp Integer vector: for PCR, the numbers of components, by default each.
 #' @param s Numeric vector or string: for ridge, the penalties. By default `"lambda.1se"`, or each
@@ -29,17 +29,21 @@ assess <- function(
   ncomp = NULL,
   s = NULL,
   newoffset = NULL,
-  weights = NULL
+  weights = NULL,
+  newx = NULL
 ) {
+  refuse_unused(if (!is.null(newdata)) newx, "newx", "when `newdata` is given too")
+  newdata <- newdata %||% newx
   test <- list(data = newdata, y = newy, offset = newoffset)
   if (inherits(fit, "pcridge_responses")) {
     refuse_unused(ncomp, "ncomp", "by ridge, which has `s`")
     return(assess_responses(fit, s, test, weights))
   }
-  if (inherits(fit, "pcridge_pcr")) {
+  if (inherits(fit, c("pcridge_pcr", "pcridge_pcr_glm"))) {
     refuse_unused(s, "s", "by PCR, which has `ncomp`")
-    models <- list(ncomp = ncomp %||% seq_len(fit$ncomp))
-    family <- numbers_family()
+    most <- (if (is.null(newdata)) fit$validation$ncomp) %||% fit$ncomp
+    models <- list(ncomp = check_components(ncomp %||% seq_len(most), fit, "ncomp", least = 0L))
+    family <- if (is.null(fit$path)) numbers_family() else family_of(fit$path)
   } else if (inherits(fit, c("pcridge_ridge", "pcridge_cv"))) {
     refuse_unused(ncomp, "ncomp", "by ridge, which has `s`")
     models <- list(
@@ -59,7 +63,7 @@ assess <- function(
     held_out_rows(fit, models[[1L]], "held-out predictions")
   } else {
     test_rows(
-      fit,
+      fit$path %||% fit,
       family,
       models[[1L]],
       test,
@@ -94,17 +98,17 @@ test_rows <- function(fit, family, models, test, weights = NULL) {
   coded <- family$code(take_rows(y, known), "newy", known, fit$classnames)
   check_length(ncol(coded$y), ncol(links) / length(models), "newy", "response, in each row")
   list(
-    y = coded$y,
+    y = cbind(coded$y, coded$times),
     weights = weights[known] * (coded$totals %||% 1),
     links = take_rows(links, known)
   )
 }
 
 family_measures <- function(rows, family) {
-  means <- family$means(rows$links, ncol(rows$y))
+  means <- if (!family$has_times) family$means(rows$links, ncol(rows$y))
   lapply(family$measures(), function(measure) {
     if (is.null(measure$losses)) {
-      measure$by_split(c(rows$y), rows$links, rows$weights)
+      measure$by_split(rows$y, rows$links, rows$weights)
     } else {
       average_rows(measure$losses(rows$y, means), rows$weights)$mean
     }

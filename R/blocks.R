@@ -87,7 +87,7 @@ block_criterion <- function(spec, training, labels, criterion, draws = list()) {
     criterion = criterion,
     observations = training$observations
   )
-  run_core(
+  found <- run_core(
     core_blocks,
     training$data,
     spec$steps,
@@ -96,6 +96,8 @@ block_criterion <- function(spec, training, labels, criterion, draws = list()) {
     family$likelihood,
     link_offset(training, family)
   )
+  oldClass(found$handle) <- oldClass(family$likelihood)
+  found
 }
 
 # The reciprocals of the best penalties, as `variances`, and the blocks' `traces`.

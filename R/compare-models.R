@@ -15,7 +15,7 @@
 #' @param repeats Integer: how often to compare, on new random folds. Errors are averaged.
 #' @param x Numeric matrix, data frame or sparse matrix: the predictors. For `plot()`, a result of
 #'   `compare_models()`.
-#' @param y Numeric vector: the response.
+#' @param y Numeric vector: the response, or what the `family` takes.
 #' @param scale Logical: standardise the predictors, in each training set?
 #' @param ncomp Integer: the most components that PCR considers.
 #' @param blocks Vector or list, as in [ridge()]: adds a model with a penalty for each block, tuned
@@ -24,7 +24,9 @@
 #'   parameters.
 #' @return A data frame with a row for each `model`: its held-out `rmse`, the standard error `se` of
 #'   that from its spread over the folds, and `r2`, one minus its squared error over the variance
-#'   of the response.
+#'   of the response. With a `family` it has the mean `deviance`, and `r2` is the share of the
+#'   mean's that the model removes. An unpenalised fit that does not exist has `NA`. Survival times
+#'   are scored within each fold.
 #' @examples
 #' set.seed(1)
 #' comparison <- compare_models(R ~ ., data = crime)
@@ -70,29 +72,43 @@ compare_models.default <- function(
   stratify = NULL,
   splits = NULL,
   repeats = 1L,
-  blocks = NULL
+  blocks = NULL,
+  family = NULL
 ) {
   refuse_unknown(...)
   design <- any_design(x, y, weights, NULL, TRUE)
   refuse_without_rows(design, "nested cross-validation")
-  design <- with_response(design, as_family(NULL, NULL))
-  design[c("y", "offset")] <- list(minus_offset(design), NULL)
+  family <- as_family(family, if (is_survival(design$y)) design$y)
+  design <- with_response(design, family)
+  if (family$linear) {
+    design[c("y", "offset")] <- list(minus_offset(design), NULL)
+  }
   core_data(design, TRUE) # Reports a bad value by its place among the user's rows.
   request <- c(fold_request(c("CV", "LOO")), design$labels)
   request$method <- request$method %||% "CV"
-  resampling <- new_resampling(design, request)
+  resampling <- new_resampling(
+    design,
+    request,
+    outcomes = family$outcomes(design),
+    tested = family$has_times
+  )
   first <- resampling$draws[[1L]]
   inner <- inner_request(design, request, resampling)
   options <- list(
+    family = if (family$as_object) family$glm() else family$name,
     scale = check_flag(scale, "scale"),
     ncomp = check_count(ncomp, "ncomp"),
     blocks = if (!is.null(blocks)) block_labels(blocks, design)
   )
-  models <- c("mean", "least squares", "PCR", "ridge", if (!is.null(blocks)) "ridge by blocks")
-  rule <- new_rule(measure = squared_error(), grouped = length(first$weights) > 1L)
+  plain <- if (family$linear) "least squares" else "unpenalised"
+  models <- c("mean", plain, "PCR", "ridge", if (!is.null(blocks)) "ridge by blocks")
+  measure <- family$measures()[[1L]]
+  measure$summed <- FALSE
+  rule <- new_rule(family, measure, grouped = length(first$weights) > 1L)
+  failed <- FALSE
   scorer <- new_scorer(design, resampling, rule)
   for (draw in resampling$draws) {
-    predictions <- matrix(0, length(draw$fold), length(models))
+    predictions <- matrix(0, length(draw$fold), length(models) * ncol(design$y))
     for (k in seq_along(draw$weights)) {
       predictions[draw$fold == k, ] <- tuned_predictions(
         design,
@@ -101,20 +117,23 @@ compare_models.default <- function(
         options
       )
     }
-    scorer$score(list(predictions = predictions))
+    failed <- failed | colSums(matrix(is.na(predictions), ncol = length(models))) > 0
+    scorer$score(list(predictions = replace(predictions, is.na(predictions), 0)))
   }
-  mse <- scorer$scores()
-  rmse <- sqrt(mse$mean)
-  total <- tested_squares(design, first) %||% total_squares(design$y, design$weights)
-  structure(
+  scores <- lapply(scorer$scores()[c("mean", "se")], replace, failed, NA)
+  table <- if (family$linear) {
+    total <- tested_squares(design, first) %||% total_squares(design$y, design$weights)
+    rmse <- sqrt(scores$mean)
+    r2 <- explained_share(rmse^2, total / total_weight(design))
+    data.frame(rmse, se = ifelse(rmse > 0, scores$se / (2 * rmse), 0), r2)
+  } else {
     data.frame(
-      model = models,
-      rmse = rmse,
-      se = ifelse(rmse > 0, mse$se / (2 * rmse), 0),
-      r2 = explained_share(rmse^2, total / total_weight(design))
-    ),
-    class = c("pcridge_comparison", "data.frame")
-  )
+      deviance = scores$mean,
+      se = scores$se,
+      r2 = explained_share(scores$mean, scores$mean[1L])
+    )
+  }
+  structure(data.frame(model = models, table), class = c("pcridge_comparison", "data.frame"))
 }
 
 # What the inner folds take from the outer ones, with labels for all the rows.
@@ -162,52 +181,73 @@ tuned_predictions <- function(design, split, inner, options) {
     segment.type = inner$type,
     groups = groups,
     stratify = inner$stratify[rows],
-    model = FALSE
+    model = FALSE,
+    family = options$family
   ))
-  tuned <- function(blocks, also = NULL) {
-    cv <- suppressWarnings(ridge.default(
+  tuned <- function(blocks) {
+    suppressWarnings(ridge.default(
       training,
+      family = options$family,
       standardize = options$scale,
       intercept = TRUE,
       segments = components$validation$segments,
       blocks = blocks
     ))
-    links_of(cv$glmnet.fit, held_out, c(also, cv$lambda.min), NULL)
   }
-  size <- which.min(MSEP(components, "CV")$val) - 1L
-  by_components <- project(
-    components,
-    held_out,
-    model_slopes(components, c(0L, size)),
-    components$Ymeans
+  at_best <- function(cv) links_of(cv$glmnet.fit, held_out, cv$lambda.min, NULL)
+  cv <- tuned(NULL)
+  by_components <- component_links(components, held_out)
+  unpenalised <- tryCatch(
+    links_of(cv$glmnet.fit, held_out, 0, NULL),
+    pcridge_error_core = function(error) NA * by_components(0L)
   )
-  by_blocks <- if (!is.null(options$blocks)) tuned(options$blocks)
-  cbind(cbind(by_components, tuned(NULL, 0))[, c(1L, 3L, 2L, 4L), drop = FALSE], by_blocks)
+  cbind(
+    by_components(0L),
+    unpenalised,
+    by_components(),
+    at_best(cv),
+    if (!is.null(options$blocks)) at_best(tuned(options$blocks))
+  )
+}
+
+# A function that predicts the `new` rows, by default with the best number of components.
+component_links <- function(fit, new) {
+  if (inherits(fit, "pcridge_pcr_glm")) {
+    return(function(size = which.min(fit$validation$cvm) - 1L) links_of(fit$path, new, size, NULL))
+  }
+  function(size = which.min(MSEP(fit, "CV")$val) - 1L) {
+    project(fit, new, model_slopes(fit, size), fit$Ymeans)
+  }
 }
 
 #' @rdname compare_models
 #' @export
 plot.pcridge_comparison <- function(x, ...) {
+  loss <- x$rmse %||% x$deviance
   at <- rev(seq_len(nrow(x)))
   old <- graphics::par(mar = c(4, 8, 3, 1) + 0.1)
   on.exit(graphics::par(old))
   draw(
     graphics::plot,
     list(
-      x = x$rmse,
+      x = loss,
       y = at,
-      xlim = range(x$rmse - x$se, x$rmse + x$se),
+      xlim = range(loss - x$se, loss + x$se, finite = TRUE),
       ylim = c(0.5, nrow(x) + 0.5),
       yaxt = "n",
       ylab = "",
-      xlab = "held-out RMSE, with one standard error",
+      xlab = paste(
+        "held-out",
+        if (is.null(x$rmse)) "deviance" else "RMSE",
+        "and its standard error"
+      ),
       pch = 19L,
       col = series_colours(1L)
     ),
     ...
   )
-  graphics::segments(x$rmse - x$se, at, x$rmse + x$se, at, col = series_colours(1L))
-  graphics::abline(v = x$rmse[x$model == "mean"], col = guide_colour, lty = 3L)
+  graphics::segments(loss - x$se, at, loss + x$se, at, col = series_colours(1L))
+  graphics::abline(v = loss[x$model == "mean"], col = guide_colour, lty = 3L)
   graphics::axis(2L, at, x$model, las = 1L)
   invisible(x)
 }

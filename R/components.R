@@ -42,3 +42,8 @@ project <- function(object, new, slopes, means, scale = object$scale) {
   dim(slopes) <- c(length(object$origin), length(slopes) / length(object$origin))
   predict_linear(new, object$origin, slopes, means - c(object$centre %*% slopes))
 }
+
+new_scores <- function(object, new, comps) {
+  scores <- project(object, new, object$projection[, comps, drop = FALSE], 0)
+  shaped(scores, new$row_names, component_labels(comps))
+}

@@ -11,7 +11,12 @@ run_core <- function(entry, ..., trace = FALSE) {
     }
     if (!is.null(bar)) utils::setTxtProgressBar(bar, done)
   }
-  results <- entry(..., core_settings(progress))
+  settings <- core_settings(progress)
+  # Only R's own thread may call R.
+  if ("pcridge_calls_r" %in% unlist(lapply(list(...), oldClass))) {
+    settings$threads <- function() 1L
+  }
+  results <- entry(..., settings)
   if (is.list(results) && !is.null(results$failure)) {
     abort("%s", results$failure, class = "pcridge_error_core")
   }
@@ -62,13 +67,15 @@ core_data <- function(design, centre, y = design$y) {
     # A fit stores the sum of the two, which must not round.
     frame$origin <- (frame$origin + removed) - removed
   }
-  list(
+  data <- list(
     x = design$x,
     frame = frame,
     y = y,
     weights = design$weights %||% rep(1, NROW(y)),
     removed = removed %||% numeric()
   )
+  data$times <- design$times
+  data
 }
 
 warn_of_constants <- function(scaling, names) {

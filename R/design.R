@@ -87,6 +87,8 @@ new_design <- function(
   if (inherits(offset, "difftime") && inherits(y, "difftime")) {
     units(offset) <- units(y)
   }
+  y <- as_response(y, y_name, n)
+  blueprint$strata_levels <- blueprint$strata_levels %||% if (is_survival(y)) levels(y)
   structure(
     list(
       x = predictors[["x"]], # In any form of predictors.R.
@@ -97,11 +99,12 @@ new_design <- function(
       names = names,
       named = named, # Are the names the user's?
       row_names = predictors$row_names,
-      y = as_response(y, y_name, n), # As given, until `with_response()` codes it.
+      y = y, # As given, until `with_response()` codes it.
       y_name = y_name,
       y_names = NULL, # Of the coded columns.
       classes = NULL,
       patterns = NULL, # Of the gaps in responses that each get their own penalty.
+      times = NULL, # Of survival: the start, stop and stratum of each row.
       totals = NULL, # Of a matrix of counts. They are then a factor of the weights.
       weights = as_weights(weights, n),
       offset = if (!is.null(offset)) as_numeric_matrix(offset, "offset", n, selection$kept),
@@ -130,6 +133,9 @@ as_response <- function(y, name, n) {
     lapply(y, refuse_survival, name)
   }
   y <- as_columns(y)
+  if (is.object(y) && is_survival(y)) {
+    y <- plain_survival(y, name)
+  }
   if (isS4(y)) {
     y <- as.matrix(y)
   }
@@ -207,7 +213,7 @@ subset_design <- function(design, rows) {
     design$weights <- (design$weights %||% 1) * counts
     rows <- unique(rows)
   }
-  for (field in c("x", "y", "weights", "totals", "offset", "row_names")) {
+  for (field in c("x", "y", "weights", "totals", "times", "offset", "row_names")) {
     if (!is.null(design[[field]])) design[[field]] <- take_rows(design[[field]], rows)
   }
   design[c("n", "selection", "labels")] <- list(length(rows), new_selection(length(rows)), list())

@@ -34,7 +34,14 @@ drop_data <- function(object) {
   if (
     !inherits(
       object,
-      c("pcridge_pcr", "pcridge_pca", "pcridge_ridge", "pcridge_cv", "pcridge_responses")
+      c(
+        "pcridge_pcr",
+        "pcridge_pcr_glm",
+        "pcridge_pca",
+        "pcridge_ridge",
+        "pcridge_cv",
+        "pcridge_responses"
+      )
     )
   ) {
     abort(
@@ -56,7 +63,9 @@ drop_data <- function(object) {
     by_row <- c("training", "held", "na.action", "fit.preval", "foldid", "rows")
     object[intersect(by_row, names(object))] <- list(NULL)
   } else {
-    if (!isTRUE(object$stripped)) {
+    if (inherits(object, "pcridge_pcr_glm")) {
+      object$path <- drop_data(object$path)
+    } else if (!isTRUE(object$stripped)) {
       object$calibration <- calibration_of(object, parent.frame())
       object$log_weights <- fitted_log_weights(object)
     }

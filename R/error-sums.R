@@ -91,6 +91,7 @@ score_rows <- function(y, predicted, weights) {
 
 ridge_errors <- function(object, s, test) {
   path <- path_of(object)
+  refuse_for_times(family_of(path), "squared errors")
   lambda <- find_penalties(object, s %||% path$lambda)
   sums <- function(estimate) {
     if (estimate == "test") {

@@ -1,10 +1,14 @@
-# The response is each row's share of the second class.
-binomial_family <- function(as_object) {
+# The response is each row's share of the second class. Another link or dispersion has its own
+# `traits`.
+binomial_family <- function(
+  as_object,
+  details = NULL,
+  traits = list(name = "binomial", glm = stats::binomial)
+) {
   # glmnet counts the error in both classes, unless it is given a family object.
   times <- if (as_object) 1 else 2
-  new_family(
-    "binomial",
-    as_object,
+  shared <- list(
+    as_object = as_object,
     code = function(y, name, rows, classes = NULL) {
       if (is.numeric(y) && NCOL(y) == 1L && !anyNA(y) && !is_whole(y) && all(y >= 0 & y <= 1)) {
         y <- cbind(`0` = 1 - c(y), `1` = c(y))
@@ -18,20 +22,20 @@ binomial_family <- function(as_object) {
     },
     measures = function() {
       list(
-        deviance = core_deviance("Binomial Deviance", "binomial"),
+        deviance = core_deviance("Binomial Deviance", list(name = "binomial")),
         mse = squared_error(times = times),
         mae = absolute_error(times),
         class = misclassification(),
         auc = auc()
       )
     },
-    glm = stats::binomial,
     outcomes = function(design) shown_classes(cbind(1 - design$y, design$y), design)
   )
+  do.call(new_family, c(traits, shared))
 }
 
 # The response is each row's share of each class.
-multinomial_family <- function(as_object) {
+multinomial_family <- function(as_object, details = NULL) {
   new_family(
     "multinomial",
     as_object,
@@ -40,7 +44,7 @@ multinomial_family <- function(as_object) {
     },
     measures = function() {
       list(
-        deviance = core_deviance("Multinomial Deviance", "multinomial"),
+        deviance = core_deviance("Multinomial Deviance", list(name = "multinomial")),
         mse = squared_error(),
         mae = absolute_error(),
         class = misclassification()

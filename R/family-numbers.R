@@ -1,5 +1,5 @@
 # Any number of numeric responses. PCR's are these too.
-numbers_family <- function(as_object = FALSE) {
+numbers_family <- function(as_object = FALSE, details = NULL) {
   new_family(
     "mgaussian",
     as_object,
@@ -12,7 +12,7 @@ numbers_family <- function(as_object = FALSE) {
   )
 }
 
-gaussian_family <- function(as_object) {
+gaussian_family <- function(as_object, details = NULL) {
   new_family(
     "gaussian",
     as_object,
@@ -24,7 +24,7 @@ gaussian_family <- function(as_object) {
   )
 }
 
-poisson_family <- function(as_object) {
+poisson_family <- function(as_object, details = NULL) {
   new_family(
     "poisson",
     as_object,
@@ -33,16 +33,14 @@ poisson_family <- function(as_object) {
       check_counts(y, name, rows)
       list(y = y)
     },
-    measures = function() {
-      list(
-        deviance = core_deviance("Poisson Deviance", "poisson"),
-        mse = squared_error(),
-        mae = absolute_error()
-      )
-    },
+    measures = function() count_measures("Poisson Deviance", list(name = "poisson")),
     glm = stats::poisson,
     outcomes = function(design) shown_outcomes(design$y, design$weights, "positive count")
   )
+}
+
+count_measures <- function(label, likelihood) {
+  list(deviance = core_deviance(label, likelihood), mse = squared_error(), mae = absolute_error())
 }
 
 number_measures <- function() {
@@ -58,8 +56,8 @@ code_numbers <- function(y, name, rows) {
     check_not_numbers(y, name)
     abort(
       c(
-        "`%s` is a factor, but this model needs numbers. For classes, use `ridge()`",
-        "with `family = \"binomial\"` or \"multinomial\"."
+        "`%s` is a factor, but this model needs numbers. For classes, use",
+        "`family = \"binomial\"` or \"multinomial\"."
       ),
       name
     )

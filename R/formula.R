@@ -20,8 +20,14 @@ formula_design <- function(formula, data, na_action, extras = list(), xlev = NUL
   check_separated(data, "data")
   data <- with_distinct_names(data)
   check_variables(formula, data)
-  layout <- lay_out_terms(formula, data)
+  parts <- without_strata(formula, data)
+  layout <- lay_out_terms(parts$formula, data)
   frame <- evaluate_terms(layout$terms, data, layout$runs)
+  if (attr(layout$terms, "response") == 1L && is.object(frame[[1L]]) && is_survival(frame[[1L]])) {
+    strata <- lapply(parts$strata, evaluate_strata, data, environment(formula))
+    frame[[1L]] <- plain_survival(frame[[1L]], names(frame)[1L], strata)
+  }
+  strata_levels <- if (length(frame) > 0L && is_survival(frame[[1L]])) levels(frame[[1L]])
   terms <- attr(frame, "terms")
   n_given <- nrow(frame)
   for (name in intersect(c("weights", "offset"), names(extras))) {
@@ -46,6 +52,8 @@ formula_design <- function(formula, data, na_action, extras = list(), xlev = NUL
     ),
     detach_terms(terms, data, n_given)
   )
+  blueprint$strata <- parts$strata
+  blueprint$strata_levels <- strata_levels
   blueprint$units <- variable_units(blueprint, data, frame)
   predictors <- code_terms(blueprint, frame)
   predictors$hint <- describe_lone_column(data, "data")
@@ -234,6 +242,11 @@ formula.pcridge_pcr <- function(x, ...) {
   formula <- stats::formula(blueprint$terms)
   sums <- lapply(blueprint$runs, sum_of_names)
   formula[[3L]] <- do.call(substitute, list(formula[[3L]], as.list(sums)))
+  formula[[3L]] <- Reduce(
+    function(terms, strata) call("+", terms, strata),
+    blueprint$strata,
+    formula[[3L]]
+  )
   formula
 }
 

@@ -1,6 +1,9 @@
 # The held-out predictions of a validated fit, from its first draw: the `y`, `weights` and `groups`
 # of the tested rows, and their `links` for the `models`, which are penalties or components.
 held_out_rows <- function(fit, models, what) {
+  if (inherits(fit, "pcridge_pcr_glm")) {
+    return(held_out_components(fit, models, what))
+  }
   if (inherits(fit, "mvr")) {
     validation <- validation_of(fit)
     refuse_without_rows(fit, what)
@@ -23,13 +26,17 @@ held_out_rows <- function(fit, models, what) {
   links <- NULL
   scorer <- list(
     draws = list(core_draw(draw, predictions = TRUE)),
-    score = function(found) links <<- found$predictions
+    score = function(found) links <<- in_draw_order(found$predictions, draw)
   )
   solve_ridge(fit$spec, training, grid, scorer = scorer)
   links <- links[, model_columns(match(models, grid), length(fit$responses)), drop = FALSE]
   offset <- if (!is.null(training$offset)) take_rows(training$offset, draw$rows %||% TRUE)
   tested_rows(
-    ridge_observed(fit),
+    if (family_of(fit)$has_times) {
+      cbind(training$data$y, training$data$times)
+    } else {
+      ridge_observed(fit)
+    },
     training$data$weights,
     training$resampling$groups,
     draw$rows,

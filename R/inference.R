@@ -48,6 +48,8 @@ vcov.pcridge_ridge <- function(object, ..., units = "original") {
   covariances <- coefficient_covariances(posterior)
   if (posterior$family$linear) {
     covariances <- kronecker(residual_covariances(posterior), covariances)
+  } else {
+    covariances <- covariances * posterior$dispersion[1L]
   }
   factors <- rep_len(unit_factors(posterior, units), nrow(covariances))
   labels <- coefficient_labels(posterior)
@@ -188,16 +190,13 @@ logLik.pcridge_ridge <- function(object, ...) log_likelihood(posterior_of(object
 log_likelihood <- function(posterior) {
   fit <- posterior$fit
   n <- fit$nobs
+  glm <- posterior$family$glm()
+  counts_scale <- likelihood_has_scale(glm)
   value <- if (!posterior$family$linear) {
     data <- training_of(fit)$data
     means <- to_means(training_links(fit, posterior$lambda), fit)
-    -posterior$family$glm()$aic(
-      drop(data$y),
-      training_of(fit)$totals %||% 1,
-      drop(means),
-      data$weights
-    ) /
-      2
+    totals <- training_of(fit)$totals %||% 1
+    glm$aic(drop(data$y), totals, drop(means), data$weights, posterior$deviance) / -2 + counts_scale
   } else if (length(posterior$responses) > 1L) {
     abort(
       "The likelihood needs a fit of one response, but this has %s.",
@@ -208,7 +207,7 @@ log_likelihood <- function(posterior) {
   } else {
     (fitted_log_weights(fit) - n * (1 + log(2 * pi * posterior$deviance / n))) / 2
   }
-  structure(value, nobs = n, df = posterior$df + posterior$family$linear, class = "logLik")
+  structure(value, nobs = n, df = posterior$df + counts_scale, class = "logLik")
 }
 
 # Format 1 has only the weights themselves, and its moments not even those.

@@ -98,9 +98,12 @@ on_means <- function(found, posterior, new, level) {
     return(on_class_shares(found$fit, posterior, new, level))
   }
   family <- posterior$family$glm()
-  c(
-    lapply(found[c("fit", "lwr", "upr")], to_means, posterior$fit),
-    list(se = found$se * if (length(found$fit) > 0L) family$mu.eta(found$fit) else 0)
+  means <- lapply(found[c("fit", "lwr", "upr")], to_means, posterior$fit)
+  list(
+    fit = means$fit,
+    lwr = pmin(means$lwr, means$upr),
+    upr = pmax(means$lwr, means$upr),
+    se = found$se * if (length(found$fit) > 0L) abs(family$mu.eta(found$fit)) else 0
   )
 }
 

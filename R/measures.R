@@ -1,12 +1,13 @@
 # A measure has the `losses` of each row from the responses and their fitted means, or else it
 # scores a whole test set at once from its links, `by_split`. That `needs_outcomes`: each must be in
-# every test set. The core can sum a `squared` measure without predicting. One that is not
-# `smooth` moves in steps as the penalty changes.
+# every test set. One that is `summed` by the core needs no predictions, as the `squared` error
+# does not. One that is not `smooth` moves in steps as the penalty changes.
 new_measure <- function(
   label,
   losses = NULL,
   by_split = NULL,
   squared = FALSE,
+  summed = squared,
   smooth = TRUE,
   needs_outcomes = FALSE,
   larger_is_better = FALSE
@@ -16,6 +17,7 @@ new_measure <- function(
     losses = losses,
     by_split = by_split,
     squared = squared,
+    summed = summed,
     smooth = smooth,
     needs_outcomes = needs_outcomes,
     larger_is_better = larger_is_better
@@ -33,8 +35,8 @@ absolute_error <- function(times = 1) {
   new_measure("Mean Absolute Error", losses)
 }
 
-core_deviance <- function(label, family) {
-  new_measure(label, function(y, means) run_core(core_deviances, family, y, means))
+core_deviance <- function(label, likelihood) {
+  new_measure(label, function(y, means) run_core(core_deviances, likelihood, y, means))
 }
 
 misclassification <- function() {
@@ -54,7 +56,7 @@ likeliest_class <- function(means, q) {
 
 auc <- function() {
   by_split <- function(y, links, weights) {
-    apply(links, 2L, area_under_curve, weights * y, weights * (1 - y))
+    apply(links, 2L, area_under_curve, weights * c(y), weights * (1 - c(y)))
   }
   new_measure(
     "AUC",

@@ -150,7 +150,16 @@ new_offset <- function(blueprint, new, newoffset, responses) {
 # The response of a test set: that of the formula, or `newy`.
 new_response <- function(object, newdata, newy) {
   y <- as_columns(newy %||% formula_response(object, newdata))
-  refuse_survival(y, "newy")
+  if (is_survival(y)) {
+    if (is.null(object$spec) || !family_of(object)$has_times) {
+      refuse_survival(y, "newy")
+    }
+    return(plain_survival(
+      y,
+      "newy",
+      if (!is.null(object$blueprint$strata)) strata_in(object$blueprint, newdata)
+    ))
+  }
   if (inherits(y, "difftime") && !is.null(object$blueprint$y_unit)) {
     y <- in_fitted_units(list(newy = y), list(newy = object$blueprint$y_unit))$newy
   }

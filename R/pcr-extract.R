@@ -32,7 +32,7 @@ scores <- function(
     if (is.null(newdata)) {
       abort("The \"test\" estimate needs `newdata`.")
     }
-    values <- if (inherits(object, "mvr")) {
+    values <- if (is_pcr(object)) {
       predict(object, newdata, type = "scores")
     } else {
       predict(object, newdata)
@@ -49,7 +49,7 @@ scores <- function(
     if (is.null(values)) {
       abort("`object` has no scores.")
     }
-    values <- restore_rows(unclass(values), if (inherits(object, "mvr")) object$na.action)
+    values <- restore_rows(unclass(values), if (is_pcr(object)) object$na.action)
   }
   structure(values, class = c("pcridge_scores", "scores"), explvar = explvar(object))
 }
@@ -74,7 +74,7 @@ Yloadings <- function(object) object$Yloadings
 explvar <- function(object) {
   if (is.matrix(object)) {
     attr(object, "explvar")
-  } else if (inherits(object, "mvr")) {
+  } else if (is_pcr(object)) {
     100 * object$Xvar / object$Xtotvar
   } else if (!is.null(object$sdev)) {
     held <- if (inherits(object, "pcridge_pca")) component_sdev(object) else object$sdev
@@ -103,7 +103,7 @@ prednames <- function(object, intercept = FALSE) {
 
 #' @rdname scores
 #' @export
-respnames <- function(object) dimnames(object$coefficients)[[2L]]
+respnames <- function(object) object$path$responses %||% dimnames(object$coefficients)[[2L]]
 
 #' @export
 print.pcridge_scores <- function(x, ...) {
@@ -112,7 +112,10 @@ print.pcridge_scores <- function(x, ...) {
   invisible(x)
 }
 
+is_pcr <- function(object) inherits(object, c("mvr", "pcridge_pcr_glm"))
+
 check_mvr <- function(object) {
+  refuse_pcr_glm(object)
   check_format(if (is.list(object)) object)
   if (!inherits(object, "mvr")) {
     abort("`object` must be a fit from `pcr()`, but it is %s.", describe(object))

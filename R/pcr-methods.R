@@ -125,9 +125,7 @@ predict.pcridge_pcr <- function(
   }
   new <- new_predictors(object, newdata, "newdata", na.action)
   if (type == "scores") {
-    comps <- check_components(comps %||% ncomp, object, "comps")
-    scores <- project(object, new, object$projection[, comps, drop = FALSE], 0)
-    return(shaped(scores, new$row_names, component_labels(comps)))
+    return(new_scores(object, new, check_components(comps %||% ncomp, object, "comps")))
   }
   offset <- new_offset(object$blueprint, new, newoffset, respnames(object))
   if (!is.null(comps)) {

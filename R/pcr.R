@@ -20,7 +20,8 @@
 #'   data even so; [drop_data()] removes them.
 #' @param x Numeric matrix, data frame, sparse matrix or [moments()]: the predictors. Factors are
 #'   coded as in a formula. With a formula, a logical: keep the model matrix as `$x`?
-#' @param y Numeric vector or matrix: the responses. With a formula, a logical: keep them as `$y`?
+#' @param y Numeric vector or matrix: the responses, or what the `family` takes. With a formula, a
+#'   logical: keep them as `$y`?
 #' @param scale Logical: divide each predictor by its standard deviation? Or a numeric vector of
 #'   fixed divisors, matched by name if it has names.
 #' @param center Logical: centre the predictors and the responses?
@@ -41,6 +42,10 @@
 #'   the segments, predictions and jackknife are those of the first time.
 #' @param method String: `"svdpc"`, pls's name for this model.
 #' @param trace Logical: show a progress bar? Long interactive fits show one anyway.
+#' @param family String or family object, as in [ridge()]. For any but numbers, see [pcr_glm].
+#' @param type.measure String: with a `family`, the loss to validate, as in [ridge()].
+#' @param cox.ties String: the rule for tied deaths, `"breslow"`, as in glmnet, or `"efron"`, as in
+#'   `coxph()`.
 #' @param ... With a formula, the arguments of the default method. Any other is an error.
 #' @return A list of class `c("pcridge_pcr", "mvr")`. As in pls, `coefficients`, `fitted.values`
 #'   and `residuals` are arrays with one slice for each number of components; there are also
@@ -91,7 +96,11 @@ pcr.formula <- function(
     fit$x <- named_matrix(design)
   }
   if (check_flag(y, "y")) {
-    fit$y <- shaped(as.double(design$y), design$row_names, respnames(fit))
+    fit$y <- if (is.null(fit$path)) {
+      shaped(as.double(design$y), design$row_names, respnames(fit))
+    } else {
+      design$y
+    }
   }
   fit$terms <- if (is.null(design$blueprint$runs)) design$blueprint$terms
   fit
@@ -128,16 +137,39 @@ pcr.default <- function(
   groups = NULL,
   nrep = 1L,
   stratify = NULL,
-  splits = NULL
+  splits = NULL,
+  family = NULL,
+  type.measure = "default",
+  cox.ties = c("breslow", "efron")
 ) {
   started <- proc.time()[[3L]]
   refuse_unknown(...)
   check_choice(method, "svdpc", "method")
   center <- check_flag(center, "center")
-  design <- with_response(any_design(x, y, weights, offset, center), numbers_family())
+  design <- any_design(x, y, weights, offset, center)
+  family <- as_family(family, design$y, cox.ties)
+  request <- fold_request(c("none", "CV", "LOO"))
+  if (!family$linear) {
+    refuse_without_rows(design, paste0("a fit with `family = \"", family$label, "\"`"))
+    refuse_unused(if (check_flag(jackknife, "jackknife")) TRUE, "jackknife", "with a `family`")
+  } else {
+    check_choice(type.measure, c("default", "deviance", "mse"), "type.measure")
+  }
+  design <- with_response(design, if (family$linear) numbers_family() else family)
   steps <- scaling_steps(scale, center, design, "scale", "sample")
-  resampling <- new_resampling(design, fold_request(c("none", "CV", "LOO")), as_pls = TRUE)
-  fit <- fit_pcr(design, ncomp, steps, resampling, jackknife, isTRUE(trace > 0))
+  fit <- if (family$linear) {
+    fit_pcr(
+      design,
+      ncomp,
+      steps,
+      new_resampling(design, request, as_pls = TRUE),
+      jackknife,
+      isTRUE(trace > 0)
+    )
+  } else {
+    plan <- validation_plan(design, family, request, type.measure, TRUE, TRUE, by_pcr = TRUE)
+    fit_pcr_glm(design, family, ncomp, steps, plan, isTRUE(trace > 0))
+  }
   fit$call <- user_call(match.call(), sys.call(-1L), "pcr")
   if (check_flag(model, "model") && has_rows(design)) {
     fit$model <- design_frame(design)

@@ -4,7 +4,7 @@
 # their `columns`, and the rows that are `missing`.
 with_each_response <- function(design, family) {
   if (!family$linear) {
-    abort("`per_response` is for numeric responses, but `family` is \"%s\".", family$name)
+    abort("`per_response` is for numeric responses, but `family` is \"%s\".", family$label)
   }
   refuse_survival(check_has_response(design), design$y_name)
   if (!is.matrix(design$y) || !is.numeric(design$y) || is.object(design$y)) {
@@ -68,7 +68,7 @@ pattern_plan <- function(plan, design, pattern) {
   })
   draw <- plan$resampling$draws[[1L]]
   known <- draw$fold[!(draw$rows %||% seq_len(design$n)) %in% pattern$missing]
-  grouped <- is_grouped(design, list(fold = known, weights = unique(known)), plan$asked_grouped)
+  grouped <- groups_rows(design, list(fold = known, weights = unique(known)), plan$asked_grouped)
   plan$rule <- new_rule(plan$rule$family, plan$rule$measure, grouped, plan$rule$keep)
   plan
 }
@@ -79,7 +79,11 @@ pattern_plan <- function(plan, design, pattern) {
 solve_pattern <- function(design, spec, pattern, plan, request, trace = FALSE) {
   design <- pattern_design(design, pattern)
   plan <- pattern_plan(plan, design, pattern)
-  solve <- if (shares_work(design, plan, length(pattern$columns))) solve_together else solve_singly
+  solve <- if (shares_work(design, spec, plan, length(pattern$columns))) {
+    solve_together
+  } else {
+    solve_singly
+  }
   found <- solve(design, spec, pattern$columns, plan, request, trace)
   count <- length(pattern$columns)
   found$weights <- rep(total_weight(design), count)
@@ -91,12 +95,14 @@ solve_pattern <- function(design, spec, pattern, plan, request, trace = FALSE) {
   found
 }
 
-# Sharing needs each training set's whole spectrum. Leaving single rows out, each response has a
+# Sharing needs each training set's whole spectrum, and fits that are linear in y.
+# Leaving single rows out, each response has a
 # formula of its own, which only very many can beat.
-shares_work <- function(design, plan, count) {
+shares_work <- function(design, spec, plan, count) {
   side <- min(design$n, design$p)
   by_row <- plan$method == "LOO" && is.null(plan$resampling$groups)
   side <= largest_spectrum &&
+    is.null(spec$limits) &&
     (!by_row || (2 * count > side && design$n * (design$p / 8 + 100) < 80 * side^2))
 }
 

@@ -10,6 +10,8 @@
 #' @param label Logical: name the lines? As many of the largest as fit are named.
 #' @param units String: `"original"`, or `"scaled"` for the slopes of the standardised predictors.
 #' @param sign.lambda Number: -1 reverses the penalty's axis.
+#' @param type.coef String: `"2norm"` draws one panel, of each predictor's Euclidean norm over the
+#'   responses or classes.
 #' @param ... Graphical parameters.
 #' @return `x`, invisibly.
 #' @examples
@@ -23,7 +25,8 @@ plot.pcridge_ridge <- function(
   label = FALSE,
   units = c("original", "scaled"),
   sign.lambda = 1,
-  ...
+  ...,
+  type.coef = c("coef", "2norm")
 ) {
   xvar <- check_choice(xvar, c("lambda", "df", "norm", "dev"), "xvar")
   coefficients <- coef(x, units = units)
@@ -33,6 +36,9 @@ plot.pcridge_ridge <- function(
       t(values[rownames(values) != "(Intercept)", , drop = FALSE])
     }
   )
+  if (check_choice(type.coef, c("coef", "2norm"), "type.coef") == "2norm") {
+    traces <- list(`norm over responses or classes` = sqrt(Reduce(`+`, lapply(traces, `^`, 2))))
+  }
   axis <- switch(
     xvar,
     lambda = penalty_axis(x$lambda, sign.lambda),

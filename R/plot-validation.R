@@ -28,12 +28,9 @@ validationplot <- function(
   newoffset = NULL,
   ...
 ) {
-  if (
-    missing(val.type) &&
-      is.null(c(estimate, newdata)) &&
-      inherits(object, "pcridge_cv") &&
-      !family_of(path_of(object))$linear
-  ) {
+  has_measure <- inherits(object, "pcridge_pcr_glm") ||
+    (inherits(object, "pcridge_cv") && !family_of(path_of(object))$linear)
+  if (has_measure && missing(val.type) && is.null(c(estimate, newdata, ncomp, comps))) {
     return(plot(object, ...))
   }
   measure <- switch(

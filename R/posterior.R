@@ -16,9 +16,10 @@ new_posterior <- function(
   deviance,
   family,
   complement = NULL,
-  t_df = residual_df
+  t_df = residual_df,
+  pearson = deviance
 ) {
-  dispersion <- if (residual_df > 0) deviance / residual_df else NaN * deviance
+  dispersion <- if (residual_df > 0) pearson / residual_df else NaN * pearson
   list(
     fit = fit,
     family = family,
@@ -30,9 +31,9 @@ new_posterior <- function(
     complement = complement,
     df = df,
     residual_df = residual_df,
-    t_df = if (family$linear) t_df else Inf,
+    t_df = if (family$has_dispersion) t_df else Inf,
     deviance = deviance,
-    dispersion = if (family$linear) dispersion else rep(1, ncol(estimates$slopes))
+    dispersion = if (family$has_dispersion) dispersion else rep(1, ncol(estimates$slopes))
   )
 }
 
@@ -135,7 +136,8 @@ ridge_posterior <- function(object, s = NULL, ...) {
       path$nobs - curved$df,
       sum(fits$errors),
       family,
-      complement
+      complement,
+      pearson = curved$pearson
     )
   }
   c(posterior, list(lambda = lambda))
@@ -146,6 +148,10 @@ spectrum_of <- function(path) {
   held <- held_by(path)
   if (!is.null(held$spectrum)) {
     return(held$spectrum)
+  }
+  refuse_for_times(family_of(path), "intervals or degrees of freedom")
+  if (!is.null(path$spec$limits)) {
+    abort("A fit with limits on its slopes has no intervals or degrees of freedom.")
   }
   training <- training_of(path)
   if (is.null(training)) {
@@ -169,7 +175,8 @@ spectrum_of <- function(path) {
 
 has_spectrum <- function(path) {
   training <- training_of(path)
-  !is.null(training) && min(nrow(training$data$y), path$dim[1L]) <= largest_spectrum
+  is_plain <- is.null(path$spec$limits) && !family_of(path)$has_times
+  is_plain && !is.null(training) && min(nrow(training$data$y), path$dim[1L]) <= largest_spectrum
 }
 
 # The rows say nothing of the slopes in directions that they do not span, where the prior's
@@ -207,7 +214,10 @@ curved_roots <- function(path, lambda, basis, penalties) {
   }
   places <- split(seq_len(size * classes), rep(seq_len(classes), each = size))
   if (classes == 1L) {
-    hessian <- block(family_of(path)$glm()$mu.eta(c(links)))
+    glm <- family_of(path)$glm()
+    means <- glm$linkinv(c(links))
+    pearson <- sum(data$weights * (data$y - means)^2 / glm$variance(means))
+    hessian <- block(glm$mu.eta(c(links))^2 / glm$variance(means))
   } else {
     shares <- to_means(links, path)
     # A change common to all the classes has no curvature, so it is given some, and then taken out.
@@ -230,7 +240,8 @@ curved_roots <- function(path, lambda, basis, penalties) {
     roots = lapply(unname(parts), function(part) {
       predict_linear(list(x = basis), numeric(size), part, numeric(ncol(part)))
     }),
-    df = size * max(classes - 1L, 1L) - shrunk
+    df = size * max(classes - 1L, 1L) - shrunk,
+    pearson = if (classes == 1L) pearson else NaN
   )
 }
 

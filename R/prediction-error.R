@@ -64,6 +64,7 @@ NULL
 
 choose_estimates <- function(object, estimate, newdata, adjusted) {
   refuse_per_response(object)
+  refuse_pcr_glm(object)
   if (!inherits(object, c("mvr", "pcridge_ridge", "pcridge_cv"))) {
     abort(
       "`object` must be a fit from `pcr()`, `ridge()` or `cv.ridge()`, but it is %s.",

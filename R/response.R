@@ -3,7 +3,9 @@
 with_response <- function(design, family) {
   check_has_response(design)
   check_enough_rows(design)
-  design <- name_response(design, family)
+  if (is.null(design$y_names)) {
+    design <- name_response(design, family)
+  }
   check_outcomes(design, family)
   design
 }
@@ -13,16 +15,21 @@ check_has_response <- function(design) {
 }
 
 refuse_survival <- function(y, name) {
-  if (inherits(y, c("Surv", "Surv2", "Hist"))) {
-    abort("`%s` holds survival times, but the Cox model is not implemented.", name)
+  if (is_survival(y)) {
+    abort(
+      "`%s` holds survival times, which only `family = \"cox\"` takes, as the one response.",
+      name
+    )
   }
 }
 
 name_response <- function(design, family) {
-  refuse_survival(design$y, design$y_name)
+  if (!family$has_times) {
+    refuse_survival(design$y, design$y_name)
+  }
   coded <- family$code(design$y, design$y_name, design$selection$kept)
   design$y <- coded$y
-  design["classes"] <- list(coded$classes)
+  design[c("classes", "times")] <- list(coded$classes, coded$times)
   if (!is.null(coded$totals)) {
     design$weights <- (design$weights %||% 1) * coded$totals
     design$totals <- coded$totals

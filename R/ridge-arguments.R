@@ -22,9 +22,6 @@ check_glmnet_arguments <- function(alpha, .columns, ...) {
   )
   # These are accepted only at the value that switches them off.
   unsupported <- list(
-    lower.limits = -Inf,
-    upper.limits = Inf,
-    standardize.response = FALSE,
     relax = FALSE,
     alignment = "lambda",
     dfmax = .columns,
@@ -37,24 +34,28 @@ check_glmnet_arguments <- function(alpha, .columns, ...) {
   for (name in names(given)[!is.na(names(given))]) {
     switches_off <- if (name %in% c("dfmax", "pmax")) `>=` else `==`
     if (!isTRUE(all(switches_off(given[[name]], unsupported[[name]])))) {
-      abort("`%s` is an argument of glmnet that pcridge does not implement.", name)
+      abort(
+        "`%s` steers which slopes the lasso sets to zero, and has no use in ridge regression.",
+        name
+      )
     }
   }
 }
 
-# Each of these arguments decides the penalties, so only the pairs that say different things of them
-# may go together.
-check_one_choice <- function(lambda, ratio, df, blocks, per_response) {
-  given <- c(
-    lambda = !is.null(lambda),
-    lambda.min.ratio = !is.null(ratio) && is.null(lambda),
-    df = !is.null(df),
-    blocks = !is.null(blocks),
-    per_response = per_response
-  )
+# Each of the `given` arguments decides the penalties, or rules out some ways to choose them.
+check_compatible <- function(given) {
   given <- names(given)[given]
-  if (length(given) > 1L && !identical(given, c("lambda", "per_response"))) {
-    abort("%s each decide the penalties. Give one of them.", ticked(given))
+  clashes <- list(
+    c("lambda.min.ratio", "df", "blocks", "per_response"),
+    c("lambda", "df", "blocks"),
+    c("lower.limits` or `upper.limits", "df", "blocks"),
+    c("lower.limits` or `upper.limits", "validation = \"REML\""),
+    c("exclude = function", "blocks", "per_response")
+  )
+  for (clash in clashes) {
+    if (sum(clash %in% given) > 1L) {
+      abort("%s cannot go together. Give one of them.", ticked(intersect(clash, given)))
+    }
   }
 }
 
@@ -79,25 +80,21 @@ new_ridge_spec <- function(family, lambda_units, penalties, intercept, standardi
   penalties[dropped] <- 1
   # glmnet rescales the factors to average 1.
   average <- if (any(penalties > 0)) mean(penalties) else 1
-  list(
-    family = family$name,
-    as_object = family$as_object,
+  spec <- list(
     units = if (textbook) "textbook" else family$units,
     average_factor = average,
     steps = list(
-      centre = intercept,
+      centre = intercept || family$has_times,
       # A penalty of v on a slope is a unit penalty on the column divided by sqrt(v).
       factor = replace(sqrt((if (textbook) 1 else average) / penalties), dropped, 0),
       divisor = if (check_flag(standardize, "standardize")) "population" else "none"
     )
   )
+  c(family_spec(family), spec)
 }
 
 # The numbers of the predictors that the argument `name` picks by number, name, term or flag.
 chosen_columns <- function(chosen, design, name) {
-  if (is.function(chosen)) {
-    abort("`%s` as a function is a part of glmnet that pcridge does not implement.", name)
-  }
   if (is.logical(chosen) && !anyNA(chosen)) {
     return(which(by_predictor(chosen, design, name)))
   }
@@ -139,26 +136,21 @@ find_grid <- function(design, spec, training, grid, ratio, df) {
   glmnet_top(spec, training) * ratio^seq(0, 1, length.out = grid$nlambda)
 }
 
-# 1000 times the penalty at which the lasso would first move a slope from zero.
+# 1000 times the penalty at which the lasso would first move a slope from zero. Far above the
+# default grid, the slopes times their penalties are the null model's gradient.
 glmnet_top <- function(spec, training) {
-  family <- spec_family(spec)
-  factors <- spec$steps$factor
-  null <- spec
-  null$steps$factor[is.finite(factors)] <- 0
-  fit <- solve_ridge(null, training, 1)
-  data <- training$data
-  links <- predict_linear(
-    data,
-    fit$scaling$origin - (training$x_origin %||% 0),
-    fit$slopes,
-    fit$at_origin - (training$y_origin %||% 0)
-  )
-  data$y <- data$y -
-    family$means(plus_offset(links, if (!family$linear) training$offset), ncol(links))
-  gradient <- run_core(core_gradient, data, spec$steps) * ifelse(is.finite(factors), factors, 0)
-  top <- 1000 * family$gradient_size(gradient)
+  spec <- without_limits(spec)
+  lambda <- 1e12 * solve_ridge(spec, training, numeric(), 1L)$lambda
+  fit <- solve_ridge(spec, training, lambda)
+  weights <- training$data$weights
+  gradient <- (lambda * fit$slopes) * (fit$scaling$deviation * is.finite(spec$steps$factor))
+  if (isTRUE(spec$standardize_response)) {
+    spreads <- sqrt(total_squares(training$data$y, weights) / sum(weights))
+    gradient <- scale_columns(gradient, ifelse(spreads > 0, 1 / spreads, 0))
+  }
+  top <- 1000 * spec_family(spec)$gradient_size(gradient) * fit$penalty_ratio / sum(weights)
   if (spec$units == "textbook") {
-    top * glmnet_ratio(spec, sum(data$weights), fit$null_deviance)
+    top * glmnet_ratio(spec, sum(weights), fit$null_deviance)
   } else {
     top
   }

@@ -11,7 +11,7 @@
 #' @param newx,newdata Matrix, data frame, sparse matrix or named vector: the rows to predict,
 #'   under either name. Columns are matched by name if both sides have names. By default, the rows
 #'   that were fitted.
-#' @param type String: `"link"` (the linear predictor), `"response"` (the mean or probability),
+#' @param type String: `"link"` (the linear predictor), `"response"` (the mean, probability or risk),
 #'   `"class"`, `"coefficients"` or `"nonzero"` (the numbers of the fitted predictors).
 #' @param newoffset Numeric vector or matrix: the offset of the new rows, if the fit had an
 #'   `offset`.
@@ -31,8 +31,10 @@
 coef.pcridge_ridge <- function(object, s = NULL, units = c("original", "scaled"), ...) {
   object <- with_given_rows(path_of(object), ...)
   coefficients <- coefficients_in(fits_at(object, find_penalties(object, s)), object$scale, units)
+  shown <- coefficient_rows(object)
   label <- function(values) {
-    shaped(values, c("(Intercept)", object$blueprint$names), penalty_labels(object, s))
+    terms <- c("(Intercept)", object$blueprint$names)[shown]
+    shaped(if (isTRUE(shown)) values else values[shown, ], terms, penalty_labels(object, s))
   }
   if (!is.list(object$beta)) {
     return(label(coefficients))
@@ -41,6 +43,14 @@ coef.pcridge_ridge <- function(object, s = NULL, units = c("original", "scaled")
     lapply(by_response(coefficients, length(object$responses)), label),
     object$responses
   )
+}
+
+# Of the intercept and the slopes, those that the model has.
+coefficient_rows <- function(path) if (family_of(path)$has_times) -1L else TRUE
+
+# The mean of a survival model is its risk.
+as_response_type <- function(type, path) {
+  if (identical(type, "risk") && family_of(path)$has_times) "response" else type
 }
 
 coefficients_in <- function(fits, scale, units) {
@@ -96,7 +106,11 @@ predict.pcridge_ridge <- function(
     abort("`x` is not used. Give the rows to predict as `newx`.")
   }
   object <- with_given_rows(path_of(object), ...)
-  type <- check_choice(type, c("link", "response", "coefficients", "nonzero", "class"), "type")
+  type <- check_choice(
+    as_response_type(type, object),
+    c("link", "response", "coefficients", "nonzero", "class"),
+    "type"
+  )
   request <- interval_request(interval, level, se.fit)
   if (!type %in% c("link", "response")) {
     refuse_unused(request, "interval", paste0("with `type = \"", type, "\"`, nor is `se.fit`"))
@@ -195,6 +209,7 @@ residuals.pcridge_ridge <- function(object, s = NULL, ...) {
 }
 
 ridge_observed <- function(path) {
+  refuse_for_times(family_of(path), "observed means or residuals")
   training <- require_training(path, "fitted values and residuals")
   plus_offset(training$data$y, if (family_of(path)$linear) training$offset)
 }

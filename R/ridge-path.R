@@ -39,7 +39,14 @@ solve_ridge <- function(
     reml = reml,
     df = df
   )
-  spec_family(spec)$solve(training, spec$steps, request, scorer, trace)
+  family <- spec_family(spec)
+  if (!is.null(spec$limits)) {
+    solve_bounded(spec, training, request, scorer, trace)
+  } else if (family$linear) {
+    solve_linear(training, spec$steps, request, scorer, trace)
+  } else {
+    solve_likelihood(family, training, spec$steps, request, scorer, trace)
+  }
 }
 
 # A default grid is `searched` for a better penalty, unless REML has found the best.
@@ -85,10 +92,12 @@ new_ridge <- function(results, design, spec, training) {
   lambda <- results$lambda
   labels <- penalty_labels(results, NULL)
   responses <- design$y_names
-  several <- spec_family(spec)$several
+  family <- spec_family(spec)
+  several <- family$several
   slopes <- function(r) results$slopes[, seq(r, by = length(responses), along.with = lambda)]
   deviances <- matrix(results$deviances, ncol = length(lambda))
   training$summary <- results$summary
+  total <- total_squares(training$data$y, design$weights)
   fit <- list(
     a0 = if (several) {
       shaped(results$intercepts, responses, labels)
@@ -105,11 +114,15 @@ new_ridge <- function(results, design, spec, training) {
     df = rep(sum(spec$steps$factor > 0) - length(results$scaling$constant), length(lambda)),
     dim = c(design$p, length(lambda)),
     lambda = lambda,
-    dev.ratio = explained_share(colSums(deviances), results$null_deviance),
+    dev.ratio = if (isTRUE(spec$standardize_response)) {
+      colMeans(explained_share(deviances, total))
+    } else {
+      explained_share(colSums(deviances), results$null_deviance)
+    },
     nulldev = results$null_deviance,
     offset = !is.null(design$offset),
     classnames = design$classes,
-    family = spec$family,
+    family = family$label,
     responses = responses,
     at_origin = matrix(results$at_origin, ncol = length(lambda)),
     errors = deviances,
@@ -118,7 +131,7 @@ new_ridge <- function(results, design, spec, training) {
     terms = if (is.null(design$blueprint$runs)) design$blueprint$terms,
     effective_df = if (!is.null(results$freedom)) results$freedom$rank - results$freedom$removed,
     weight = total_weight(design),
-    total = total_squares(training$data$y, design$weights),
+    total = total,
     spec = spec,
     training = training
   )

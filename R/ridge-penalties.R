@@ -64,7 +64,13 @@ interpolate <- function(path, s) {
   most_nodes <- 20L
   tolerance <- 5e-9
   nodes <- which(is.finite(log(path$lambda)) & !duplicated(path$lambda))
-  if (length(nodes) < 4L || s < min(path$lambda[nodes]) || s > max(path$lambda[nodes])) {
+  # A path bends wherever a slope meets a limit.
+  if (
+    !is.null(path$spec$limits) ||
+      length(nodes) < 4L ||
+      s < min(path$lambda[nodes]) ||
+      s > max(path$lambda[nodes])
+  ) {
     refuse_reloaded(path, paste0("`s = ", format(s), "`"), TRUE)
   }
   nodes <- utils::head(nodes[order(abs(log(path$lambda[nodes] / s)))], most_nodes)

@@ -2,7 +2,7 @@
 largest_spectrum <- 5000L
 
 # How a ridge fit is validated: the `method`, the `resampling`, and the scorer's `rule`.
-validation_plan <- function(design, family, request, type_measure, grouped, keep) {
+validation_plan <- function(design, family, request, type_measure, grouped, keep, by_pcr = FALSE) {
   measures <- family$measures()
   choices <- unique(c("default", "deviance", names(measures)))
   name <- sub("default", names(measures)[1L], check_choice(type_measure, choices, "type.measure"))
@@ -15,12 +15,12 @@ validation_plan <- function(design, family, request, type_measure, grouped, keep
   resampling <- new_resampling(
     design,
     request,
-    FALSE,
+    by_pcr,
     family$outcomes(design),
     measure$needs_outcomes
   )
   method <- resampling$method
-  if (method %in% without_folds || (method == "LOO" && is.null(resampling$groups))) {
+  if (method %in% without_folds || (method == "LOO" && is.null(resampling$groups) && !by_pcr)) {
     check_spectrum_size(design, paste0("validation = \"", method, "\""))
   }
   if (method %in% without_folds && (!measure$squared || keep)) {
@@ -35,7 +35,7 @@ validation_plan <- function(design, family, request, type_measure, grouped, keep
   }
   asked_grouped <- grouped
   if (length(resampling$draws) > 0L) {
-    grouped <- is_grouped(design, resampling$draws[[1L]], grouped)
+    grouped <- family$is_grouped(design, resampling$draws[[1L]], grouped)
     if (keep || !grouped || !measure$squared) {
       refuse_without_rows(design, "`keep`, \"mae\" and ungrouped errors")
     }
@@ -56,7 +56,7 @@ validation_plan <- function(design, family, request, type_measure, grouped, keep
 no_plan <- list(method = "none", resampling = no_resampling)
 
 # Is the standard error taken over the splits? Where each has one row, that is the same.
-is_grouped <- function(design, draw, grouped) {
+groups_rows <- function(design, draw, grouped) {
   count <- length(draw$weights)
   tested <- design$moments$nobs %||% length(draw$fold)
   if (tested > count && tested < 3L * count) {

@@ -46,10 +46,11 @@
 #' @param y The response: a numeric vector or matrix; or, for classes, a factor or a matrix with
 #'   one column of counts or proportions for each class. The second of two classes is modelled,
 #'   except that `binomial()`, as in `glm()`, models the first of two columns. Either takes a vector
-#'   of proportions, with the trials as `weights`.
+#'   of proportions, with the trials as `weights`. Survival times come from `Surv()`.
 #' @param family String: `"gaussian"`, `"mgaussian"` (the default for several responses),
-#'   `"binomial"`, `"multinomial"` or `"poisson"`. Or one of `gaussian()`, `binomial()` and
-#'   `poisson()`, with its default link.
+#'   `"binomial"`, `"multinomial"`, `"poisson"` or [`"cox"`][cox] (the default for survival times).
+#'   Or any family object that `glm()` takes, such as `Gamma("log")` or `binomial("probit")`. One
+#'   with a link or variance of its own is called from the core, on one thread.
 #' @param offset Numeric vector or matrix: a known part of the linear predictor.
 #' @param alpha Number: 0. Use glmnet for the lasso and the elastic net.
 #' @param nlambda Integer: the length of the default grid, before validation adds to it.
@@ -59,7 +60,8 @@
 #'   reported in the original units either way.
 #' @param intercept Logical: fit an unpenalised intercept?
 #' @param exclude Integer, logical or character vector: predictors, or terms, whose slopes stay
-#'   zero.
+#'   zero. Or a function of `x`, `y` and `weights` that gives those, which is applied afresh to
+#'   each training set.
 #' @param penalty.factor Numeric vector: each predictor's relative penalty. Zero leaves it
 #'   unpenalised and `Inf` excludes it. Names are matched to predictors, or to terms, which cover
 #'   all their columns.
@@ -71,7 +73,8 @@
 #' @param nfolds Integer: the number of folds, by default 10 or the number of rows or `groups` if
 #'   smaller.
 #' @param type.measure String: the loss to validate. `"deviance"` (the default, which is `"mse"` for
-#'   numeric responses), `"mse"`, `"mae"`, for classes `"class"`, and for two classes `"auc"`.
+#'   numeric responses), `"mse"`, `"mae"`, for classes `"class"`, for two classes `"auc"`, and for
+#'   survival the concordance `"C"`.
 #' @param grouped Logical: take the standard error over folds, not over rows? Folds of fewer than
 #'   three rows are never grouped.
 #' @param keep Logical: keep the held-out linear predictors `fit.preval` and the `foldid`? With
@@ -84,9 +87,17 @@
 #'   Or a list with the predictors or terms of each block. Each block gets its own penalty.
 #' @param df Numeric vector: fit the penalties that give these effective degrees of freedom, with
 #'   the intercept and any unpenalised predictors counted.
+#' @param lower.limits,upper.limits Numeric vector: limits on the slopes, in their original units.
+#'   Give one for all, one for each, or some by the names of predictors or terms. A fit with limits
+#'   has no [inference], and at `lambda = 0` is any one of the best.
+#' @param standardize.response Logical: count several responses equally in `dev.ratio` and in
+#'   glmnet's grid? Their slopes are the same either way.
+#' @param cox.ties String: the rule for tied deaths, `"breslow"`, as in glmnet, or `"efron"`, as in
+#'   `coxph()`.
+#' @param alignment,parallel,gamma,relax Only hold their places in glmnet's order of arguments.
 #' @param trace.it Logical: show a progress bar? Long interactive fits show one anyway.
 #' @param ... The arguments of `ridge()`'s default method. Those that
-#'   only steer glmnet's iteration (`thresh`, `maxit`, `control`, `parallel`, `type.gaussian`,
+#'   only steer glmnet's iteration (`thresh`, `maxit`, `control`, `type.gaussian`,
 #'   `type.logistic`, `type.multinomial`) are accepted and have no effect. Any other is an error.
 #' @return Without validation, a list of class `"pcridge_ridge"` with the penalties `lambda`, the
 #'   intercepts `a0`, the matrix of slopes `beta` (a list of them for several responses or
@@ -164,6 +175,8 @@ ridge.default <- function(
   keep = FALSE,
   repeats = 1L,
   trace.it = FALSE,
+  lower.limits = -Inf,
+  upper.limits = Inf,
   ...,
   segments = NULL,
   segment.type = "random",
@@ -175,25 +188,46 @@ ridge.default <- function(
   keep_data = FALSE,
   per_response = FALSE,
   blocks = NULL,
-  df = NULL
+  df = NULL,
+  standardize.response = FALSE,
+  cox.ties = c("breslow", "efron")
 ) {
   intercept <- check_flag(intercept %||% has_intercept(x), "intercept")
   design <- any_design(x, y, weights, offset, intercept)
   check_glmnet_arguments(alpha, design$p, ...)
   per_response <- check_flag(per_response, "per_response")
-  check_one_choice(lambda, lambda.min.ratio, df, blocks, per_response)
-  family <- as_family(family, if (!per_response) design$y)
+  family <- as_family(family, if (!per_response) design$y, cox.ties)
   if (!family$linear) {
-    refuse_without_rows(design, paste0("a fit with `family = \"", family$name, "\"`"))
+    refuse_without_rows(design, paste0("a fit with `family = \"", family$label, "\"`"))
   }
+  filter <- if (is.function(exclude)) new_filter(exclude, design, y %||% design$y)
   design <- (if (per_response) with_each_response else with_response)(design, family)
-  penalties <- penalty_factors(penalty.factor, exclude, design)
+  penalties <- penalty_factors(penalty.factor, if (is.null(filter)) exclude, design)
+  extras <- list(
+    limits = slope_limits(lower.limits, upper.limits, design),
+    standardize_response = check_flag(standardize.response, "standardize.response") && family$linear
+  )
   spec_with <- function(factors) {
-    new_ridge_spec(family, lambda.units, factors, intercept, standardize)
+    c(new_ridge_spec(family, lambda.units, factors, intercept, standardize), extras)
   }
   request <- fold_request(c("none", "CV", "LOO", "GCV", "REML"))
   request$method <- request$method %||% if (per_response || !is.null(blocks)) "CV"
+  check_compatible(c(
+    lambda = !is.null(lambda),
+    lambda.min.ratio = !is.null(lambda.min.ratio) && is.null(lambda),
+    df = !is.null(df),
+    blocks = !is.null(blocks),
+    per_response = per_response,
+    "lower.limits` or `upper.limits" = !is.null(extras$limits),
+    "validation = \"REML\"" = identical(request$method, "REML"),
+    "exclude = function" = !is.null(filter)
+  ))
   plan <- validation_plan(design, family, request, type.measure, grouped, keep)
+  if (!is.null(filter)) {
+    filtered <- function(rows) replace(penalties, filter(rows), Inf)
+    plan <- with_filtered_draws(plan, function(rows) spec_with(filtered(rows))$steps$factor)
+    penalties <- filtered(seq_len(design$n))
+  }
   grid <- list(lambda = given_penalties(lambda), nlambda = check_count(nlambda, "nlambda"))
   trace <- isTRUE(trace.it > 0)
   fit <- if (per_response) {
@@ -229,6 +263,16 @@ cv.ridge.default <- function(
   weights = NULL,
   offset = NULL,
   lambda = NULL,
+  type.measure = "default",
+  nfolds = NULL,
+  foldid = NULL,
+  alignment = "lambda",
+  grouped = TRUE,
+  keep = FALSE,
+  parallel = FALSE,
+  gamma = 1,
+  relax = FALSE,
+  trace.it = FALSE,
   ...,
   validation = "CV"
 ) {
@@ -238,6 +282,15 @@ cv.ridge.default <- function(
     weights = weights,
     offset = offset,
     lambda = lambda,
+    type.measure = type.measure,
+    nfolds = nfolds,
+    foldid = foldid,
+    alignment = alignment,
+    grouped = grouped,
+    keep = keep,
+    gamma = gamma,
+    relax = relax,
+    trace.it = trace.it,
     ...,
     validation = validation
   )

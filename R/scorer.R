@@ -15,7 +15,7 @@ new_rule <- function(
     grouped = grouped,
     keep = keep,
     adjusted = adjusted,
-    from_sums = measure$squared && grouped
+    from_sums = measure$summed && grouped
   )
 }
 
@@ -43,9 +43,10 @@ new_scorer <- function(design, resampling, rule) {
 }
 
 core_draw <- function(draw, predictions, errors = FALSE, overall_errors = FALSE, slopes = FALSE) {
+  splits <- core_splits(draw)
   list(
-    labels = if (is.null(draw$splits)) draw$fold,
-    splits = as.list(draw$splits),
+    labels = if (length(splits) == 0L) draw$fold,
+    splits = splits,
     predictions = predictions,
     errors = errors,
     overall_errors = overall_errors,
@@ -60,7 +61,8 @@ no_scorer <- list(draws = list(), score = NULL)
 # the weight of all the rows.
 score_draw <- function(found, draw, design, rule, first) {
   at_rows <- function(values) if (is.null(draw$rows)) values else take_rows(values, draw$rows)
-  links <- plus_offset(found$predictions, if (!is.null(found$predictions)) at_rows(design$offset))
+  links <- in_draw_order(found$predictions, draw)
+  links <- plus_offset(links, if (!is.null(links)) at_rows(design$offset))
   by_row <- NULL
   if (rule$from_sums) {
     errors <- colSums(found$errors)
@@ -72,10 +74,11 @@ score_draw <- function(found, draw, design, rule, first) {
     means <- rule$family$means(links, ncol(y))
     errors <- colSums(weights * (means - c(y))^2)
     if (is.null(rule$measure$losses)) {
+      y <- cbind(y, at_rows(design$times))
       by_split <- do.call(
         rbind,
         lapply(split(seq_along(weights), draw$fold), function(rows) {
-          rule$measure$by_split(y[rows, ], links[rows, , drop = FALSE], weights[rows])
+          rule$measure$by_split(take_rows(y, rows), links[rows, , drop = FALSE], weights[rows])
         })
       )
     } else {
@@ -135,7 +138,7 @@ tested_squares <- function(design, draw) {
 #' @export
 fold_errors <- function(object) {
   refuse_per_response(object)
-  if (inherits(object, "mvr")) {
+  if (inherits(object, c("mvr", "pcridge_pcr_glm"))) {
     errors <- object$validation$fold_errors
   } else {
     errors <- object$fold_errors %||% held_by(path_of(object))$fold_errors

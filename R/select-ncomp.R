@@ -3,7 +3,8 @@
 #' Finds the smallest model that predicts about as well as the one with the least cross-validated
 #' error. `"onesigma"` takes the first whose RMSEP, less the standard error of its residuals, is
 #' below the least. `"randomization"` (van der Voet, 1994) takes the first whose squared errors
-#' a sign-flipping test finds no larger; it draws random numbers.
+#' a sign-flipping test finds no larger; it draws random numbers. A fit with a `family` is
+#' judged in the same ways by its own measure, on the folds where that has no value for a row.
 #'
 #' @param object A cross-validated fit of one response, from [pcr()] or from pls.
 #' @param method String: `"randomization"` or `"onesigma"`.
@@ -28,33 +29,48 @@ selectNcomp <- function(
   plot = FALSE,
   ...
 ) {
-  check_mvr(object)
+  by_likelihood <- inherits(object, "pcridge_pcr_glm")
+  if (!by_likelihood) {
+    check_mvr(object)
+  }
   method <- check_choice(method, c("randomization", "onesigma"), "method")
   if (!plot) {
     refuse_unknown(...)
   }
   ncomp <- check_components(check_count(ncomp, "ncomp"), object, "ncomp")
-  residuals <- held_out_residuals(object, ncomp)
-  rmsep <- RMSEP(object, "CV", ncomp = seq_len(ncomp))$val[1L, 1L, ]
-  best <- which.min(rmsep)
+  curve <- (if (by_likelihood) likelihood_curve else error_curve)(object, ncomp)
+  loss <- curve$sign * curve$values
+  best <- which.min(loss)
   se <- NULL
   if (method == "onesigma") {
-    se <- apply(residuals, 2L, stats::sd) / sqrt(nrow(residuals))
-    chosen <- min(best, which(rmsep - se < rmsep[best]))
+    se <- curve$se()
+    chosen <- min(best, which(loss - se < loss[best]))
   } else {
+    losses <- curve$losses()
     p_values <- vapply(
       seq_len(best - 1L),
-      function(a) {
-        sign_flip_test(residuals[, a]^2 - residuals[, best]^2, check_count(nperm, "nperm"))
-      },
+      function(a) sign_flip_test(losses[, a] - losses[, best], check_count(nperm, "nperm")),
       0
     )
     chosen <- min(best, which(p_values > alpha))
   }
   if (plot) {
-    plot_selection(rmsep, se, best - 1L, chosen - 1L, ...)
+    plot_selection(curve, se, best - 1L, chosen - 1L, ...)
   }
   unname(chosen - 1L)
+}
+
+# The validated `values` of the models from the mean on, which times `sign` are to be small; and
+# their `se` and `losses`, as functions.
+error_curve <- function(object, ncomp) {
+  residuals <- held_out_residuals(object, ncomp)
+  list(
+    title = "RMSEP",
+    sign = 1,
+    values = RMSEP(object, "CV", ncomp = seq_len(ncomp))$val[1L, 1L, ],
+    se = function() apply(residuals, 2L, stats::sd) / sqrt(nrow(residuals)),
+    losses = function() residuals^2
+  )
 }
 
 # One column for each model, from the mean on.
@@ -82,28 +98,29 @@ sign_flip_test <- function(differences, flips) {
   (count_larger_flips(differences, flips) + 0.5) / (flips + 1)
 }
 
-plot_selection <- function(rmsep, se, best, chosen, ...) {
-  comps <- seq_along(rmsep) - 1L
+plot_selection <- function(curve, se, best, chosen, ...) {
+  values <- curve$values
+  comps <- seq_along(values) - 1L
   draw(
     graphics::plot,
     list(
       x = comps,
-      y = rmsep,
+      y = values,
       type = "b",
       xlab = "number of components",
-      ylab = "RMSEP",
-      ylim = range(rmsep, rmsep - se, rmsep + se)
+      ylab = curve$title,
+      ylim = range(values, values - se, values + se)
     ),
     ...
   )
   if (!is.null(se)) {
-    graphics::segments(comps, rmsep - se, comps, rmsep + se, col = guide_colour)
+    graphics::segments(comps, values - se, comps, values + se, col = guide_colour)
   }
   colours <- c(guide_colour, series_colours(1L))
   graphics::abline(v = c(best, chosen), lty = c(3L, 2L), col = colours)
   graphics::legend(
     "topright",
-    c("least error", "chosen"),
+    c("best", "chosen"),
     lty = c(3L, 2L),
     col = colours,
     bg = "white"

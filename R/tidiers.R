@@ -120,12 +120,16 @@ tidy.pcridge_ridge <- function(
   x <- path_of(x)
   fits <- fits_at(x, lambda)
   keys <- list(
-    term = c("(Intercept)", x$blueprint$names),
+    term = c("(Intercept)", x$blueprint$names)[coefficient_rows(x)],
     response = x$responses,
     step = seq_along(lambda)
   )
   names(keys)[2L] <- family_of(x)$column
-  table <- long_table(coefficients_in(fits, x$scale, units), keys, "estimate")
+  table <- long_table(
+    coefficients_in(fits, x$scale, units)[coefficient_rows(x), ],
+    keys,
+    "estimate"
+  )
   if (check_flag(conf.int, "conf.int")) {
     table <- with_errors(table, x, lambda, conf.level, units)
   }
@@ -168,7 +172,9 @@ augment.pcridge_ridge <- function(
     level = conf.level,
     se.fit = se_fit
   )
-  y <- if (is.null(newdata)) {
+  y <- if (family_of(x)$has_times) {
+    NULL
+  } else if (is.null(newdata)) {
     restore_rows(ridge_observed(x), x$na.action)
   } else if (is.null(x$classnames)) {
     known_response(x, newdata)

@@ -11,13 +11,14 @@ assess(
   ncomp = NULL,
   s = NULL,
   newoffset = NULL,
-  weights = NULL
+  weights = NULL,
+  newx = NULL
 )
 }
 \arguments{
 \item{fit}{A fit from \code{\link[=pcr]{pcr()}}, \code{\link[=ridge]{ridge()}} or \code{\link[=cv.ridge]{cv.ridge()}}.}
 
-\item{newdata}{Data frame or matrix: the rows to score. Incomplete ones are left out.}
+\item{newdata, newx}{Data frame or matrix: the rows to score. Incomplete ones are left out.}
 
 \item{newy}{Their response, unless the fit's formula finds it in \code{newdata}.}
 

@@ -39,7 +39,8 @@ compare_models(...)
   stratify = NULL,
   splits = NULL,
   repeats = 1L,
-  blocks = NULL
+  blocks = NULL,
+  family = NULL
 )
 
 \method{plot}{pcridge_comparison}(x, ...)
@@ -68,7 +69,7 @@ the intercept.}
 \item{x}{Numeric matrix, data frame or sparse matrix: the predictors. For \code{plot()}, a result of
 \code{compare_models()}.}
 
-\item{y}{Numeric vector: the response.}
+\item{y}{Numeric vector: the response, or what the \code{family} takes.}
 
 \item{nfolds}{Integer: the number of folds, by default 10 or the number of rows or \code{groups} if
 smaller.}
@@ -94,11 +95,18 @@ smaller. Or a list of each fold's row numbers, as from \code{\link[=cvsegments]{
 
 \item{blocks}{Vector or list, as in \code{\link[=ridge]{ridge()}}: adds a model with a penalty for each block, tuned
 afresh in each training set.}
+
+\item{family}{String: \code{"gaussian"}, \code{"mgaussian"} (the default for several responses),
+\code{"binomial"}, \code{"multinomial"}, \code{"poisson"} or \code{\link[=cox]{"cox"}} (the default for survival times).
+Or any family object that \code{glm()} takes, such as \code{Gamma("log")} or \code{binomial("probit")}. One
+with a link or variance of its own is called from the core, on one thread.}
 }
 \value{
 A data frame with a row for each \code{model}: its held-out \code{rmse}, the standard error \code{se} of
 that from its spread over the folds, and \code{r2}, one minus its squared error over the variance
-of the response.
+of the response. With a \code{family} it has the mean \code{deviance}, and \code{r2} is the share of the
+mean's that the model removes. An unpenalised fit that does not exist has \code{NA}. Survival times
+are scored within each fold.
 }
 \description{
 Scores the mean, least squares, PCR and ridge on the same outer folds. Within each training set,

@@ -51,7 +51,10 @@ pcr(...)
   groups = NULL,
   nrep = 1L,
   stratify = NULL,
-  splits = NULL
+  splits = NULL,
+  family = NULL,
+  type.measure = "default",
+  cox.ties = c("efron", "breslow")
 )
 }
 \arguments{
@@ -78,7 +81,8 @@ data even so; \code{\link[=drop_data]{drop_data()}} removes them.}
 \item{x}{Numeric matrix, data frame, sparse matrix or \code{\link[=moments]{moments()}}: the predictors. Factors are
 coded as in a formula. With a formula, a logical: keep the model matrix as \verb{$x}?}
 
-\item{y}{Numeric vector or matrix: the responses. With a formula, a logical: keep them as \verb{$y}?}
+\item{y}{Numeric vector or matrix: the responses, or what the \code{family} takes. With a formula, a
+logical: keep them as \verb{$y}?}
 
 \item{foldid}{Vector: a label for each row's fold.}
 
@@ -115,6 +119,13 @@ the segments, predictions and jackknife are those of the first time.}
 \item{nrep}{Integer: each \code{nrep} consecutive rows are replicates, and form one of the \code{groups}.}
 
 \item{splits}{List of \code{list(train =, test =)} row numbers, or an \code{rset} of the rsample package.}
+
+\item{family}{String or family object, as in \code{\link[=ridge]{ridge()}}. For any but numbers, see \link{pcr_glm}.}
+
+\item{type.measure}{String: with a \code{family}, the loss to validate, as in \code{\link[=ridge]{ridge()}}.}
+
+\item{cox.ties}{String: the rule for tied deaths, \code{"breslow"}, as in glmnet, or \code{"efron"}, as in
+\code{coxph()}.}
 }
 \value{
 A list of class \code{c("pcridge_pcr", "mvr")}. As in pls, \code{coefficients}, \code{fitted.values}

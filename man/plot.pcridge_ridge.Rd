@@ -11,7 +11,8 @@
   label = FALSE,
   units = c("original", "scaled"),
   sign.lambda = 1,
-  ...
+  ...,
+  type.coef = c("coef", "2norm")
 )
 
 \method{plot}{pcridge_cv}(x, sign.lambda = 1, ...)
@@ -29,6 +30,9 @@ degrees of freedom, \code{"norm"} the sum of absolute slopes and \code{"dev"} th
 \item{sign.lambda}{Number: -1 reverses the penalty's axis.}
 
 \item{...}{Graphical parameters.}
+
+\item{type.coef}{String: \code{"2norm"} draws one panel, of each predictor's Euclidean norm over the
+responses or classes.}
 }
 \value{
 \code{x}, invisibly.

@@ -49,6 +49,8 @@ ridge(...)
   keep = FALSE,
   repeats = 1L,
   trace.it = FALSE,
+  lower.limits = -Inf,
+  upper.limits = Inf,
   ...,
   segments = NULL,
   segment.type = "random",
@@ -60,7 +62,9 @@ ridge(...)
   keep_data = FALSE,
   per_response = FALSE,
   blocks = NULL,
-  df = NULL
+  df = NULL,
+  standardize.response = FALSE,
+  cox.ties = c("efron", "breslow")
 )
 
 cv.ridge(...)
@@ -73,13 +77,23 @@ cv.ridge(...)
   weights = NULL,
   offset = NULL,
   lambda = NULL,
+  type.measure = "default",
+  nfolds = NULL,
+  foldid = NULL,
+  alignment = "lambda",
+  grouped = TRUE,
+  keep = FALSE,
+  parallel = FALSE,
+  gamma = 1,
+  relax = FALSE,
+  trace.it = FALSE,
   ...,
   validation = "CV"
 )
 }
 \arguments{
 \item{...}{The arguments of \code{ridge()}'s default method. Those that
-only steer glmnet's iteration (\code{thresh}, \code{maxit}, \code{control}, \code{parallel}, \code{type.gaussian},
+only steer glmnet's iteration (\code{thresh}, \code{maxit}, \code{control}, \code{type.gaussian},
 \code{type.logistic}, \code{type.multinomial}) are accepted and have no effect. Any other is an error.}
 
 \item{formula}{Formula, such as \code{y ~ .}. It may have matrix and \code{offset()} terms; \code{- 1} drops
@@ -111,11 +125,12 @@ coded as in a formula.}
 \item{y}{The response: a numeric vector or matrix; or, for classes, a factor or a matrix with
 one column of counts or proportions for each class. The second of two classes is modelled,
 except that \code{binomial()}, as in \code{glm()}, models the first of two columns. Either takes a vector
-of proportions, with the trials as \code{weights}.}
+of proportions, with the trials as \code{weights}. Survival times come from \code{Surv()}.}
 
 \item{family}{String: \code{"gaussian"}, \code{"mgaussian"} (the default for several responses),
-\code{"binomial"}, \code{"multinomial"} or \code{"poisson"}. Or one of \code{gaussian()}, \code{binomial()} and
-\code{poisson()}, with its default link.}
+\code{"binomial"}, \code{"multinomial"}, \code{"poisson"} or \code{\link[=cox]{"cox"}} (the default for survival times).
+Or any family object that \code{glm()} takes, such as \code{Gamma("log")} or \code{binomial("probit")}. One
+with a link or variance of its own is called from the core, on one thread.}
 
 \item{alpha}{Number: 0. Use glmnet for the lasso and the elastic net.}
 
@@ -129,7 +144,8 @@ of proportions, with the trials as \code{weights}.}
 reported in the original units either way.}
 
 \item{exclude}{Integer, logical or character vector: predictors, or terms, whose slopes stay
-zero.}
+zero. Or a function of \code{x}, \code{y} and \code{weights} that gives those, which is applied afresh to
+each training set.}
 
 \item{penalty.factor}{Numeric vector: each predictor's relative penalty. Zero leaves it
 unpenalised and \code{Inf} excludes it. Names are matched to predictors, or to terms, which cover
@@ -146,7 +162,8 @@ at a time). For numeric responses also \code{"REML"}, or \code{"GCV"}: the train
 smaller.}
 
 \item{type.measure}{String: the loss to validate. \code{"deviance"} (the default, which is \code{"mse"} for
-numeric responses), \code{"mse"}, \code{"mae"}, for classes \code{"class"}, and for two classes \code{"auc"}.}
+numeric responses), \code{"mse"}, \code{"mae"}, for classes \code{"class"}, for two classes \code{"auc"}, and for
+survival the concordance \code{"C"}.}
 
 \item{grouped}{Logical: take the standard error over folds, not over rows? Folds of fewer than
 three rows are never grouped.}
@@ -158,6 +175,10 @@ three rows are never grouped.}
 what \code{keep} keeps is from the first time.}
 
 \item{trace.it}{Logical: show a progress bar? Long interactive fits show one anyway.}
+
+\item{lower.limits, upper.limits}{Numeric vector: limits on the slopes, in their original units.
+Give one for all, one for each, or some by the names of predictors or terms. A fit with limits
+has no \link{inference}, and at \code{lambda = 0} is any one of the best.}
 
 \item{segments}{Integer: the number of folds, by default 10 or the number of rows or \code{groups} if
 smaller. Or a list of each fold's row numbers, as from \code{\link[=cvsegments]{cvsegments()}}.}
@@ -177,6 +198,14 @@ Or a list with the predictors or terms of each block. Each block gets its own pe
 
 \item{df}{Numeric vector: fit the penalties that give these effective degrees of freedom, with
 the intercept and any unpenalised predictors counted.}
+
+\item{standardize.response}{Logical: count several responses equally in \code{dev.ratio} and in
+glmnet's grid? Their slopes are the same either way.}
+
+\item{cox.ties}{String: the rule for tied deaths, \code{"breslow"}, as in glmnet, or \code{"efron"}, as in
+\code{coxph()}.}
+
+\item{alignment, parallel, gamma, relax}{Only hold their places in glmnet's order of arguments.}
 }
 \value{
 Without validation, a list of class \code{"pcridge_ridge"} with the penalties \code{lambda}, the

@@ -36,7 +36,8 @@ An integer, which is 0 if the mean does as well as any model.
 Finds the smallest model that predicts about as well as the one with the least cross-validated
 error. \code{"onesigma"} takes the first whose RMSEP, less the standard error of its residuals, is
 below the least. \code{"randomization"} (van der Voet, 1994) takes the first whose squared errors
-a sign-flipping test finds no larger; it draws random numbers.
+a sign-flipping test finds no larger; it draws random numbers. A fit with a \code{family} is
+judged in the same ways by its own measure, on the folds where that has no value for a row.
 }
 \examples{
 fit <- pcr(R ~ ., data = crime, scale = TRUE, validation = "LOO")

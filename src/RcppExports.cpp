@@ -101,7 +101,7 @@ BEGIN_RCPP
 END_RCPP
 }
 // core_likelihood_ridge
-SEXP core_likelihood_ridge(const Rcpp::List& data, const Rcpp::List& steps, const Rcpp::List& request, const Rcpp::List& validation, const std::string& family, SEXP offset, const Rcpp::List& settings);
+SEXP core_likelihood_ridge(const Rcpp::List& data, const Rcpp::List& steps, const Rcpp::List& request, const Rcpp::List& validation, const Rcpp::List& family, SEXP offset, const Rcpp::List& settings);
 RcppExport SEXP _pcridge_core_likelihood_ridge(SEXP dataSEXP, SEXP stepsSEXP, SEXP requestSEXP, SEXP validationSEXP, SEXP familySEXP, SEXP offsetSEXP, SEXP settingsSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
@@ -109,10 +109,68 @@ BEGIN_RCPP
     Rcpp::traits::input_parameter< const Rcpp::List& >::type steps(stepsSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type request(requestSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type validation(validationSEXP);
-    Rcpp::traits::input_parameter< const std::string& >::type family(familySEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type family(familySEXP);
     Rcpp::traits::input_parameter< SEXP >::type offset(offsetSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
     rcpp_result_gen = Rcpp::wrap(core_likelihood_ridge(data, steps, request, validation, family, offset, settings));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_bounded_ridge
+SEXP core_bounded_ridge(const Rcpp::List& data, const Rcpp::List& steps, const Rcpp::List& request, const Rcpp::List& validation, SEXP family, SEXP offset, const Rcpp::List& settings);
+RcppExport SEXP _pcridge_core_bounded_ridge(SEXP dataSEXP, SEXP stepsSEXP, SEXP requestSEXP, SEXP validationSEXP, SEXP familySEXP, SEXP offsetSEXP, SEXP settingsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type data(dataSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type steps(stepsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type request(requestSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type validation(validationSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type family(familySEXP);
+    Rcpp::traits::input_parameter< SEXP >::type offset(offsetSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_bounded_ridge(data, steps, request, validation, family, offset, settings));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_likelihood_pcr
+SEXP core_likelihood_pcr(const Rcpp::List& data, const Rcpp::List& steps, int count, const Rcpp::List& validation, const Rcpp::List& family, SEXP offset, const Rcpp::List& settings);
+RcppExport SEXP _pcridge_core_likelihood_pcr(SEXP dataSEXP, SEXP stepsSEXP, SEXP countSEXP, SEXP validationSEXP, SEXP familySEXP, SEXP offsetSEXP, SEXP settingsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type data(dataSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type steps(stepsSEXP);
+    Rcpp::traits::input_parameter< int >::type count(countSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type validation(validationSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type family(familySEXP);
+    Rcpp::traits::input_parameter< SEXP >::type offset(offsetSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_likelihood_pcr(data, steps, count, validation, family, offset, settings));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_cox_deviances
+SEXP core_cox_deviances(SEXP outcomes, SEXP weights, SEXP links, const Rcpp::List& settings);
+RcppExport SEXP _pcridge_core_cox_deviances(SEXP outcomesSEXP, SEXP weightsSEXP, SEXP linksSEXP, SEXP settingsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type outcomes(outcomesSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type weights(weightsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type links(linksSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_cox_deviances(outcomes, weights, links, settings));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_concordances
+SEXP core_concordances(SEXP outcomes, SEXP weights, SEXP links, const Rcpp::List& settings);
+RcppExport SEXP _pcridge_core_concordances(SEXP outcomesSEXP, SEXP weightsSEXP, SEXP linksSEXP, SEXP settingsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type outcomes(outcomesSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type weights(weightsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type links(linksSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_concordances(outcomes, weights, links, settings));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -166,18 +224,6 @@ BEGIN_RCPP
     Rcpp::traits::input_parameter< SEXP >::type handle(handleSEXP);
     release_blocks(handle);
     return R_NilValue;
-END_RCPP
-}
-// core_gradient
-SEXP core_gradient(const Rcpp::List& data, const Rcpp::List& steps, const Rcpp::List& settings);
-RcppExport SEXP _pcridge_core_gradient(SEXP dataSEXP, SEXP stepsSEXP, SEXP settingsSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type data(dataSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type steps(stepsSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
-    rcpp_result_gen = Rcpp::wrap(core_gradient(data, steps, settings));
-    return rcpp_result_gen;
 END_RCPP
 }
 // core_predict
@@ -249,11 +295,11 @@ BEGIN_RCPP
 END_RCPP
 }
 // core_means
-SEXP core_means(const std::string& family, SEXP links, int responses, const Rcpp::List& settings);
+SEXP core_means(const Rcpp::List& family, SEXP links, int responses, const Rcpp::List& settings);
 RcppExport SEXP _pcridge_core_means(SEXP familySEXP, SEXP linksSEXP, SEXP responsesSEXP, SEXP settingsSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const std::string& >::type family(familySEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type family(familySEXP);
     Rcpp::traits::input_parameter< SEXP >::type links(linksSEXP);
     Rcpp::traits::input_parameter< int >::type responses(responsesSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
@@ -262,11 +308,11 @@ BEGIN_RCPP
 END_RCPP
 }
 // core_deviances
-SEXP core_deviances(const std::string& family, SEXP y, SEXP means, const Rcpp::List& settings);
+SEXP core_deviances(const Rcpp::List& family, SEXP y, SEXP means, const Rcpp::List& settings);
 RcppExport SEXP _pcridge_core_deviances(SEXP familySEXP, SEXP ySEXP, SEXP meansSEXP, SEXP settingsSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const std::string& >::type family(familySEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type family(familySEXP);
     Rcpp::traits::input_parameter< SEXP >::type y(ySEXP);
     Rcpp::traits::input_parameter< SEXP >::type means(meansSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
@@ -394,11 +440,14 @@ static const R_CallMethodDef CallEntries[] = {
     {"_pcridge_core_pcr", (DL_FUNC) &_pcridge_core_pcr, 5},
     {"_pcridge_core_linear_ridge", (DL_FUNC) &_pcridge_core_linear_ridge, 6},
     {"_pcridge_core_likelihood_ridge", (DL_FUNC) &_pcridge_core_likelihood_ridge, 7},
+    {"_pcridge_core_bounded_ridge", (DL_FUNC) &_pcridge_core_bounded_ridge, 7},
+    {"_pcridge_core_likelihood_pcr", (DL_FUNC) &_pcridge_core_likelihood_pcr, 7},
+    {"_pcridge_core_cox_deviances", (DL_FUNC) &_pcridge_core_cox_deviances, 4},
+    {"_pcridge_core_concordances", (DL_FUNC) &_pcridge_core_concordances, 4},
     {"_pcridge_core_per_response", (DL_FUNC) &_pcridge_core_per_response, 6},
     {"_pcridge_core_blocks", (DL_FUNC) &_pcridge_core_blocks, 7},
     {"_pcridge_core_block_criterion", (DL_FUNC) &_pcridge_core_block_criterion, 3},
     {"_pcridge_release_blocks", (DL_FUNC) &_pcridge_release_blocks, 1},
-    {"_pcridge_core_gradient", (DL_FUNC) &_pcridge_core_gradient, 3},
     {"_pcridge_core_predict", (DL_FUNC) &_pcridge_core_predict, 5},
     {"_pcridge_core_row_squares", (DL_FUNC) &_pcridge_core_row_squares, 5},
     {"_pcridge_core_row_parts", (DL_FUNC) &_pcridge_core_row_parts, 3},

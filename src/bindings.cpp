@@ -5,6 +5,10 @@
 
 #include "bindings/call.h"
 #include "bindings/convert.h"
+#include "bindings/families.h"
+#include "families/canonical.h"
+#include "families/cox.h"
+#include "families/risk_sets.h"
 #include "fit/distances.h"
 #include "fit/rows.h"
 #include "tuning/blocks.h"
@@ -30,6 +34,15 @@ std::unique_ptr<pcridge::Predictors> view_from(SEXP x, const pcridge::VectorView
 void adopt_summary(SEXP summary, pcridge::Reducer& reducer) {
   if (Rf_isNull(summary)) return;
   reducer.adopt(pcridge::as_summary(summary, pcridge::SummaryForm::kCrossProducts));
+}
+
+// Only `linear` fits may move the responses' origin.
+pcridge::Data with_offset(const Rcpp::List& data, const Rcpp::List& steps,
+                          const pcridge::Resampling& resampling, bool linear, SEXP offset) {
+  pcridge::Data mapped =
+      pcridge::as_data(data, resampling.first_labels(), linear && Rcpp::as<bool>(steps["centre"]));
+  mapped.offset = pcridge::as_matrix(offset);
+  return mapped;
 }
 
 }  // namespace
@@ -112,14 +125,66 @@ SEXP core_linear_ridge(const Rcpp::List& data, const Rcpp::List& steps, const Rc
 // [[Rcpp::export(rng = false)]]
 SEXP core_likelihood_ridge(const Rcpp::List& data, const Rcpp::List& steps,
                            const Rcpp::List& request, const Rcpp::List& validation,
-                           const std::string& family, SEXP offset, const Rcpp::List& settings) {
+                           const Rcpp::List& family, SEXP offset, const Rcpp::List& settings) {
   return Call::run(settings, [&](Call& call) {
     const pcridge::Resampling resampling = call.resampling(validation);
-    pcridge::Data mapped = pcridge::as_data(data, resampling.first_labels(), false);
-    mapped.offset = pcridge::as_matrix(offset);
+    const pcridge::Data mapped = with_offset(data, steps, resampling, false, offset);
     pcridge::Reducer reducer(mapped, pcridge::as_preprocessing(steps));
-    return call.wrap(pcridge::fit_ridge(reducer, *pcridge::make_family(family, mapped.y.cols()),
+    return call.wrap(pcridge::fit_ridge(reducer, *pcridge::as_family(family, mapped.y.cols()),
                                         pcridge::as_ridge_request(request), resampling, call));
+  });
+}
+
+// `request` also has the slopes' `lower` and `upper` limits. `family` is NULL for least squares.
+// [[Rcpp::export(rng = false)]]
+SEXP core_bounded_ridge(const Rcpp::List& data, const Rcpp::List& steps, const Rcpp::List& request,
+                        const Rcpp::List& validation, SEXP family, SEXP offset,
+                        const Rcpp::List& settings) {
+  return Call::run(settings, [&](Call& call) {
+    const pcridge::Resampling resampling = call.resampling(validation);
+    const bool linear = Rf_isNull(family);
+    const pcridge::Data mapped = with_offset(data, steps, resampling, linear, offset);
+    pcridge::Reducer reducer(mapped, pcridge::as_preprocessing(steps));
+    const std::unique_ptr<pcridge::Family> loss =
+        linear ? pcridge::gaussian_family(1) : pcridge::as_family(family, mapped.y.cols());
+    const pcridge::BoundedRequest bounded{
+        pcridge::as_vector(request["lambda"]),
+        pcridge::as_units(request["units"]),
+        {pcridge::as_vector(request["lower"]), pcridge::as_vector(request["upper"])},
+        linear};
+    return call.wrap(pcridge::fit_ridge(reducer, *loss, bounded, resampling, call));
+  });
+}
+
+// [[Rcpp::export(rng = false)]]
+SEXP core_likelihood_pcr(const Rcpp::List& data, const Rcpp::List& steps, int count,
+                         const Rcpp::List& validation, const Rcpp::List& family, SEXP offset,
+                         const Rcpp::List& settings) {
+  return Call::run(settings, [&](Call& call) {
+    const pcridge::Resampling resampling = call.resampling(validation);
+    const pcridge::Data mapped = with_offset(data, steps, resampling, false, offset);
+    pcridge::Reducer reducer(mapped, pcridge::as_preprocessing(steps));
+    return call.wrap(pcridge::fit_pcr(reducer, *pcridge::as_family(family, mapped.y.cols()), count,
+                                      resampling, call));
+  });
+}
+
+// `outcomes` has each row's status, start, stop and stratum.
+// [[Rcpp::export(rng = false)]]
+SEXP core_cox_deviances(SEXP outcomes, SEXP weights, SEXP links, const Rcpp::List& settings) {
+  return Call::run(settings, [&](Call& call) {
+    const pcridge::MatrixView rows = pcridge::as_matrix(outcomes);
+    return call.wrap(pcridge::cox_deviances(
+        rows.rightCols(3), rows.col(0), pcridge::as_vector(weights), pcridge::as_matrix(links)));
+  });
+}
+
+// [[Rcpp::export(rng = false)]]
+SEXP core_concordances(SEXP outcomes, SEXP weights, SEXP links, const Rcpp::List& settings) {
+  return Call::run(settings, [&](Call& call) {
+    const pcridge::MatrixView rows = pcridge::as_matrix(outcomes);
+    return call.wrap(pcridge::concordances(rows.rightCols(3), rows.col(0),
+                                           pcridge::as_vector(weights), pcridge::as_matrix(links)));
   });
 }
 
@@ -162,14 +227,12 @@ SEXP core_blocks(const Rcpp::List& data, const Rcpp::List& steps, const Rcpp::Li
   return Call::run(settings, [&](Call& call) {
     const pcridge::Resampling resampling{pcridge::as_draws(draws), nullptr};
     const bool linear = Rf_isNull(family);
-    pcridge::Data mapped = pcridge::as_data(data, resampling.first_labels(),
-                                            linear && Rcpp::as<bool>(steps["centre"]));
-    mapped.offset = pcridge::as_matrix(offset);
+    const pcridge::Data mapped = with_offset(data, steps, resampling, linear, offset);
     const pcridge::Indices labels = pcridge::as_integers(request["labels"]).array() - 1;
     auto criterion = std::make_unique<pcridge::BlockCriterion>(
         mapped, pcridge::as_preprocessing(steps),
         pcridge::Blocks{labels, labels.maxCoeff() + 1, pcridge::as_units(request["units"])},
-        linear ? nullptr : pcridge::make_family(Rcpp::as<std::string>(family), mapped.y.cols()),
+        linear ? nullptr : pcridge::as_family(family, mapped.y.cols()),
         pcridge::as_criterion(request["criterion"]), resampling.draws,
         Rcpp::as<double>(request["observations"]));
     const Rcpp::RObject traces = call.wrap(criterion->traces());
@@ -188,14 +251,6 @@ SEXP core_block_criterion(SEXP handle, SEXP variances, const Rcpp::List& setting
 
 // [[Rcpp::export(rng = false)]]
 void release_blocks(SEXP handle) { BlockHandle(handle).release(); }
-
-// [[Rcpp::export(rng = false)]]
-SEXP core_gradient(const Rcpp::List& data, const Rcpp::List& steps, const Rcpp::List& settings) {
-  return Call::run(settings, [&](Call& call) {
-    return call.wrap(pcridge::scaled_gradient(pcridge::as_data(data, pcridge::Indices(), false),
-                                              pcridge::as_preprocessing(steps)));
-  });
-}
 
 // [[Rcpp::export(rng = false)]]
 SEXP core_predict(SEXP x, SEXP origin, SEXP slopes, SEXP at_origin, const Rcpp::List& settings) {
@@ -266,20 +321,20 @@ SEXP core_held_out_distances(const Rcpp::List& data, const Rcpp::List& steps, in
 }
 
 // [[Rcpp::export(rng = false)]]
-SEXP core_means(const std::string& family, SEXP links, int responses, const Rcpp::List& settings) {
+SEXP core_means(const Rcpp::List& family, SEXP links, int responses, const Rcpp::List& settings) {
   return Call::run(settings, [&](Call& call) {
     const pcridge::Stored out = call.copy(pcridge::as_matrix(links));
-    pcridge::to_means(*pcridge::make_family(family, responses), responses, out.values());
+    pcridge::to_means(*pcridge::as_family(family, responses), responses, out.values());
     return call.wrap(out);
   });
 }
 
 // [[Rcpp::export(rng = false)]]
-SEXP core_deviances(const std::string& family, SEXP y, SEXP means, const Rcpp::List& settings) {
+SEXP core_deviances(const Rcpp::List& family, SEXP y, SEXP means, const Rcpp::List& settings) {
   return Call::run(settings, [&](Call& call) {
     const int responses = Rf_ncols(y);
     const pcridge::Stored out = call.allocate(Rf_nrows(y), Rf_ncols(means) / responses);
-    pcridge::write_deviances(*pcridge::make_family(family, responses), pcridge::as_matrix(y),
+    pcridge::write_deviances(*pcridge::as_row_family(family, responses), pcridge::as_matrix(y),
                              pcridge::as_matrix(means), out.values());
     return call.wrap(out);
   });

@@ -13,14 +13,14 @@ clang-format --dry-run --Werror $sources src/*.h src/*/*.h tools/platforms/*.cpp
 
 echo "layers"
 above="Rcpp|R_ext|bindings/"
-for layer in fit tuning validation likelihood linear reduce data solve linalg simd runtime constants; do
+for layer in fit tuning validation bounded families likelihood linear reduce data solve linalg simd runtime constants; do
   if grep -E "#include [\"<]($above)" src/$layer/*.[hc]*; then
     echo "src/$layer includes a layer above it." && exit 1
   fi
   above="$above|$layer/"
 done
 
-if grep -n 'Route' src/*.[hc]* src/bindings/* src/fit/*.[hc]* src/tuning/*.[hc]* src/validation/*.[hc]* src/likelihood/*.[hc]* src/linear/*.[hc]*; then
+if grep -n 'Route' src/*.[hc]* src/bindings/* src/fit/*.[hc]* src/tuning/*.[hc]* src/bounded/*.[hc]* src/validation/*.[hc]* src/likelihood/*.[hc]* src/linear/*.[hc]*; then
   echo "Only src/reduce may know the routes." && exit 1
 fi
 if grep -nE '"(m?gaussian|binomial|multinomial|poisson)"' $(ls R/*.R | grep -vE '^R/(family|parsnip)') | grep -v ":#'"; then

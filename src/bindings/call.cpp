@@ -174,6 +174,13 @@ Rcpp::RObject Call::wrap(const RidgeResults& results) {
                      {"reml", reml}});
 }
 
+Rcpp::RObject Call::wrap(const LikelihoodPcrResults& results) {
+  return named_list({{"components", wrap(results.components)},
+                     {"path", wrap(results.path)},
+                     {"reached", wrap(volume(results.reached))},
+                     {"validated", wrap(volume(results.validated))}});
+}
+
 Rcpp::RObject Call::wrap(const ResponseResults& results) {
   Rcpp::List fits(results.fits.size());
   for (R_xlen_t m = 0; m < fits.size(); ++m) {

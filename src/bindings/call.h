@@ -37,6 +37,7 @@ class Call final : public Storage {
   Rcpp::RObject wrap(const PcaResults& results);
   Rcpp::RObject wrap(const PcrResults& results);
   Rcpp::RObject wrap(const RidgeResults& results);
+  Rcpp::RObject wrap(const LikelihoodPcrResults& results);
   Rcpp::RObject wrap(const ResponseResults& results);
 
  private:

@@ -59,6 +59,7 @@ Data as_data(const Rcpp::List& data, const IndexView& fold_labels, bool centred)
   const Rcpp::List frame = data["frame"];
   Data mapped(view_predictors(data["x"], {as_vector(frame["origin"]), as_vector(frame["unit"])}),
               as_matrix(data["y"]), as_vector(data["weights"]), fold_labels, centred);
+  if (data.containsElementNamed("times")) mapped.times = as_matrix(data["times"]);
   mapped.removed = as_vector(data["removed"]);
   return mapped;
 }
@@ -119,7 +120,8 @@ std::vector<Draw> as_draws(const Rcpp::List& draws) {
     const Rcpp::List splits = draw["splits"];
     for (const Rcpp::List split : splits) {
       results.back().splits.push_back(
-          {as_integers(split["train"]).array() - 1, as_integers(split["test"]).array() - 1});
+          {as_integers(split["train"]).array() - 1, as_integers(split["test"]).array() - 1,
+           split.containsElementNamed("factor") ? Vector(as_vector(split["factor"])) : Vector()});
     }
   }
   return results;

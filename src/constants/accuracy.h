@@ -74,6 +74,13 @@ constexpr double kEigenvectorError = 1e-9;  // An estimate of the next correctio
 constexpr double kMostEigenvectorMove = 0.5;
 constexpr double kInverseOffset = 1e-7;  // Keeps inverse iteration from a singular matrix.
 
+constexpr double kLeastOwnCurvature = 1e-2;  // Of a row, over its expected one.
+constexpr double kLargestExponent = 600;     // Leaves room for weights, and for sums of risks.
+
+// Fits within limits.
+constexpr double kLeastExactPivot = 1e-5;  // Of its diagonal entry.
+constexpr double kIdleGain = 1e-19;        // Of the loss.
+
 constexpr double kLeastValidatedShare = 1e-5;  // Of a class, in a validated deviance.
 
 // REML is searched this far beyond the spectrum, where it is flat to eight digits, in strides that
@@ -98,6 +105,9 @@ constexpr double kNullCurvature = 1e-14;   // Of the largest.
 // there on their signal, so it must also be far below the noise's one for each row.
 constexpr double kSaturatedShare = 1e-3;
 constexpr double kSaturatedPerRow = 0.1;
+// Even a perfect order of deaths leaves much of a partial likelihood's deviance, until the risks
+// are vastly apart.
+constexpr double kSaturatedCoxShare = 0.3;
 // Or once the deviance of held-out rows has risen by this share. Something must show that no weak
 // direction is yet to come: a narrow spectrum, or little left of the null deviance.
 constexpr double kOverfitRise = 0.05;

@@ -134,6 +134,16 @@ constexpr double kMostFactorEntries = 2e7;
 constexpr double kMostFactorFlops = 1e10;
 constexpr std::ptrdiff_t kMostRefinedSlopes = 30;  // Of least squares, in twice the precision.
 
+// Fits within limits.
+constexpr std::ptrdiff_t kLargestFormedFace = 2000;
+constexpr double kClippedGain = 0.05;  // Of a whole step's, at which a clipped one is worth taking.
+constexpr std::ptrdiff_t kMostClippedTrials = 8;
+constexpr std::ptrdiff_t kMostBoxRounds = 100;
+constexpr std::ptrdiff_t kMostBoundedSteps = 200;
+constexpr double kStaleContraction =
+    0.1;  // Of one step over the last, which calls for a new Hessian.
+constexpr std::ptrdiff_t kMostHalvings = 60;
+
 // Likelihood fits.
 constexpr std::ptrdiff_t kFirstHessianRank = 40;
 constexpr double kMostOverShift = 30;  // A wide column's typical curvature, for evening them out.

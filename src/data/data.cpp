@@ -54,6 +54,7 @@ Data Data::of_split(const Split& split) const {
             labels, false);
   part.y_origin = y_origin;
   part.offset = select_rows(offset, rows);
+  part.times = select_rows(times, rows);
   part.removed = removed;
   return part;
 }

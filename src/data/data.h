@@ -53,6 +53,7 @@ struct Split {
 
   Indices training;
   Indices test;
+  Vector factor = {};  // If it has its own, for Preprocessing.
 };
 
 struct Data {
@@ -72,6 +73,7 @@ struct Data {
   Matrix y;
   Vector y_origin;
   Matrix offset;  // Of a likelihood's linear predictors. Linear fits have it taken from y.
+  Matrix times;   // For survival: each row's start, stop and stratum.
   Vector weights;
   Index weighted_rows;  // Those whose weight is positive.
   Folds folds;

@@ -23,6 +23,14 @@ struct LinearPath {
   Vector intercepts;
 };
 
+inline Matrix values_at(const Predictors& x, const LinearPath& fits, const IndexView& rows) {
+  Matrix values(rows.size(), fits.slopes.cols());
+  fits.predict(x, rows, [&](Index first, const MatrixSpan& block) {
+    values.middleRows(first, block.rows()) = block;
+  });
+  return values;
+}
+
 // Predicts any rows of the data, block by block.
 using Predict = std::function<void(const IndexView& rows, const BlockConsumer& consume)>;
 

@@ -114,6 +114,10 @@ Frame survey(const DenseColumns& x, bool centred);
 Frame survey(const SparseColumns& x, bool centred);
 
 std::unique_ptr<Predictors> view(DenseColumns x, Frame frame);
+// With zero origins and units of one.
+inline std::unique_ptr<Predictors> view_in_place(const MatrixView& x) {
+  return view(DenseColumns::of(x), {Vector::Zero(x.cols()), Vector::Ones(x.cols())});
+}
 // Columns that are mostly zeros keep a zero origin, whatever `frame` says.
 std::unique_ptr<Predictors> view(const SparseColumns& x, Frame frame);
 

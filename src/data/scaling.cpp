@@ -111,11 +111,7 @@ Scaling Scaling::with_responses_of(const Data& data, const Sample& sample) const
   Scaling scaling = *this;
   scaling.count = sample.rows.size();
   scaling.weight = sample.weights.sum();
-  const Index q = data.y.cols();
-  const Frame as_stored{Vector::Zero(q), Vector::Ones(q)};
-  describe_responses(data,
-                     view(DenseColumns::of(data.y), as_stored)->spread(sample.rows, sample.weights),
-                     scaling);
+  describe_responses(data, view_in_place(data.y)->spread(sample.rows, sample.weights), scaling);
   return scaling;
 }
 

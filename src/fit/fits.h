@@ -1,5 +1,6 @@
 #pragma once
 
+#include "bounded/bounded_path.h"
 #include "fit/results.h"
 #include "likelihood/family.h"
 #include "linear/penalty.h"
@@ -11,6 +12,8 @@ namespace pcridge {
 
 PcaResults fit_pca(Reducer& reducer, Index count, bool with_scores, Storage& storage);
 PcrResults fit_pcr(Reducer& reducer, Index count, const Resampling& resampling, Storage& storage);
+LikelihoodPcrResults fit_pcr(Reducer& reducer, const Family& family, Index count,
+                             const Resampling& resampling, Storage& storage);
 
 struct RidgeRequest {
   Vector lambda;  // Descending, or empty for the default grid.
@@ -24,6 +27,8 @@ struct RidgeRequest {
 RidgeResults fit_ridge(Reducer& reducer, const RidgeRequest& request, const Resampling& resampling,
                        Storage& storage);
 RidgeResults fit_ridge(Reducer& reducer, const Family& family, const RidgeRequest& request,
+                       const Resampling& resampling, Storage& storage);
+RidgeResults fit_ridge(Reducer& reducer, const Family& family, const BoundedRequest& request,
                        const Resampling& resampling, Storage& storage);
 
 }  // namespace pcridge

@@ -1,8 +1,11 @@
 #include <algorithm>
 #include <cmath>
+#include <mutex>
 #include <optional>
 
 #include "fit/fits.h"
+#include "fit/likelihood_folds.h"
+#include "likelihood/component_path.h"
 #include "linear/components.h"
 #include "linear/refinement.h"
 #include "runtime/runtime.h"
@@ -144,6 +147,39 @@ PcrResults fit_pcr(Reducer& reducer, Index count, const Resampling& resampling, 
   };
   if (fits > 0) resampling.validate(reducer, fits * data.y.cols(), fit_fold, storage);
   return report_regression(decomposition, storage);
+}
+
+LikelihoodPcrResults fit_pcr(Reducer& reducer, const Family& family, Index count,
+                             const Resampling& resampling, Storage& storage) {
+  const Data& data = reducer.data();
+  require_memory(volume(data.x->rows() + data.x->cols(), count, 1 + 3 * data.y.cols()),
+                 "the scores and coefficients");
+  Decomposition decomposition(reducer, kNoFold, count);
+  const PcaResults pca = report_components(decomposition, true, storage);
+  const ComponentPath fit(decomposition, kNoFold, family, decomposition.components.count());
+  const Index width = (fit.reached + 1) * data.y.cols();
+
+  Index validated = fit.reached;
+  std::mutex mutex;
+  const FoldFit fit_fold = [&](Reducer& rows, Index fold, HoldOut& out) {
+    const Decomposition own(rows, fold, std::max<Index>(fit.reached, 1));
+    const ComponentPath trained(own, fold, family, fit.reached);
+    score_likelihood(
+        family, *trained.columns, trained.fits, [&] { return trained.on_predictors(own); }, fold,
+        out);
+    const std::lock_guard<std::mutex> lock(mutex);
+    validated = std::min(validated, trained.reached);
+  };
+  resampling.validate(reducer, width, fit_fold, storage);
+
+  const LinearPath all = fit.on_predictors(decomposition);
+  LinearPath path{all.slopes.leftCols(width), all.intercepts.head(width)};
+  remove_intercepts(family, data, path);
+  RidgeResults results{pca.scaling, index_range(fit.reached + 1).cast<double>(), 1};
+  results.set_path(data, path, storage);
+  results.deviances = fit.deviances.head(fit.reached + 1);
+  results.null_deviance = fit.deviances[0];
+  return {pca, results, fit.reached, validated};
 }
 
 }  // namespace pcridge

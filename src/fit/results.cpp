@@ -35,4 +35,13 @@ void ScalingResults::in_own_units(const Frame& frame, const LinearPath& path,
   }
 }
 
+void RidgeResults::set_path(const Data& data, const LinearPath& path, Storage& storage) {
+  const Index width = path.slopes.cols();
+  slopes = storage.allocate(path.slopes.rows(), width);
+  at_origin.resize(width);
+  intercepts.resize(width);
+  scaling.in_own_units(data.x->frame(), path, data.y_origin, slopes.values(), at_origin,
+                       intercepts);
+}
+
 }  // namespace pcridge

@@ -55,6 +55,8 @@ struct RemlResults {
 };
 
 struct RidgeResults {
+  void set_path(const Data& data, const LinearPath& path, Storage& storage);
+
   ScalingResults scaling;
   Vector lambda;
   double penalty_ratio;
@@ -65,6 +67,14 @@ struct RidgeResults {
   double null_deviance = 0;
   std::optional<Freedom> freedom = {};  // With the intercept and the unpenalised columns.
   std::optional<RemlResults> reml = {};
+};
+
+// The path's `lambda` counts the components of each fit, from none.
+struct LikelihoodPcrResults {
+  PcaResults components;
+  RidgeResults path;
+  Index reached;    // The most components that have a fit,
+  Index validated;  // and that have one in every training set.
 };
 
 }  // namespace pcridge

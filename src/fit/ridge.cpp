@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "fit/fits.h"
+#include "fit/likelihood_folds.h"
 #include "likelihood/fitter.h"
 #include "linear/default_grid.h"
 #include "linear/refinement.h"
@@ -97,18 +98,12 @@ struct LinearFit {
   std::optional<RemlResults> reml;
 };
 
-void report_path(const Data& data, LinearPath path, const Scaling& scaling, RidgeResults& results,
-                 Storage& storage) {
-  const Index width = path.slopes.cols();
-  // The largest shift stands for an infinite one, and leaves slopes that should be exactly zero.
-  for (Index m = 0; m < width && std::isinf(results.lambda[m / data.y.cols()]); ++m) {
+// The largest shift stands for an infinite one, and leaves slopes that should be exactly zero.
+void zero_at_infinity(const Vector& lambda, const Scaling& scaling, LinearPath& path) {
+  const Index q = path.slopes.cols() / lambda.size();
+  for (Index m = 0; m < path.slopes.cols() && std::isinf(lambda[m / q]); ++m) {
     assign_rows(Vector::Zero(scaling.penalised.size()), scaling.penalised, path.slopes.col(m));
   }
-  results.slopes = storage.allocate(path.slopes.rows(), width);
-  results.at_origin.resize(width);
-  results.intercepts.resize(width);
-  results.scaling.in_own_units(data.x->frame(), path, data.y_origin, results.slopes.values(),
-                               results.at_origin, results.intercepts);
 }
 
 void refine_unpenalised(const Problem& problem, RidgeResults& results) {
@@ -151,7 +146,9 @@ RidgeResults fit_ridge(Reducer& reducer, const RidgeRequest& request, const Resa
   resampling.validate(reducer, width, fit_fold, storage, jointly);
 
   RidgeResults results{{data, problem.scaling}, fit.lambda, fit.ratio};
-  report_path(data, problem.linear_path(fit.solution), problem.scaling, results, storage);
+  LinearPath path = problem.linear_path(fit.solution);
+  zero_at_infinity(fit.lambda, problem.scaling, path);
+  results.set_path(data, path, storage);
   refine_unpenalised(problem, results);
   const std::optional<Vector> quick = problem.residual_squares(fit.solution, fit.shifts);
   results.deviances =
@@ -169,14 +166,44 @@ RidgeResults fit_ridge(Reducer& reducer, const Family& family, const RidgeReques
   const LikelihoodFitter fit(reducer, family, request.units, request.lambda, request.grid_size);
   const FoldFit fit_fold = [&](Reducer& rows, Index fold, HoldOut& out) {
     const LikelihoodFitter trained(rows, fold, fit);
-    out.score({trained.predictor(), nullptr, nullptr}, fold);
+    const auto [columns, fits] = trained.working_path();
+    score_likelihood(
+        family, columns, fits, [&] { return trained.linear_path(); }, fold, out);
   };
   resampling.validate(reducer, fit.lambda().size() * data.y.cols(), fit_fold, storage);
 
   RidgeResults results{{data, fit.scaling()}, fit.lambda(), fit.ratio()};
-  report_path(data, fit.linear_path(), fit.scaling(), results, storage);
+  LinearPath path = fit.linear_path();
+  zero_at_infinity(fit.lambda(), fit.scaling(), path);
+  remove_intercepts(family, data, path);
+  results.set_path(data, path, storage);
   results.deviances = fit.deviances();
   results.null_deviance = fit.null_deviance();
+  return results;
+}
+
+RidgeResults fit_ridge(Reducer& reducer, const Family& family, const BoundedRequest& request,
+                       const Resampling& resampling, Storage& storage) {
+  const Data& data = reducer.data();
+  BoundedPath fit(data, reducer.steps(), kNoFold, family, request);
+  const FoldFit fit_fold = [&](Reducer& rows, Index fold, HoldOut& out) {
+    const BoundedPath trained(rows.data(), rows.steps(), fold, family, request);
+    const Predictors& x = *rows.data().x;
+    if (!request.quadratic) {
+      return score_likelihood(
+          family, x, trained.path, [&] { return trained.path; }, fold, out);
+    }
+    out.score({predictor_of(std::make_shared<LinearPath>(trained.path), x), nullptr, nullptr},
+              fold);
+  };
+  resampling.validate(reducer, fit.path.slopes.cols(), fit_fold, storage);
+
+  RidgeResults results{
+      {data, fit.scaling}, request.lambda, penalty_ratio(request.units, fit.scaling)};
+  remove_intercepts(family, data, fit.path);
+  results.set_path(data, fit.path, storage);
+  results.deviances = fit.deviances;
+  results.null_deviance = fit.null_deviance;
   return results;
 }
 

@@ -38,17 +38,6 @@ Vector row_squares(const Predictors& x, const VectorView& origin, const MatrixVi
   return squares;
 }
 
-Matrix scaled_gradient(const Data& data, const Preprocessing& steps) {
-  const Sample sample = data.training_sample(kNoFold);
-  const Scaling scaling = Scaling::of(data, steps, sample);
-  Matrix values = select_rows(data.y, sample.rows).rowwise() - scaling.y_centre.transpose();
-  values.array().colwise() *= sample.weights.array() / scaling.weight;
-  Matrix gradient(data.x->cols(), values.cols());
-  data.x->transpose_times(sample.rows, values, gradient);
-  gradient.array().colwise() *= scaling.penalised_multiplier().array() / scaling.gain;
-  return gradient;
-}
-
 void to_means(const Family& family, Index q, MatrixSpan fits) {
   parallel_for(fits.cols() / q, volume(kFlopsPerLoss, fits.size()), [&](Index l) {
     parallel_blocks(fits.rows(), kBlockRows, 0, [&](Index first, Index size) {
@@ -57,7 +46,7 @@ void to_means(const Family& family, Index q, MatrixSpan fits) {
   });
 }
 
-void write_deviances(const Family& family, const MatrixView& y, const MatrixView& means,
+void write_deviances(const RowFamily& family, const MatrixView& y, const MatrixView& means,
                      MatrixSpan out) {
   const Index q = y.cols();
   parallel_for(out.cols(), volume(kFlopsPerLoss, means.size()), [&](Index l) {

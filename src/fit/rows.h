@@ -4,7 +4,7 @@
 
 #include "data/scaling.h"
 #include "data/storage.h"
-#include "likelihood/family.h"
+#include "families/row_family.h"
 
 // Passes over rows that fit nothing.
 
@@ -18,12 +18,9 @@ void predict_rows(const Predictors& x, const VectorView& origin, const MatrixVie
 Vector row_squares(const Predictors& x, const VectorView& origin, const MatrixView& slopes,
                    const VectorView& at_origin);
 
-// X'(w y) / (W s) for each column's standard deviation s, from which glmnet starts its sequence.
-Matrix scaled_gradient(const Data& data, const Preprocessing& steps);
-
 // Each fit is q adjacent columns: links in, and their means out, or one column of deviances.
 void to_means(const Family& family, Index q, MatrixSpan fits);
-void write_deviances(const Family& family, const MatrixView& y, const MatrixView& means,
+void write_deviances(const RowFamily& family, const MatrixView& y, const MatrixView& means,
                      MatrixSpan out);
 
 struct Averages {

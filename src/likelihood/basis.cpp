@@ -16,13 +16,15 @@ Matrix unpenalised_whitening(const Data& data, const Sample& sample, const Scali
       .slopes;
 }
 
-class NullBasis final : public Basis {
+class ScoreBasis final : public Basis {
  public:
-  NullBasis(const Reducer& reducer, const Sample& sample) {
-    scaling_.centred = reducer.steps().centre;
-    scaling_.weight = sample.weights.sum();
-    columns_ = view(DenseColumns{reducer.data().x->rows(), {}}, {});
-    set_free(Indices(), Matrix());
+  ScoreBasis(const MatrixView& scores, const VectorView& norms, bool centred, double weight) {
+    scaling_.centred = centred;
+    scaling_.weight = weight;
+    columns_ = view_in_place(scores);
+    centre_ = Vector::Zero(norms.size());
+    multiplier_ = Vector::Ones(norms.size());
+    set_free(index_range(norms.size()), Matrix(norms.cwiseInverse().asDiagonal()));
   }
 };
 
@@ -72,7 +74,7 @@ class ComponentBasis final : public Basis {
     scores_.rightCols(u) = scaled_columns(data, index_range(n), scaling_, scaling_.unpenalised);
     centre_ = Vector::Zero(rank + u);
     multiplier_ = Vector::Ones(rank + u);
-    columns_ = view(DenseColumns::of(scores_), {centre_, multiplier_});
+    columns_ = view_in_place(scores_);
 
     const Matrix whitening = unpenalised_whitening(data, sample, scaling_);
     const Index freed = all_free ? rank : 0;
@@ -200,8 +202,14 @@ Vector Basis::gram_diagonal(const IndexView& rows, const VectorView& weights) co
                      penalised_);
 }
 
-std::unique_ptr<Basis> null_basis(const Reducer& reducer, const Sample& sample) {
-  return std::make_unique<NullBasis>(reducer, sample);
+std::unique_ptr<Basis> null_basis(const Data& data, bool centred, const Sample& sample) {
+  return std::make_unique<ScoreBasis>(Matrix(data.x->rows(), 0), Vector(), centred,
+                                      sample.weights.sum());
+}
+
+std::unique_ptr<Basis> score_basis(const MatrixView& scores, const VectorView& norms,
+                                   const Scaling& scaling) {
+  return std::make_unique<ScoreBasis>(scores, norms, scaling.centred, scaling.weight);
 }
 
 std::unique_ptr<Basis> column_basis(const Data& data, const Sample& sample, Scaling scaling) {

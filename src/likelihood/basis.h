@@ -54,7 +54,10 @@ class Basis {
 };
 
 // The intercept alone.
-std::unique_ptr<Basis> null_basis(const Reducer& reducer, const Sample& sample);
+std::unique_ptr<Basis> null_basis(const Data& data, bool centred, const Sample& sample);
+// With that, some orthogonal `scores` of the given `norms`, unpenalised. They must outlive it.
+std::unique_ptr<Basis> score_basis(const MatrixView& scores, const VectorView& norms,
+                                   const Scaling& scaling);
 // The columns themselves.
 std::unique_ptr<Basis> column_basis(const Data& data, const Sample& sample, Scaling scaling);
 // All principal components: exact, and smaller when the data are wide. If `all_free` they are

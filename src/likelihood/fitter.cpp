@@ -23,7 +23,7 @@ LikelihoodFitter::LikelihoodFitter(Reducer& reducer, const Family& family, Penal
     : reducer_(reducer),
       fold_(kNoFold),
       units_(units),
-      loss_(reducer.data(), family, reducer.data().training_sample(kNoFold)),
+      loss_(family.loss(reducer.data(), reducer.data().training_sample(kNoFold))),
       lambda_(lambda) {
   const Data& data = reducer.data();
   const Index count = lambda.size() > 0 ? (lambda.array() > 0).count() : grid_size;
@@ -32,9 +32,9 @@ LikelihoodFitter::LikelihoodFitter(Reducer& reducer, const Family& family, Penal
   fit_null();
   if (count > 0) {
     const bool cheaper = components_are_cheaper(*data.x);
-    fit_penalised(cheaper ? component_basis(reducer, fold_, loss_.sample(), false)
-                          : column_basis(data, loss_.sample(),
-                                         Scaling::of(data, reducer.steps(), loss_.sample())),
+    fit_penalised(cheaper ? component_basis(reducer, fold_, loss_->sample(), false)
+                          : column_basis(data, loss_->sample(),
+                                         Scaling::of(data, reducer.steps(), loss_->sample())),
                   cheaper, count);
   }
   fit_unpenalised();
@@ -44,15 +44,15 @@ LikelihoodFitter::LikelihoodFitter(Reducer& reducer, Index fold, const Likelihoo
     : reducer_(reducer),
       fold_(fold),
       units_(whole.units_),
-      loss_(reducer.data(), whole.loss_.family(), reducer.data().training_sample(fold)),
+      loss_(whole.loss_->family().loss(reducer.data(), reducer.data().training_sample(fold))),
       lambda_(whole.lambda_) {
   const Data& data = reducer.data();
   const Index count = (lambda_.array() > 0).count();
   fit_null();
   if (count > 0 && whole.on_components_) {
-    fit_penalised(component_basis(reducer, fold, loss_.sample(), false), true, count);
+    fit_penalised(component_basis(reducer, fold, loss_->sample(), false), true, count);
   } else if (count > 0) {
-    Scaling own = Scaling::of(data, reducer.steps(), loss_.sample());
+    Scaling own = Scaling::of(data, reducer.steps(), loss_->sample());
     const Stretch& guide = whole.stretches_[0];
     const std::optional<Vector> penalties = data.x == whole.reducer_.data().x
                                                 ? guide.likelihood->basis().penalties_for(own)
@@ -60,20 +60,20 @@ LikelihoodFitter::LikelihoodFitter(Reducer& reducer, Index fold, const Likelihoo
     if (penalties) {
       Stretch& stretch = stretches_.emplace_back();
       stretch.likelihood =
-          std::make_unique<Likelihood>(guide.likelihood->shared_basis(), loss_, *penalties);
+          std::make_unique<Likelihood>(guide.likelihood->shared_basis(), *loss_, *penalties);
       stretch.path = std::make_unique<LikelihoodPath>(*stretch.likelihood, *guide.path);
       stretch.fits = stretch.path->solve(shifts(stretch.likelihood->basis(), count));
     } else {
-      fit_penalised(column_basis(data, loss_.sample(), std::move(own)), false, count);
+      fit_penalised(column_basis(data, loss_->sample(), std::move(own)), false, count);
     }
   }
   fit_unpenalised();
 }
 
 void LikelihoodFitter::fit_null() {
-  const Likelihood null(null_basis(reducer_, loss_.sample()), loss_);
-  const Vector rough = null.with_intercepts(std::sqrt(null.weight()) * loss_.starting_intercepts());
-  null_ = LikelihoodPath(null, rough).solve(Vector::Zero(1));
+  const Likelihood null(null_basis(reducer_.data(), reducer_.steps().centre, loss_->sample()),
+                        *loss_);
+  null_ = LikelihoodPath(null, null.rough_start()).solve(Vector::Zero(1));
 }
 
 Vector LikelihoodFitter::null_start(const Likelihood& likelihood) const {
@@ -82,19 +82,19 @@ Vector LikelihoodFitter::null_start(const Likelihood& likelihood) const {
 
 Vector LikelihoodFitter::shifts(const Basis& basis, Index count) const {
   // The ratio of a weight of one is exact, so that every training set gets the same numbers.
-  const double weight = units_ == PenaltyUnits::kTextbook ? loss_.sample().weights.sum() : 1;
+  const double weight = units_ == PenaltyUnits::kTextbook ? loss_->sample().weights.sum() : 1;
   return shifts_for(lambda_.head(count), 1 / weight, basis.scaling().gain);
 }
 
 void LikelihoodFitter::fit_penalised(std::unique_ptr<Basis> basis, bool on_components,
                                      Index count) {
   Stretch stretch;
-  stretch.likelihood = std::make_unique<Likelihood>(std::move(basis), loss_);
+  stretch.likelihood = std::make_unique<Likelihood>(std::move(basis), *loss_);
   const Likelihood& likelihood = *stretch.likelihood;
   // With many parameters, a fold's own Hessian differs too much for the whole data's to be worth
   // more.
   const bool guides = fold_ == kNoFold && !on_components &&
-                      2 * likelihood.basis().penalised_count() <= loss_.sample().rows.size();
+                      2 * likelihood.basis().penalised_count() <= loss_->sample().rows.size();
   const Index heirs = guides ? reducer_.data().folds.count() : 0;
   if (lambda_.size() == 0) {
     stretch.scout =
@@ -110,7 +110,7 @@ void LikelihoodFitter::fit_penalised(std::unique_ptr<Basis> basis, bool on_compo
   const Predictors& x = *reducer_.data().x;
   if (!on_components && stretch.path->top_curvature() > kMostCondition * wanted.minCoeff() &&
       volume(x.rows(), x.cols()) <= kLargestScores) {
-    return fit_penalised(component_basis(reducer_, fold_, loss_.sample(), false), true, count);
+    return fit_penalised(component_basis(reducer_, fold_, loss_->sample(), false), true, count);
   }
   on_components_ = on_components;
   stretch.fits = stretch.path->solve(wanted);
@@ -122,7 +122,7 @@ void LikelihoodFitter::fit_unpenalised() {
   if (zeros == 0) return;
   Stretch& stretch = stretches_.emplace_back();
   stretch.likelihood =
-      std::make_unique<Likelihood>(component_basis(reducer_, fold_, loss_.sample(), true), loss_);
+      std::make_unique<Likelihood>(component_basis(reducer_, fold_, loss_->sample(), true), *loss_);
   stretch.fits = LikelihoodPath(*stretch.likelihood, null_start(*stretch.likelihood))
                      .solve(Vector::Zero(zeros));
 }
@@ -130,7 +130,7 @@ void LikelihoodFitter::fit_unpenalised() {
 Vector LikelihoodFitter::deviances() const {
   Vector losses;
   for (const Stretch& stretch : stretches_) append(losses, stretch.fits.losses);
-  return losses.unaryExpr([&](double loss) { return loss_.deviance(loss); });
+  return losses.unaryExpr([&](double loss) { return loss_->deviance(loss); });
 }
 
 LinearPath LikelihoodFitter::linear_path() const {
@@ -146,13 +146,10 @@ LinearPath LikelihoodFitter::linear_path() const {
 }
 
 // One basis predicts from its own columns, which for wide data are far fewer.
-Predict LikelihoodFitter::predictor() const {
-  if (stretches_.size() > 1) {
-    return predictor_of(std::make_shared<LinearPath>(linear_path()), *reducer_.data().x);
-  }
+std::pair<const Predictors&, LinearPath> LikelihoodFitter::working_path() const {
+  if (stretches_.size() > 1) return {*reducer_.data().x, linear_path()};
   const Likelihood& likelihood = *stretches_[0].likelihood;
-  return predictor_of(std::make_shared<LinearPath>(likelihood.fits(stretches_[0].fits.parameters)),
-                      likelihood.basis().columns());
+  return {likelihood.basis().columns(), likelihood.fits(stretches_[0].fits.parameters)};
 }
 
 }  // namespace pcridge

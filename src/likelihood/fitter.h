@@ -2,6 +2,7 @@
 
 #include <memory>
 #include <optional>
+#include <utility>
 #include <vector>
 
 #include "likelihood/path.h"
@@ -20,14 +21,14 @@ class LikelihoodFitter {
   LikelihoodFitter(Reducer& reducer, Index fold, const LikelihoodFitter& whole);
 
   const Vector& lambda() const { return lambda_; }
-  double ratio() const { return penalty_ratio(units_, loss_.sample().weights.sum(), 0); }
+  double ratio() const { return penalty_ratio(units_, loss_->sample().weights.sum(), 0); }
   const Scaling& scaling() const { return stretches_[0].likelihood->basis().scaling(); }
-  double null_deviance() const { return loss_.deviance(null_.losses[0]); }
+  double null_deviance() const { return loss_->deviance(null_.losses[0]); }
   Vector deviances() const;
 
-  // Both leave out the offset. The fitter must outlive its predictor.
+  // Both leave out the offset. The second is on columns that the fitter may own.
   LinearPath linear_path() const;
-  Predict predictor() const;
+  std::pair<const Predictors&, LinearPath> working_path() const;
 
  private:
   // Fits in one basis: those at positive penalties, or those at zero.
@@ -48,7 +49,7 @@ class LikelihoodFitter {
   Reducer& reducer_;
   Index fold_;
   PenaltyUnits units_;
-  Loss loss_;
+  std::unique_ptr<Loss> loss_;
   Vector lambda_;
   bool on_components_ = false;
   LikelihoodPath::Fits null_;

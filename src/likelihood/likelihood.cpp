@@ -1,5 +1,7 @@
 #include "likelihood/likelihood.h"
 
+#include <cmath>
+
 #include "linalg/products.h"
 #include "runtime/runtime.h"
 
@@ -21,11 +23,24 @@ Vector Likelihood::with_intercepts(const VectorView& null_parameters) const {
   return start;
 }
 
+Vector Likelihood::rough_start() const {
+  Vector start = with_intercepts(std::sqrt(weight()) * loss_.starting_intercepts());
+  if (loss_.has_boundary() || !start.allFinite()) require_start(evaluate(start).losses[0]);
+  return start;
+}
+
+void require_start(double loss) {
+  if (std::isfinite(loss)) return;
+  throw NoFit(
+      "The fit cannot start: without slopes, the link gives no valid mean for `y`. It needs an "
+      "intercept, a mean of `y` within its range, and an `offset` that keeps it there.");
+}
+
 bool Likelihood::are_near(const VectorView& first, const VectorView& second) const {
   const Vector apart = (first - second).cwiseAbs();
   const Vector norms = basis_->penalised_norms().replicate(loss_.dimension(), 1);
   return apart.head(free_size()).sum() + apart.tail(size() - free_size()).dot(norms) <
-         kNearPredictors;
+         kNearPredictors * loss_.link_scale();
 }
 
 Likelihood::Evaluation Likelihood::evaluate(const MatrixView& parameters) const {
@@ -41,6 +56,16 @@ Matrix Likelihood::hessian_times(const VectorView& parameters, const MatrixView&
   stacked.rightCols(directions.cols()) = directions;
   const RoundTrip trip = loss_.curvature(basis_->columns(), basis_->to_fits(stacked, d));
   return basis_->to_parameters(trip, d).rightCols(directions.cols());
+}
+
+void Likelihood::pull_inside(MatrixSpan parameters, const VectorView& inside) const {
+  for (Index halving = 0; loss_.has_boundary() && halving < kMostHalvings; ++halving) {
+    const Vector losses = evaluate(parameters).losses;
+    if (losses.allFinite()) return;
+    for (Index b = 0; b < losses.size(); ++b) {
+      if (!std::isfinite(losses[b])) parameters.col(b) = (parameters.col(b) + inside) / 2;
+    }
+  }
 }
 
 LinearPath Likelihood::fits(const MatrixView& parameters) const {

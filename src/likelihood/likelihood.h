@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "likelihood/basis.h"
-#include "likelihood/loss.h"
+#include "likelihood/family.h"
 
 namespace pcridge {
 
@@ -29,6 +29,8 @@ class Likelihood {
   double flops_per_gradient() const;
   // Zero slopes, with the parameters of a fit in the null basis.
   Vector with_intercepts(const VectorView& null_parameters) const;
+  // Zero slopes, with intercepts near those. Throws if they give some row no mean.
+  Vector rough_start() const;
   // Do these parameters give nearly the same linear predictor in every row?
   bool are_near(const VectorView& first, const VectorView& second) const;
 
@@ -40,6 +42,9 @@ class Likelihood {
   Evaluation evaluate(const MatrixView& parameters) const;
   Matrix hessian_times(const VectorView& parameters, const MatrixView& directions) const;
 
+  // Moves any column that gives some row no mean towards `inside`, until it does not.
+  void pull_inside(MatrixSpan parameters, const VectorView& inside) const;
+
   // Fits on the working columns, one for each column of y, without the offset.
   LinearPath fits(const MatrixView& parameters) const;
 
@@ -48,5 +53,8 @@ class Likelihood {
   const Loss& loss_;
   Vector penalties_;
 };
+
+// Throws unless the loss from which a fit starts is finite.
+void require_start(double loss);
 
 }  // namespace pcridge

@@ -4,11 +4,11 @@
 #include <cmath>
 #include <iterator>
 #include <limits>
-#include <stdexcept>
 #include <utility>
 
 #include "likelihood/secants.h"
 #include "runtime/runtime.h"
+#include "solve/conjugate_gradients.h"
 
 namespace pcridge {
 namespace {
@@ -36,7 +36,7 @@ struct Newton::Search {
       const double best_length = slope / (slope - trial_slope);
       // Near the optimum the decrease is below rounding, but slopes still show it.
       const bool level = trial_value <= value + 1e-11 * (std::abs(value) + rounding_scale);
-      moved = std::isfinite(trial_slope) &&
+      moved = std::isfinite(trial_slope + trial_value) &&
               (trial_value < value + 1e-4 * slope || (level && trial_slope <= -0.8 * slope));
       if (!moved) {
         step *= std::isfinite(best_length) ? std::clamp(best_length, 0.05, 0.5) : 0.05;
@@ -100,8 +100,7 @@ std::vector<Optimum> Newton::minimize(const MatrixView& starts, const VectorView
   };
   for (Index iteration = 1; !open.empty(); ++iteration) {
     if (iteration > kMostNewtonSteps) {
-      throw std::runtime_error(
-          "The fit did not converge at the smallest `lambda`. Use larger ones.");
+      throw NoFit("The fit did not converge at the smallest `lambda`. Use larger ones.");
     }
     evaluate(open);
     refresh_if_due(open);
@@ -126,28 +125,18 @@ std::vector<Optimum> Newton::minimize(const MatrixView& starts, const VectorView
   return optima;
 }
 
-// Conjugate gradients.
 Vector Newton::solve_hessian(const VectorView& optimum, double shift, Vector vector) const {
   const Index m = penalised_size(likelihood_);
-  Vector solution = Vector::Zero(vector.size());
-  Vector direction = solution;
-  double first = 0;
-  double last = 1;
-  for (Index step = 0; step < kMostAdjointSteps; ++step) {
-    Vector solved = vector;
-    hessians_.begin()->second->solve(solved, Vector::Constant(1, shift));
-    const double size = solved.dot(vector);
-    if (step == 0) first = size;
-    if (!(size > kAdjointError * kAdjointError * first)) break;
-    direction = solved + size / last * direction;
-    last = size;
+  const auto times = [&](const VectorView& direction) {
     Vector image = likelihood_.hessian_times(optimum, direction);
     image.tail(m) += shift * direction.tail(m);
-    const double length = size / direction.dot(image);
-    solution += length * direction;
-    vector -= length * image;
-  }
-  return solution;
+    return image;
+  };
+  const auto inverse = [&](Vector solved) {
+    hessians_.begin()->second->solve(solved, Vector::Constant(1, shift));
+    return solved;
+  };
+  return conjugate_gradients(times, inverse, std::move(vector), kAdjointError, kMostAdjointSteps);
 }
 
 void Newton::evaluate(const std::vector<Search*>& searches) {
@@ -199,8 +188,8 @@ bool Newton::has_converged(const Search& search) const {
   const Preconditioner& hessian = *search.hessian;
   const Index f = likelihood_.free_size();
   const Index m = penalised_size(likelihood_);
-  // Parameters of this size move the linear predictors by about one.
-  const double unit = std::sqrt(likelihood_.weight());
+  // Parameters of this size change the means much.
+  const double unit = likelihood_.loss().link_scale() * std::sqrt(likelihood_.weight());
   const Vector& parameters = search.point.parameters;
   if (search.step.head(f).norm() > kStepTolerance * (unit + parameters.head(f).norm()) / 10) {
     return false;
@@ -291,7 +280,7 @@ void Newton::refresh(const Search& at, HessianShape shape) {
   if (likelihood_.basis().can_separate() &&
       fresh->least_free_curvature() <
           kVanishedCurvature * hessians_.rbegin()->second->least_free_curvature()) {
-    throw std::runtime_error(
+    throw NoFit(
         "No finite fit exists: unpenalised predictors separate `y`. Use a positive `lambda`, and a "
         "positive `penalty.factor` for them.");
   }

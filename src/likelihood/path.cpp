@@ -117,6 +117,7 @@ void LikelihoodPath::solve_round(const std::vector<double>& shifts) {
     Matrix starts(likelihood_.size(), batch.size());
     parallel_for(batch.size(), volume(kFlopsPerRead, kMostNodes, starts.size()),
                  [&](Index b) { starts.col(b) = guess(batch[b]); });
+    likelihood_.pull_inside(starts, null_);
     std::vector<Optimum> optima = newton_.minimize(starts, batch, rough_);
     for (Index b = 0; b < batch.size(); ++b) {
       // Nodes much closer than the last spacing would magnify the fits' errors.

@@ -65,9 +65,10 @@ ColumnSizes column_sizes(const Likelihood& likelihood, const VectorView& curvatu
 
 // Only a joint Hessian shows every direction that might separate the classes.
 HessianShape HessianShape::first(const Likelihood& likelihood) {
-  const bool joint = likelihood.loss().dimension() > 1 &&
-                     (likelihood.basis().can_separate() || likelihood.size() <= kLargestJoint ||
-                      likelihood.size() == likelihood.free_size());
+  const bool joint = likelihood.loss().couples_rows() ||
+                     (likelihood.loss().dimension() > 1 &&
+                      (likelihood.basis().can_separate() || likelihood.size() <= kLargestJoint ||
+                       likelihood.size() == likelihood.free_size()));
   return affordable(likelihood, joint, kFirstHessianRank);
 }
 

@@ -44,10 +44,10 @@ Scout::Scout(Reducer& reducer, const Likelihood& whole, const Vector& null, doub
       n >= kLeastScoutedRows && 4 * whole.size() >= n && !whole.basis().can_separate();
   const Eigen::Array<bool, Eigen::Dynamic, 1> held =
       probe_matrix(n, 1, 0).array() < (holds_out ? 2 * kScoutedShare - 1 : -1);
-  training_loss_.emplace(reducer.data(), family, part_of(sample, !held));
+  training_loss_ = family.loss(reducer.data(), part_of(sample, !held));
   training_.emplace(whole.shared_basis(), *training_loss_);
   if (holds_out) {
-    held_out_loss_.emplace(reducer.data(), family, part_of(sample, held));
+    held_out_loss_ = family.judging_loss(reducer.data(), part_of(sample, held));
     held_out_.emplace(whole.shared_basis(), *held_out_loss_);
   }
   path_.emplace(*training_, null);
@@ -61,10 +61,8 @@ double Scout::descend(const std::optional<double>& ratio, double null_deviance) 
   const Scaling& scaling = training_->basis().scaling();
   const Loss& loss = *training_loss_;
   const auto rows = volume(loss.sample().rows.size());
-  const bool can_saturate = loss.is_certain() || 2 * volume(scaling.penalised.size()) > rows;
   const double least_deviance =
-      can_saturate ? std::min(kSaturatedShare * null_deviance, kSaturatedPerRow * rows)
-                   : kLeastDeviance * null_deviance;
+      loss.least_deviance(null_deviance, 2 * volume(scaling.penalised.size()) > rows);
   const double lowest =
       kNullCurvature * top_ * std::min(ratio.value_or(1), 1 / scaling.x_unevenness);
   // Every direction has come in below this.
@@ -77,7 +75,14 @@ double Scout::descend(const std::optional<double>& ratio, double null_deviance) 
   for (double first = top_;; first *= std::pow(step, kScoutsPerPass)) {
     const Vector shifts =
         geometric_sequence(first, first * std::pow(step, kScoutsPerPass - 1), kScoutsPerPass);
-    const LikelihoodPath::Fits fits = path_->solve(shifts, true);
+    LikelihoodPath::Fits fits;
+    try {
+      fits = path_->solve(shifts, true);
+    } catch (const NoFit&) {
+      // The fits have come up against the edge of the means that the link allows.
+      if (!loss.has_boundary() || training_->basis().can_separate()) throw;
+      return first / step;
+    }
     const Vector held_out = held_out_ ? held_out_->evaluate(fits.parameters).losses : Vector();
     for (Index l = 0; l < shifts.size(); ++l) {
       const double deviance = loss.deviance(fits.losses[l]);

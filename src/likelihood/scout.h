@@ -22,8 +22,8 @@ class Scout {
  private:
   double descend(const std::optional<double>& least_curvature, double null_share);
 
-  std::optional<Loss> training_loss_;
-  std::optional<Loss> held_out_loss_;
+  std::unique_ptr<Loss> training_loss_;
+  std::unique_ptr<Loss> held_out_loss_;
   std::optional<Likelihood> training_;
   std::optional<Likelihood> held_out_;
   std::optional<LikelihoodPath> path_;

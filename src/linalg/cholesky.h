@@ -15,6 +15,11 @@ class Cholesky {
 
   Matrix factor() const { return factor_.triangularView<Eigen::Lower>(); }
   double log_determinant() const { return 2 * factor_.diagonal().array().log().sum(); }
+  // The least share of its entry on A's `diagonal` that a pivot has kept.
+  double least_pivot_share(const VectorView& diagonal) const {
+    return diagonal.size() > 0 ? factor_.diagonal().cwiseAbs2().cwiseQuotient(diagonal).minCoeff()
+                               : 1;
+  }
   Matrix solve(Matrix b) const;
   Matrix inverse() const;
 

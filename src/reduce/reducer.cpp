@@ -11,9 +11,10 @@
 
 namespace pcridge {
 
-Reducer::Reducer(const Data& data, const Reducer& whole)
+Reducer::Reducer(const Data& data, const Reducer& whole, const Vector& factor)
     : data_(data),
-      steps_(whole.steps_),
+      steps_{whole.steps_.centre, whole.steps_.divisor,
+             factor.size() > 0 ? factor : whole.steps_.factor},
       first_route_(whole.first_route_),
       iterate_(whole.iterate_) {
   if (data.x != whole.data_.x) return;

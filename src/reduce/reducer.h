@@ -31,7 +31,8 @@ class Reducer {
  public:
   Reducer(const Data& data, Preprocessing steps) : data_(data), steps_(std::move(steps)) {}
   // For other folds, or some rows, of the data that `whole` has solved.
-  Reducer(const Data& data, const Reducer& whole);
+  // Rows of their own may also have their own `factor` for the columns.
+  Reducer(const Data& data, const Reducer& whole, const Vector& factor = {});
 
   const Data& data() const { return data_; }
   const Preprocessing& steps() const { return steps_; }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "families/canonical.h"
 #include "runtime/runtime.h"
 #include "tuning/eigenbasis.h"
 #include "tuning/likelihood_blocks.h"
@@ -36,7 +37,7 @@ BlockCriterion::BlockCriterion(const Data& data, const Preprocessing& steps, Blo
   const Index side = std::min(data.x->rows(), data.x->cols());
   const bool factorises =
       !family_ && side <= (data.x->is_sparse() ? kLargestSparseBlockSide : kLargestBlockSide);
-  if (!factorises && !family_) family_ = make_family("gaussian", data.y.cols());
+  if (!factorises && !family_) family_ = gaussian_family(data.y.cols());
   // Now, on all threads, rather than in whichever fold asks first.
   if (factorises && uses_eigenbasis(data, kNoFold)) {
     whole.solve(

@@ -32,14 +32,6 @@ LinearPath free_directions(const Data& data, const Sample& sample, const Scaling
   return free;
 }
 
-Matrix values_at(const Predictors& x, const LinearPath& fits, const IndexView& rows) {
-  Matrix values(rows.size(), fits.slopes.cols());
-  fits.predict(x, rows, [&](Index first, const MatrixSpan& block) {
-    values.middleRows(first, block.rows()) = block;
-  });
-  return values;
-}
-
 // With a response of zeros, the problem's fit of a direction is just what the free ones leave of
 // it.
 Eigenbasis::Eigenbasis(Reducer& reducer, Index fold)

@@ -48,7 +48,5 @@ class Eigenbasis {
 
 // The free directions of a training set, as fits.
 LinearPath free_directions(const Data& data, const Sample& sample, const Scaling& scaling);
-// The values of `fits` at `rows`.
-Matrix values_at(const Predictors& x, const LinearPath& fits, const IndexView& rows);
 
 }  // namespace pcridge

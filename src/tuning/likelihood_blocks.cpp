@@ -30,9 +30,9 @@ class LikelihoodTerm final : public BlockTerm {
   LikelihoodTerm(std::shared_ptr<const Data> data, const Preprocessing& steps, Index fold,
                  const Blocks& blocks, const Family& family)
       : data_(std::move(data)),
-        loss_(*data_, family, data_->training_sample(fold)),
-        test_loss_(*data_, family, data_->test_sample(fold)),
-        scaling_(Scaling::of(*data_, steps, loss_.sample())),
+        loss_(family.loss(*data_, data_->training_sample(fold))),
+        test_losses_(family.held_out_losses(*data_, fold)),
+        scaling_(Scaling::of(*data_, steps, loss_->sample())),
         labels_(blocks.labels),
         unit_(blocks.variance_unit(scaling_)),
         floors_(blocks.count) {
@@ -62,17 +62,17 @@ class LikelihoodTerm final : public BlockTerm {
       scaling.multiplier[scaling.penalised[k]] *= roots[k] / top;
       scaling.norms[scaling.penalised[k]] *= roots[k] / top;
     }
-    const Likelihood likelihood(column_basis(*data_, loss_.sample(), std::move(scaling)), loss_);
-    const Index d = loss_.dimension();
+    const Likelihood likelihood(column_basis(*data_, loss_->sample(), std::move(scaling)), *loss_);
+    const Index d = loss_->dimension();
     roots = roots.replicate(d, 1).eval();
     Vector start = last_;
     if (last_.size() == 0) {
-      start =
-          likelihood.with_intercepts(std::sqrt(likelihood.weight()) * loss_.starting_intercepts());
+      start = likelihood.rough_start();
     } else {
       // Slopes stay as they were under a lighter penalty, and shrink with a heavier one.
       const Eigen::ArrayXd ratios = roots.cwiseQuotient(last_roots_);
       start.tail(m * d).array() *= top * ratios.min(ratios.inverse());
+      if (loss_->has_boundary()) likelihood.pull_inside(start, likelihood.rough_start());
     }
     Newton newton(likelihood, Newton::first_hessian(likelihood, start), 0);
     const Vector fit =
@@ -82,10 +82,17 @@ class LikelihoodTerm final : public BlockTerm {
     last_.tail(m * d) /= top;
     last_roots_ = roots;
 
-    const Likelihood::Evaluation tested =
-        Likelihood(likelihood.shared_basis(), test_loss_).evaluate(fit);
-    const Vector adjoint = newton.solve_hessian(fit, shift, tested.gradients.col(0));
-    Sloped found{test_loss_.deviance(tested.losses[0]), Vector::Zero(variances.size())};
+    Sloped found{0, Vector::Zero(variances.size())};
+    Vector pull = Vector::Zero(fit.size());
+    double sign = 1;
+    for (const std::unique_ptr<Loss>& loss : test_losses_) {
+      const auto [losses, gradients] = Likelihood(likelihood.shared_basis(), *loss).evaluate(fit);
+      if (!std::isfinite(losses[0])) return {losses[0], found.gradient};
+      found.value += sign * loss->deviance(losses[0]);
+      pull += sign * gradients.col(0);
+      sign = -sign;
+    }
+    const Vector adjoint = newton.solve_hessian(fit, shift, pull);
     for (Index k = 0, f = likelihood.free_size(); k < m * d; ++k) {
       found.gradient[owners[k % m]] += 2 * shift * adjoint[f + k] * fit[f + k];
     }
@@ -111,19 +118,18 @@ class LikelihoodTerm final : public BlockTerm {
     append(steps.factor,
            Vector::Constant(scaling_.unpenalised.size(), std::numeric_limits<double>::infinity()));
     const auto narrowed = std::make_shared<Data>(*data_);
-    narrowed->x = view(DenseColumns::of(columns_),
-                       {Vector::Zero(columns_.cols()), Vector::Ones(columns_.cols())});
+    narrowed->x = view_in_place(columns_);
     narrowed->removed = Vector();
     data_ = narrowed;
     labels_ = as_indices(labels);
-    scaling_ = Scaling::of(*data_, steps, loss_.sample());
+    scaling_ = Scaling::of(*data_, steps, loss_->sample());
     unit_ /= scaling_.gain * scaling_.gain;
     floors_ /= scaling_.gain * scaling_.gain;
   }
 
   std::shared_ptr<const Data> data_;
-  Loss loss_;
-  Loss test_loss_;
+  std::unique_ptr<Loss> loss_;
+  std::vector<std::unique_ptr<Loss>> test_losses_;
   Scaling scaling_;
   Indices labels_;
   double unit_;

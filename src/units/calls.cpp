@@ -2,3 +2,4 @@
 #include "bindings.cpp"
 #include "bindings/call.cpp"
 #include "bindings/convert.cpp"
+#include "bindings/families.cpp"

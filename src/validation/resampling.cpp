@@ -38,7 +38,7 @@ void validate_splits(const Reducer& whole, const std::vector<Split>& splits, Ind
   const auto count = static_cast<Index>(splits.size());
   parallel_for(count, validation_flops(whole.data(), count), [&](Index k) {
     const Data data = whole.data().of_split(splits[k]);
-    Reducer reducer(data, whole);
+    Reducer reducer(data, whole, splits[k].factor);
     HoldOut out{data,
                 width,
                 rows_of(scores.predictions, starts[k], splits[k].test.size()),

@@ -102,10 +102,15 @@ test_that("every function and method with dots refuses an argument that it does 
     pcridge_ridge_summary = summary(cv),
     `_pcridge_ridge` = list(),
     pcridge_distances = outlier_distances(pca(crime), ncomp = 2),
-    default = crime
+    default = crime,
+    pcridge_responses = cv.ridge(cbind(R, X) ~ Ed, crime, per_response = TRUE),
+    pcridge_pcr_glm = pcr(N ~ Ed + W, 2, crime, family = "poisson")
   )
+  objects$pcridge_responses_summary <- summary(objects$pcridge_responses)
+  objects$pcridge_pcr_glm_summary <- summary(objects$pcridge_pcr_glm)
   registered <- getNamespaceInfo("pcridge", "S3methods")
   registered <- registered[!registered[, 1] %in% c("c", "RMSEP", "MSEP", "R2"), ]
+  registered <- registered[!grepl("^refuse_", registered[, 3]), ]
   if (!requireNamespace("ggplot2", quietly = TRUE)) {
     registered <- registered[registered[, 1] != "autoplot", ]
   }

@@ -7,6 +7,7 @@
 #include <deque>
 #include <vector>
 
+#include "families/canonical.h"
 #include "fit/fits.h"
 #include "linalg/lanczos.h"
 #include "runtime/machine.h"
@@ -58,7 +59,7 @@ void fit_all(const std::shared_ptr<const Predictors>& predictors, const Matrix& 
   classes.offset = Matrix::Zero(n, 1);
   Reducer for_classes(classes, steps);
   print("binomial",
-        fit_ridge(for_classes, *make_family("binomial", 1), request, {}, storage).slopes.values());
+        fit_ridge(for_classes, *binomial_family(), request, {}, storage).slopes.values());
 }
 
 void fit_dense(const Matrix& x, int folds) {

@@ -1,7 +1,6 @@
-#include "likelihood/family.h"
+#include "families/canonical.h"
 
 #include <cmath>
-#include <stdexcept>
 
 #include "linalg/products.h"
 #include "runtime/runtime.h"
@@ -9,37 +8,18 @@
 namespace pcridge {
 namespace {
 
-// One value for each row of a block, held on the stack.
-using Array = Eigen::Array<double, Eigen::Dynamic, 1, Eigen::ColMajor, kBlockRows, 1>;
-
-template <typename Values>
-Values exponential(Values values) {
-  loops().exponentiate(values.data(), values.size());
-  return values;
-}
-
-Array logarithm(Array values) {
-  loops().logarithm(values.data(), values.size());
-  return values;
-}
-
 // sum w y log(y), with 0 log(0) = 0
 double weighted_entropy(const MatrixView& y, const VectorView& weights) {
   return ((y.array() > 0).select(y.array() * y.array().log(), 0).colwise() * weights.array()).sum();
 }
 
-// y log(y / mean), with 0 log(0) = 0
-Array divergence(const Array& y, const Array& means) {
-  return y * logarithm((y > 0).select(y / means, 1));
-}
-
 // As in glmnet, so that one confident mistake cannot decide the penalty.
-Array clamped(const Array& shares) {
-  return shares.max(kLeastValidatedShare).min(1 - kLeastValidatedShare);
+template <typename Shares>
+auto clamped(const Shares& shares) {
+  return shares.array().max(kLeastValidatedShare).min(1 - kLeastValidatedShare);
 }
 
-// For where least squares has no direct solution.
-class Gaussian final : public Family {
+class Gaussian final : public RowFamily {
  public:
   explicit Gaussian(Index responses) : responses_(responses) {}
 
@@ -53,7 +33,7 @@ class Gaussian final : public Family {
     return loss;
   }
 
-  void curve(const VectorView& weights, const MatrixView& /*eta*/,
+  void curve(const MatrixView& /*y*/, const VectorView& weights, const MatrixView& /*eta*/,
              MatrixSpan changes) const override {
     changes.array().colwise() *= weights.array();
   }
@@ -64,15 +44,16 @@ class Gaussian final : public Family {
     return (y - means).rowwise().squaredNorm();
   }
 
-  double saturated_loss(const MatrixView& /*y*/, const VectorView& /*weights*/) const override {
-    return 0;
+  double link_scale(const MatrixView& y, const VectorView& weights) const override {
+    const double size = safe_norm((weights / weights.sum()).cwiseSqrt().cwiseProduct(y.col(0)));
+    return size > 0 ? size : 1;
   }
 
  private:
   Index responses_;
 };
 
-class Binomial final : public Family {
+class Binomial final : public RowFamily {
  public:
   // Written in e = exp(-|eta|), so that a nearly certain row keeps the digits of its residual.
   double differentiate(const MatrixView& y, const VectorView& weights,
@@ -85,7 +66,8 @@ class Binomial final : public Family {
     return loss;
   }
 
-  void curve(const VectorView& weights, const MatrixView& eta, MatrixSpan changes) const override {
+  void curve(const MatrixView& /*y*/, const VectorView& weights, const MatrixView& eta,
+             MatrixSpan changes) const override {
     const Array e = exponential<Array>(-eta.col(0).cwiseAbs());
     changes.array().colwise() *= Array(weights.array() * e / (1 + e).square());
   }
@@ -102,9 +84,11 @@ class Binomial final : public Family {
   double saturated_loss(const MatrixView& y, const VectorView& weights) const override {
     return -weighted_entropy(y, weights) - weighted_entropy((1 - y.array()).matrix(), weights);
   }
+
+  bool has_classes() const override { return true; }
 };
 
-class Poisson final : public Family {
+class Poisson final : public RowFamily {
  public:
   double differentiate(const MatrixView& y, const VectorView& weights,
                        MatrixSpan eta) const override {
@@ -114,7 +98,8 @@ class Poisson final : public Family {
     return loss;
   }
 
-  void curve(const VectorView& weights, const MatrixView& eta, MatrixSpan changes) const override {
+  void curve(const MatrixView& /*y*/, const VectorView& weights, const MatrixView& eta,
+             MatrixSpan changes) const override {
     changes.array().colwise() *= Array(weights.array() * exponential<Array>(eta.col(0)));
   }
 
@@ -142,14 +127,15 @@ class Poisson final : public Family {
 
 // Fitted in Helmert contrasts: the penalty is unchanged, the classes' coefficients sum to zero,
 // and the Hessian loses its null direction.
-class Multinomial final : public Family {
+class Multinomial final : public RowFamily {
  public:
-  explicit Multinomial(Index classes) : contrasts_(Matrix::Zero(classes - 1, classes)) {
+  Multinomial(Index classes, bool apart) : contrasts_(Matrix::Zero(classes - 1, classes)) {
     for (Index k = 1; k < classes; ++k) {
       contrasts_.row(k - 1).head(k).setConstant(-1);
       contrasts_(k - 1, k) = volume(k);
       contrasts_.row(k - 1).normalize();
     }
+    if (apart) contrasts_.setIdentity(classes, classes);
   }
 
   Matrix contrasts() const override { return contrasts_; }
@@ -170,7 +156,8 @@ class Multinomial final : public Family {
   }
 
   // The Hessian of a row is diag(p) - p p'.
-  void curve(const VectorView& weights, const MatrixView& eta, MatrixSpan changes) const override {
+  void curve(const MatrixView& /*y*/, const VectorView& weights, const MatrixView& eta,
+             MatrixSpan changes) const override {
     Matrix shares = product(eta, contrasts_);
     to_means(shares);
     for (Index first = 0; first < changes.cols(); first += eta.cols()) {
@@ -181,7 +168,8 @@ class Multinomial final : public Family {
     }
   }
 
-  Matrix curvatures(const VectorView& weights, const MatrixView& eta) const override {
+  Matrix curvatures(const MatrixView& /*y*/, const VectorView& weights,
+                    const MatrixView& eta) const override {
     Matrix shares = product(eta, contrasts_);
     to_means(shares);
     return (shares.array() * (1 - shares.array())).colwise() * weights.array();
@@ -197,6 +185,12 @@ class Multinomial final : public Family {
     for (Index k = 0; k < y.cols(); ++k) sums += divergence(y.col(k), clamped(means.col(k)));
     return 2 * sums;
   }
+
+  double saturated_loss(const MatrixView& y, const VectorView& weights) const override {
+    return -weighted_entropy(y, weights);
+  }
+
+  bool has_classes() const override { return true; }
 
  private:
   static Array row_sums(const Matrix& values) {
@@ -222,28 +216,17 @@ class Multinomial final : public Family {
 
 }  // namespace
 
-Matrix Family::curvatures(const VectorView& weights, const MatrixView& eta) const {
-  Matrix diagonal = Matrix::Ones(eta.rows(), eta.cols());
-  curve(weights, eta, diagonal);
-  return diagonal;
+std::unique_ptr<RowFamily> gaussian_family(Index responses) {
+  return std::make_unique<Gaussian>(responses);
 }
 
-double Family::saturated_loss(const MatrixView& y, const VectorView& weights) const {
-  return -weighted_entropy(y, weights);
-}
+std::unique_ptr<RowFamily> binomial_family() { return std::make_unique<Binomial>(); }
 
-Vector Family::starting_intercepts(const MatrixView& /*y*/, const VectorView& weights,
-                                   const MatrixView& offset) const {
-  return -crossproduct(offset, weights) / weights.sum();
-}
+std::unique_ptr<RowFamily> poisson_family() { return std::make_unique<Poisson>(); }
 
-std::unique_ptr<Family> make_family(const std::string& name, Index columns) {
-  if (name == "binomial") return std::make_unique<Binomial>();
-  if (name == "poisson") return std::make_unique<Poisson>();
-  require_memory(volume(2, columns, columns), "the contrasts of the classes");
-  if (name == "gaussian") return std::make_unique<Gaussian>(columns);
-  if (name == "multinomial") return std::make_unique<Multinomial>(columns);
-  throw std::runtime_error("The family \"" + name + "\" has no likelihood.");
+std::unique_ptr<RowFamily> multinomial_family(Index classes, bool apart) {
+  require_memory(volume(2, classes, classes), "the contrasts of the classes");
+  return std::make_unique<Multinomial>(classes, apart);
 }
 
 }  // namespace pcridge

@@ -1,0 +1,180 @@
+#' Survival curves of a Cox fit
+#'
+#' A `Surv()` response makes [ridge()], [cv.ridge()] and [pcr()] fit Cox's model, for right-censored
+#' or start-stop times. Strata come from `strata()` in a formula, or from `glmnet::stratifySurv()`.
+#' There is no intercept: `predict()` gives \eqn{x'\beta} as the `"link"`, and the relative risk
+#' as the `"response"` or `"risk"`. [inference] and [intervals] are not offered.
+#'
+#' The validated deviance is what each fold adds to that of the other rows (Verweij and van
+#' Houwelingen, 1993), by Breslow's rule whatever `cox.ties` is, as in glmnet.
+#' With `grouped = FALSE`, folds of ten rows or more are scored on their own.
+#'
+#' The survival package has a `ridge()` too, and whichever package is attached last hides the
+#' other's. With both attached, write `pcridge::ridge()` for ours, and `survival::ridge()` inside
+#' `coxph()`.
+#'
+#' @param formula A Cox fit from [ridge()], [cv.ridge()] or [pcr()]. It needs its rows.
+#' @param s Numeric vector or string: the penalties, as in [coef()][coef.pcridge_ridge()].
+#' @param ncomp Integer vector: the numbers of components.
+#' @param newx,newdata Matrix or data frame: the rows whose curves are wanted. By default there is
+#'   one for each stratum, at the mean linear predictor.
+#' @param newstrata Vector: the strata of those rows, unless the formula finds them in `newdata`.
+#' @inheritParams coef.pcridge_ridge
+#' @param ... For a fit without rows, those that it was fitted to, as in `coef()`.
+#' @return A `survival::survfit` object, without confidence limits; or a list of them for several
+#'   models.
+#' @references Verweij, P. J. M. and van Houwelingen, H. C. (1993). Cross-validation in survival
+#'   analysis. *Statistics in Medicine*, 12, 2305-2314.
+#' @examplesIf requireNamespace("survival", quietly = TRUE)
+#' library(survival)
+#' cv <- cv.ridge(Surv(time, status) ~ karno + age + trt + strata(celltype), data = veteran)
+#' coef(cv, s = "lambda.min")
+#' plot(survfit(cv, newdata = veteran[c(1, 20), ]))
+#'
+#' path <- pcridge::ridge(Surv(time, status) ~ karno + age + trt, data = veteran)
+#' predict(path, veteran[1:3, ], s = 0.1, type = "risk")
+#' detach("package:survival")
+#' @name survival_curves
+#' @aliases cox
+NULL
+
+#' @rdname survival_curves
+#' @exportS3Method survival::survfit
+survfit.pcridge_ridge <- function(
+  formula,
+  s = NULL,
+  newx = NULL,
+  newstrata = NULL,
+  newoffset = NULL,
+  newdata = NULL,
+  ...
+) {
+  lambda <- find_penalties(formula, s %||% if (inherits(formula, "pcridge_cv")) "lambda.1se")
+  path <- with_given_rows(path_of(formula), ...)
+  if (!family_of(path)$has_times) {
+    abort("`survfit()` needs a fit to survival times, but this one's family is %s.", path$family)
+  }
+  require_training(path, "survival curves")
+  given <- rows_to_predict(path, newx, newdata, newoffset)
+  new_links <- if (!is.null(given)) links_of(path, given$new, lambda, given$offset)
+  strata <- if (!is.null(given)) {
+    new_strata(path$blueprint, newx %||% newdata, newstrata, given$new$n)
+  }
+  links <- training_links(path, lambda)
+  curves <- lapply(seq_along(lambda), function(l) {
+    new <- if (!is.null(given)) data.frame(link = new_links[, l], row.names = given$new$row_names)
+    new$stratum <- strata
+    baseline_curves(path, links[, l], new)
+  })
+  if (length(curves) == 1L) curves[[1L]] else curves
+}
+
+#' @exportS3Method survival::survfit
+survfit.pcridge_cv <- survfit.pcridge_ridge
+
+#' @rdname survival_curves
+#' @exportS3Method survival::survfit
+survfit.pcridge_pcr_glm <- function(formula, ncomp = formula$ncomp, ...) {
+  survfit.pcridge_ridge(formula$path, check_components(ncomp, formula, "ncomp", least = 0L), ...)
+}
+
+# survival estimates the baseline, from a model whose only slope is fixed at one.
+baseline_curves <- function(path, links, new) {
+  data <- training_of(path)$data
+  levels <- path$blueprint$strata_levels
+  rows <- data.frame(link = links, weight = data$weights)
+  rows$stratum <- if (!is.null(levels)) factor(levels[data$times[, 3L]], levels)
+  rows$y <- if (all(data$times[, 1L] == -Inf)) {
+    survival::Surv(data$times[, 2L], data$y[, 1L])
+  } else {
+    survival::Surv(data$times[, 1L], data$times[, 2L], data$y[, 1L])
+  }
+  rows <- rows[rows$weight > 0, ]
+  terms <- if (is.null(levels)) quote(y ~ link) else quote(y ~ link + strata(stratum))
+  model <- do.call(
+    survival::coxph,
+    list(
+      stats::as.formula(terms, asNamespace("survival")),
+      data = rows,
+      weights = quote(weight),
+      init = 1,
+      control = survival::coxph.control(iter.max = 0L, timefix = FALSE),
+      ties = path$spec$details$ties,
+      robust = FALSE,
+      model = TRUE
+    )
+  )
+  curves <- do.call(
+    survival::survfit,
+    c(list(model, se.fit = FALSE), if (!is.null(new)) list(newdata = new))
+  )
+  curves$call <- path$call
+  curves
+}
+
+new_strata <- function(blueprint, newdata, given, n) {
+  levels <- blueprint$strata_levels
+  if (is.null(levels)) {
+    return(refuse_unused(given, "newstrata", "by a fit without strata"))
+  }
+  if (is.null(given) && is.null(blueprint$strata)) {
+    abort("The fit has strata, so new rows need `newstrata`.")
+  }
+  given <- given %||% stratum_of(strata_in(blueprint, newdata))
+  check_length(length(given), n, "newstrata", "new row")
+  as_fitted_factor(given, levels, NULL, "newstrata")
+}
+
+strata_in <- function(blueprint, newdata) {
+  newdata <- as_data(newdata, "newdata")
+  require_variables(all.vars(as.expression(blueprint$strata)), newdata, "newdata")
+  lapply(blueprint$strata, evaluate_strata, newdata, environment(blueprint$terms))
+}
+
+# Labels that do not depend on which other rows are there, as those of `strata()` do by padding.
+evaluate_strata <- function(call, data, enclosure) {
+  variables <- as.list(call)[-1L]
+  variables[intersect(names(variables), c("na.group", "shortlabel", "sep"))] <- NULL
+  stratum_of(lapply(variables, function(variable) plain_values(eval(variable, data, enclosure))))
+}
+
+is_call_to <- function(code, names) {
+  is.call(code) && sub("^survival::", "", deparse1(code[[1L]])) %in% names
+}
+
+# The `strata` that a formula adds, and the `formula` without them.
+without_strata <- function(formula, data) {
+  strata <- list()
+  drop_from <- function(terms) {
+    if (is_call_to(terms, c("cluster", "frailty", "tt", "pspline"))) {
+      abort("`%s` is not implemented. To hold rows out together, give `groups`.", deparse1(terms))
+    }
+    if (is_call_to(terms, "strata")) {
+      strata[[length(strata) + 1L]] <<- terms
+      return(NULL)
+    }
+    if (!is_call_to(terms, c("+", "-")) || length(terms) < 3L) {
+      return(terms)
+    }
+    left <- drop_from(terms[[2L]])
+    if (is_call_to(terms, "-")) {
+      return(call("-", left %||% 1, terms[[3L]]))
+    }
+    right <- drop_from(terms[[3L]])
+    if (is.null(left) || is.null(right)) left %||% right else call("+", left, right)
+  }
+  specials <- c("strata", "cluster", "frailty", "tt", "pspline")
+  if (
+    length(formula) < 3L ||
+      !any(specials %in% setdiff(all.names(formula), all.vars(formula))) ||
+      !is_survival(eval(formula[[2L]], data, environment(formula)))
+  ) {
+    return(list(formula = formula))
+  }
+  formula[[3L]] <- drop_from(formula[[3L]]) %||% 1
+  named <- if ("." %in% all.vars(formula)) intersect(all.vars(as.expression(strata)), names(data))
+  for (name in setdiff(named, all.vars(formula))) {
+    formula[[3L]] <- call("-", formula[[3L]], as.name(name))
+  }
+  list(formula = formula, strata = if (length(strata) > 0L) strata)
+}

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <memory>
+
+#include "likelihood/likelihood.h"
+
+namespace pcridge {
+
+// The Hessian H of a likelihood at some recent point, and Newton's steps on a face of the box:
+// those that move only some of the parameters.
+class Curvature {
+ public:
+  virtual ~Curvature() = default;
+
+  virtual void take_at(const VectorView& parameters) = 0;
+  virtual Vector times(const VectorView& direction) const = 0;
+  // Nearly (H + diag(penalties))^-1 `gradient` among the ascending `face`, and zero elsewhere.
+  virtual Vector solve(const IndexView& face, const VectorView& penalties,
+                       const VectorView& gradient) = 0;
+  // Did the latest solve keep eight digits?
+  virtual bool is_exact() const { return false; }
+  // Is taking it afresh as cheap as a step?
+  virtual bool is_cheap() const { return true; }
+};
+
+// Formed where it is small, and otherwise known by its products. The likelihood's basis must be
+// the columns of `data`.
+std::unique_ptr<Curvature> curvature_of(const Likelihood& likelihood, const Data& data);
+
+}  // namespace pcridge

@@ -1,0 +1,224 @@
+skip_if_not_installed("survival")
+
+# Times with ties, late entries and strata.
+simulate_times <- function(n, p, seed = 1) {
+  d <- simulate_data(n, p, seed = seed)
+  withr::local_seed(seed + 50)
+  d$start <- floor(runif(n, 0, 12))
+  d$time <- ceiling(8 * rexp(n, exp(c(scale(d$y)))))
+  d$status <- rbinom(n, 1, 0.7)
+  d$stratum <- sample(c("a", "bb", "ccc"), n, TRUE)
+  d$right <- survival::Surv(d$time, d$status)
+  d$counting <- survival::Surv(d$start, d$start + d$time, d$status)
+  d
+}
+
+# `terms` may use x, y, offset and stratum.
+call_coxph <- function(terms, data, ..., iterations = 100) {
+  do.call(
+    survival::coxph,
+    list(
+      stats::as.formula(terms, asNamespace("survival")),
+      data = data,
+      robust = FALSE,
+      control = survival::coxph.control(eps = 1e-13, toler.chol = 1e-15, iter.max = iterations),
+      ...
+    )
+  )
+}
+
+# Minus twice Breslow's log-likelihood, beside that of a perfect fit, from each risk set in turn.
+oracle_cox_deviance <- function(eta, y, weights, stratum = numeric(length(eta))) {
+  y <- unclass(y)
+  start <- if (ncol(y) == 3) y[, 1] else -Inf
+  stop <- y[, ncol(y) - 1]
+  terms <- vapply(
+    which(y[, "status"] == 1 & weights > 0),
+    function(i) {
+      alike <- stratum == stratum[i]
+      dying <- sum(weights[alike & stop == stop[i] & y[, "status"] == 1])
+      risk <- sum((weights * exp(eta))[alike & start < stop[i] & stop >= stop[i]])
+      weights[i] * (log(risk / dying) - eta[i])
+    },
+    0
+  )
+  2 * sum(terms)
+}
+
+test_that("fits equal coxph's, with and without its ridge term", {
+  d <- simulate_times(150, 5)
+  for (case in combinations(y = d[c("right", "counting")], ties = c("efron", "breslow"))) {
+    data <- list(y = case$y, x = d$x, known = d$offset / 2, stratum = d$stratum)
+    fit <- ridge(
+      y ~ x + offset(known) + strata(stratum),
+      data,
+      weights = d$weights,
+      lambda = c(7, 0),
+      lambda.units = "textbook",
+      standardize = FALSE,
+      cox.ties = case$ties
+    )
+    peer <- function(terms) call_coxph(terms, data, weights = d$weights, ties = case$ties)
+    plain <- peer(quote(y ~ x + offset(known) + strata(stratum)))
+    shrunk <- peer(quote(y ~ ridge(x, theta = 7, scale = FALSE) + offset(known) + strata(stratum)))
+    expect_close(coef(fit), cbind(coef(shrunk), coef(plain)))
+    expect_close(fit$nulldev - deviance(fit, s = 0), 2 * diff(plain$loglik))
+    links <- d$x %*% coef(plain) + data$known
+    expect_close(predict(fit, data, s = 0), links)
+    expect_close(predict(fit, s = 0, type = "risk"), exp(links))
+  }
+})
+
+test_that("wide and sparse data, and penalty factors, meet the score equations", {
+  sparse <- simulate_times(300, 250)
+  sparse$x <- simulate_sparse(300, 250, 0.05)$x
+  for (d in list(simulate_times(60, 150), simulate_times(80, 900), sparse)) {
+    factors <- replace(rep(1, ncol(d$x)), 1:3, c(0, 2, Inf))
+    fit <- ridge(d$x, d$counting, penalty.factor = factors, weights = d$weights, cox.ties = "efron")
+    x <- as.matrix(d$x)
+    penalties <- oracle_penalties(x, d$weights, TRUE, TRUE, factors, NULL)[-3]
+    for (lambda in fit$lambda[c(1, 60, 100)]) {
+      b <- coef(fit, s = lambda)
+      at <- call_coxph(
+        quote(y ~ offset(eta)),
+        list(y = d$counting, eta = c(scale(x %*% b, TRUE, FALSE))),
+        weights = d$weights
+      )
+      expect_close(
+        sum(d$weights) * lambda * penalties * b[-3],
+        crossprod(x[, -3], d$weights * at$residuals)
+      )
+    }
+  }
+})
+
+test_that("every way of validating equals refits, by deviance and by concordance", {
+  d <- simulate_times(90, 4)
+  data <- list(y = d$counting, x = d$x, stratum = d$stratum)
+  formula <- y ~ x + strata(stratum)
+  links_from <- function(train) {
+    counts <- tabulate(train, 90)
+    c(d$x %*% coef(ridge(formula, data, weights = d$weights * counts, lambda = 0.1)))
+  }
+  deviance_of <- function(links, rows) {
+    oracle_cox_deviance(links, d$counting, d$weights * tabulate(rows, 90), d$stratum)
+  }
+  validate <- function(...) cv.ridge(formula, data, weights = d$weights, lambda = 0.1, ...)
+  as_splits <- function(foldid) {
+    lapply(unique(foldid), function(k) list(train = which(foldid != k), test = which(foldid == k)))
+  }
+  pooled <- function(splits, score) {
+    sum(vapply(splits, function(split) score(links_from(split$train), split), 0)) /
+      sum(d$weights[unlist(lapply(splits, `[[`, "test"))])
+  }
+  added <- function(links, split) {
+    deviance_of(links, unlist(split)) - deviance_of(links, split$train)
+  }
+  folds <- as_splits(d$foldid)
+  splits <- list(list(train = c(1:50, 4, 4), test = 51:70), list(train = 21:80, test = 1:15))
+  expect_close(validate(foldid = d$foldid)$cvm, pooled(folds, added))
+  expect_close(validate(splits = splits)$cvm, pooled(splits, added))
+  expect_close(validate(validation = "LOO")$cvm, pooled(as_splits(1:90), added))
+  own <- function(links, split) deviance_of(links, split$test)
+  expect_close(validate(foldid = d$foldid, grouped = FALSE)$cvm, pooled(folds, own))
+  concordant <- function(links, split) {
+    rows <- data.frame(y = d$counting, links, stratum = d$stratum, w = d$weights)[split$test, ]
+    terms <- stats::as.formula(quote(y ~ links + strata(stratum)), asNamespace("survival"))
+    sum(rows$w) * survival::concordance(terms, rows, weights = w, reverse = TRUE)$concordance
+  }
+  by_concordance <- validate(foldid = d$foldid, type.measure = "C", keep = TRUE)
+  expect_close(by_concordance$cvm, pooled(folds, concordant))
+  first <- folds[[1]]
+  expect_close(by_concordance$fit.preval[first$test], links_from(first$train)[first$test])
+  expect_close(
+    unlist(assess(by_concordance, data, weights = d$weights)[c("deviance", "C")]),
+    c(own(links_from(1:90), list(test = 1:90)), concordant(links_from(1:90), list(test = 1:90))) /
+      sum(d$weights)
+  )
+})
+
+test_that("glmnet's calls give its slopes, grid and validated deviance", {
+  skip_if_not_installed("glmnet")
+  d <- simulate_times(120, 6)
+  y <- glmnet::stratifySurv(d$counting, d$stratum)
+  ties <- if (packageVersion("glmnet") >= "5.0") list(cox.ties = "breslow")
+  peer <- function(name, ...) {
+    do.call(getExportedValue("glmnet", name), c(list(d$x, ..., family = "cox", alpha = 0), ties))
+  }
+  by_formula <- ridge(y ~ x + strata(g), list(y = d$counting, x = d$x, g = d$stratum), lambda = 1)
+  expect_close(coef(ridge(d$x, y, "cox", lambda = 1)), coef(by_formula))
+  expect_close(coef(by_formula), as.matrix(coef(peer("glmnet", y, lambda = 1))), 2e-3)
+  columns <- cbind(status = d$status, time = d$time)
+  expect_close(
+    ridge(d$x, columns, "cox", lambda.min.ratio = 0.1)$lambda[1],
+    peer("glmnet", d$right)$lambda[1],
+    1e-6
+  )
+  skip_if_not_installed("glmnet", "5.0")
+  given <- list(lambda = c(1, 0.3), foldid = d$foldid, weights = d$weights)
+  expected <- do.call(peer, c(list("cv.glmnet", y), given))
+  expect_close(do.call(cv.ridge, c(list(d$x, y), given))$cvm, expected$cvm, 1e-4)
+})
+
+test_that("curves are those of coxph, for any strata, and after saving with the rows", {
+  veteran <- survival::veteran
+  terms <- quote(Surv(time, status) ~ karno + age + strata(celltype))
+  peer <- call_coxph(terms, veteran, model = TRUE)
+  formula <- stats::as.formula(terms, asNamespace("survival"))
+  fit <- ridge(formula, veteran, lambda = c(1, 0), cox.ties = "efron", keep_data = TRUE)
+  new <- veteran[c(1, 20, 60), ]
+  expected <- survival::survfit(peer, newdata = new)
+  saved <- unserialize(serialize(fit, NULL))
+  expect_close(survival::survfit(saved, s = 0, newdata = new)$surv, expected$surv)
+  expect_close(
+    survival::survfit(fit, newdata = new[-2], newstrata = new$celltype)[[2]]$surv,
+    expected$surv
+  )
+  components <- pcr(formula, 2, veteran, cox.ties = "efron")
+  expect_close(survival::survfit(components, newdata = new)$surv, expected$surv)
+  expect_close(survival::survfit(fit, s = 0)$surv, survival::survfit(peer)$surv)
+  expect_identical(update(fit, . ~ . - age)$blueprint$strata, fit$blueprint$strata)
+  formula[[3]] <- quote(. + strata(celltype))
+  dotted <- ridge(formula, veteran[2:7], lambda = 1)
+  expect_identical(rownames(coef(dotted)), c("karno", "diagtime", "age"))
+})
+
+test_that("blocks are tuned, and times that rounding has parted are tied", {
+  d <- simulate_times(120, 9)
+  blocks <- rep(1:3, 3)
+  fit <- cv.ridge(d$x, d$right, blocks = blocks, foldid = d$foldid, lambda.units = "textbook")
+  for (change in list(c(2, 1, 1), c(1, 0.5, 1), c(1, 1, 2))) {
+    factors <- (fit$blocks$lambda * change)[blocks]
+    other <- cv.ridge(
+      d$x,
+      d$right,
+      foldid = d$foldid,
+      lambda = 1,
+      penalty.factor = factors,
+      lambda.units = "textbook"
+    )
+    expect_gt(other$cvm, min(fit$cvm) * (1 - 1e-5))
+  }
+  parted <- survival::Surv((d$time + d$start) * 0.1 - d$start * 0.1, d$status)
+  expect_close(coef(ridge(d$x, parted, lambda = 0.1)), coef(ridge(d$x, d$right, lambda = 0.1)))
+})
+
+test_that("bad times, and what the model lacks, are refused by name", {
+  x <- as.matrix(crime[1:12, 2:4])
+  surv <- survival::Surv
+  fit <- ridge(x, surv(1:12, rep(0:1, 6)), lambda = 1)
+  expect_pinned({
+    ridge(x, surv(1:12, rep(0, 12)))
+    ridge(x, surv(c(3, -1, 1:10), rep(1, 12)))
+    ridge(x, surv(c(3, NA, 1:10), rep(1, 12)))
+    ridge(x, surv(1:12, 2:13, type = "interval2"))
+    ridge(x, 1:12, family = "cox")
+    ridge(x, cbind(time = 1:12, status = 2), family = "cox")
+    ridge(x, surv(1:12, rep(1, 12)), family = "poisson")
+    ridge(surv(R, S) ~ Ed + cluster(Age), crime)
+    ridge(x[, 1], x[, 2], theta = 1)
+    confint(fit)
+    residuals(fit)
+    RMSEP(fit)
+  })
+})
