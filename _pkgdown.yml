@@ -11,6 +11,8 @@ reference:
       - summary.pcridge_pcr
       - summary.pcridge_ridge
       - per_response
+      - pcr_glm
+      - survival_curves
       - intervals
       - inference
       - outlier_distances

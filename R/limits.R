@@ -36,7 +36,7 @@ without_limits <- function(spec) `$<-`(spec, "limits", NULL)
 # The default grid is that of the fit without limits.
 solve_bounded <- function(spec, training, request, scorer, trace) {
   family <- spec_family(spec)
-  if (length(request$lambda) == 0L) {
+  if (length(request$lambda) == 0L && !family$linear) {
     request$lambda <- solve_ridge(without_limits(spec), training, numeric(), request$nlambda)$lambda
   }
   # Limits on single slopes keep several classes' from summing to zero.
@@ -46,7 +46,7 @@ solve_bounded <- function(spec, training, request, scorer, trace) {
     core_bounded_ridge,
     training$data,
     spec$steps,
-    c(request, spec$limits),
+    c(replace(request, "freedom", FALSE), spec$limits),
     scorer,
     likelihood,
     link_offset(training, family),

@@ -54,7 +54,7 @@ pcr(...)
   splits = NULL,
   family = NULL,
   type.measure = "default",
-  cox.ties = c("efron", "breslow")
+  cox.ties = c("breslow", "efron")
 )
 }
 \arguments{

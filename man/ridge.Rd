@@ -64,7 +64,7 @@ ridge(...)
   blocks = NULL,
   df = NULL,
   standardize.response = FALSE,
-  cox.ties = c("efron", "breslow")
+  cox.ties = c("breslow", "efron")
 )
 
 cv.ridge(...)

@@ -48,7 +48,8 @@ as the \code{"response"} or \code{"risk"}. \link{inference} and \link{intervals}
 }
 \details{
 The validated deviance is what each fold adds to that of the other rows (Verweij and van
-Houwelingen, 1993). With \code{grouped = FALSE}, folds of ten rows or more are scored on their own.
+Houwelingen, 1993), by Breslow's rule whatever \code{cox.ties} is, as in glmnet.
+With \code{grouped = FALSE}, folds of ten rows or more are scored on their own.
 
 The survival package has a \code{ridge()} too, and whichever package is attached last hides the
 other's. With both attached, write \code{pcridge::ridge()} for ours, and \code{survival::ridge()} inside

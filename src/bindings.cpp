@@ -147,12 +147,10 @@ SEXP core_bounded_ridge(const Rcpp::List& data, const Rcpp::List& steps, const R
     pcridge::Reducer reducer(mapped, pcridge::as_preprocessing(steps));
     const std::unique_ptr<pcridge::Family> loss =
         linear ? pcridge::gaussian_family(1) : pcridge::as_family(family, mapped.y.cols());
-    const pcridge::BoundedRequest bounded{
-        pcridge::as_vector(request["lambda"]),
-        pcridge::as_units(request["units"]),
-        {pcridge::as_vector(request["lower"]), pcridge::as_vector(request["upper"])},
-        linear};
-    return call.wrap(pcridge::fit_ridge(reducer, *loss, bounded, resampling, call));
+    const pcridge::Box limits{pcridge::as_vector(request["lower"]),
+                              pcridge::as_vector(request["upper"])};
+    return call.wrap(pcridge::fit_ridge(reducer, *loss, pcridge::as_ridge_request(request), limits,
+                                        linear, resampling, call));
   });
 }
 

@@ -22,6 +22,7 @@ if (length(sections) == 0L) {
         "other-inputs",
         "real-data",
         "tuning",
+        "families",
         "interfaces",
         "scaling",
         "cores",

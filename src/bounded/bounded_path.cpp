@@ -3,196 +3,176 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <optional>
 #include <utility>
 
+#include "bounded/bounded_newton.h"
 #include "linalg/products.h"
 #include "runtime/runtime.h"
 
 namespace pcridge {
 namespace {
 
-constexpr double kUnlimited = std::numeric_limits<double>::infinity();
-
-// Newton's method in which each step minimises the quadratic model within the box. Each fit starts
-// from the one before.
-class BoundedNewton {
- public:
-  BoundedNewton(const Likelihood& likelihood, const Data& data, Box box, const VectorView& start,
-                bool quadratic)
-      : likelihood_(likelihood),
-        box_(std::move(box)),
-        curvature_(curvature_of(likelihood, data)),
-        quadratic_(quadratic),
-        point_(box_.clip(start)),
-        at_(likelihood.evaluate(point_)) {
-    require_start(at_.losses[0]);
-    curvature_->take_at(point_);
+// A parameter for each fitted column. Limits are on single slopes, so unpenalised columns cannot be
+// whitened together, and are ordinary ones whose penalty is zero.
+struct Parameters {
+  Parameters(const Data& data, Scaling applied, const BoundedRequest& request)
+      : scaling(std::move(applied)),
+        shifts(shifts_for(request.lambda, penalty_ratio(request.units, scaling), scaling.gain)) {
+    const Indices& free = scaling.unpenalised;
+    const Indices& penalised = scaling.penalised;
+    Vector factors = Vector::Ones(scaling.multiplier.size());
+    assign_rows(Vector::Zero(free.size()), free, factors);
+    assign_rows(Vector::Ones(free.size()), free, scaling.norms);
+    Indices all(penalised.size() + free.size());
+    std::merge(penalised.data(), penalised.data() + penalised.size(), free.data(),
+               free.data() + free.size(), all.data());
+    scaling.penalised = all;
+    scaling.unpenalised = Indices();
+    penalties = select_rows(factors, all);
+    const Vector& unit = data.x->frame().unit;
+    limits = {request.limits.lower.cwiseQuotient(unit), request.limits.upper.cwiseQuotient(unit)};
+    box = {select_rows(limits.lower.cwiseQuotient(scaling.multiplier), all),
+           select_rows(limits.upper.cwiseQuotient(scaling.multiplier), all)};
   }
 
-  Vector minimize(double shift) {
-    const Index m = likelihood_.penalties().size();
-    Vector penalties = Vector::Zero(point_.size());
-    penalties.tail(m) = std::min(shift, kLargestSquarable) * likelihood_.penalties();
-    double last = kUnlimited;
-    for (Index iteration = 0; iteration < kMostBoundedSteps; ++iteration) {
-      const Vector gradient = at_.gradients.col(0) + penalties.cwiseProduct(point_);
-      Vector target = point_;
-      const bool is_least = minimize_in_box(box_, *curvature_, penalties, gradient, target);
-      const Vector step = target - point_;
-      // The model is then the loss itself, and the rows need not be read.
-      if (quadratic_ && is_least && curvature_->is_exact()) {
-        const Vector image = curvature_->times(step);
-        at_.losses[0] += step.dot(at_.gradients.col(0) + image / 2);
-        at_.gradients.col(0) += image;
-        return point_ = target;
-      }
-      const double size = safe_norm(step);
-      const double unit = likelihood_.loss().link_scale() * std::sqrt(likelihood_.weight());
-      const bool is_small = size <= kStepTolerance * (unit + safe_norm(target)) &&
-                            safe_norm(step.tail(m)) <= kStepTolerance * safe_norm(target.tail(m));
-      // Along a direction that changes no row, steps are rounding errors and never shrink.
-      const bool is_idle = size > last / 2 &&
-                           size < kMostRefinedStep * (unit + safe_norm(target)) &&
-                           -gradient.dot(step) <= kIdleGain * loss_scale();
-      if (is_least && ((is_small && size <= last / 2) || is_idle)) return target;
-      if (!advance(target, gradient.dot(step), penalties)) break;
-      if (!quadratic_ && (curvature_->is_cheap() || size > kStaleContraction * last)) {
-        curvature_->take_at(point_);
-      }
-      last = size;
+  // Scaling back would leave a slope at its limit only up to rounding.
+  void write_slopes(const VectorView& parameters, VectorSpan slopes) const {
+    slopes.setZero();
+    for (Index k = 0; k < parameters.size(); ++k) {
+      const int j = scaling.penalised[k];
+      slopes[j] = parameters[k] <= box.lower[k]   ? limits.lower[j]
+                  : parameters[k] >= box.upper[k] ? limits.upper[j]
+                                                  : parameters[k] * scaling.multiplier[j];
     }
-    throw NoFit(
-        "The fit within the limits did not converge at the smallest `lambda`. Use larger ones.");
   }
 
- private:
-  double loss_scale() const { return std::abs(at_.losses[0]) + first_loss_; }
-
-  // Near the optimum the decrease is below rounding, but slopes still show it.
-  bool advance(Vector target, double slope, const Vector& penalties) {
-    const auto value = [&](const Vector& point, double loss) {
-      return loss + penalties.dot(point.cwiseAbs2()) / 2;
-    };
-    const double before = value(point_, at_.losses[0]);
-    for (Index halving = 0; halving < kMostHalvings; ++halving, slope /= 2) {
-      Likelihood::Evaluation found = likelihood_.evaluate(target);
-      const double after = value(target, found.losses[0]);
-      const double later_slope =
-          (found.gradients.col(0) + penalties.cwiseProduct(target)).dot(target - point_);
-      const bool is_level = after <= before + 1e-11 * (std::abs(before) + loss_scale());
-      if (after < before + 1e-4 * slope ||
-          (is_level && later_slope <= -0.8 * slope + kIdleGain * loss_scale())) {
-        point_ = std::move(target);
-        at_ = std::move(found);
-        return true;
-      }
-      target = (point_ + target) / 2;
-    }
-    return false;
-  }
-
-  const Likelihood& likelihood_;
-  Box box_;
-  std::unique_ptr<Curvature> curvature_;
-  bool quadratic_;
-  Vector point_;
-  Likelihood::Evaluation at_;
-  double first_loss_ = std::abs(at_.losses[0]);
+  Scaling scaling;
+  Vector shifts;
+  Vector penalties;
+  Box limits;  // Of every slope, in the frame.
+  Box box;
 };
 
-// Limits are on single slopes, so unpenalised columns cannot be whitened together. They become
-// ordinary columns whose penalty is zero.
-std::pair<Scaling, Vector> with_all_penalised(Scaling scaling) {
-  Vector factors = Vector::Ones(scaling.multiplier.size());
-  assign_rows(Vector::Zero(scaling.unpenalised.size()), scaling.unpenalised, factors);
-  assign_rows(Vector::Ones(scaling.unpenalised.size()), scaling.unpenalised, scaling.norms);
-  Indices all(scaling.penalised.size() + scaling.unpenalised.size());
-  std::merge(scaling.penalised.data(), scaling.penalised.data() + scaling.penalised.size(),
-             scaling.unpenalised.data(), scaling.unpenalised.data() + scaling.unpenalised.size(),
-             all.data());
-  scaling.penalised = all;
-  scaling.unpenalised = Indices();
-  return {std::move(scaling), select_rows(factors, all)};
+// Least squares from its cross-products alone. Nothing if they lack the digits.
+std::optional<LinearPath> from_cross_products(Summary summary, const Parameters& parameters) {
+  const Scaling& scaling = parameters.scaling;
+  if (!scaling.centred) summary.absorb(std::sqrt(summary.weight) * summary.mean.transpose());
+  const Index p = summary.leading();
+  const Index q = summary.rest.size();
+  mirror_lower_triangle(summary.scatter.topRows(p));
+  summary.scatter *= scaling.multiplier.asDiagonal();
+  scale_rows(scaling.multiplier, summary.scatter.topRows(p));
+  const Matrix products = select_columns(summary.scatter, scaling.penalised);
+  const std::unique_ptr<Curvature> curvature =
+      fixed_curvature(select_rows(products, scaling.penalised));
+  Matrix slopes(p, parameters.shifts.size() * q);
+  for (Index r = 0; r < q; ++r) {
+    const Vector rhs = products.row(p + r) * (scaling.y_squares[r] > 0 ? 1 : 0);
+    Vector point = parameters.box.clip(Vector::Zero(rhs.size()));
+    for (Index l = 0; l < parameters.shifts.size(); ++l) {
+      const Vector penalties =
+          std::min(parameters.shifts[l], kLargestSquarable) * parameters.penalties;
+      const Vector gradient = curvature->times(point) + penalties.cwiseProduct(point) - rhs;
+      const double before = safe_norm(point);
+      if (!minimize_in_box(parameters.box, *curvature, penalties, gradient, point) ||
+          !curvature->is_exact() || safe_norm(point) < kLeastDowndated * before) {
+        return std::nullopt;
+      }
+      parameters.write_slopes(point, slopes.col(l * q + r));
+    }
+  }
+  Vector intercepts = scaling.y_centre.replicate(parameters.shifts.size(), 1) -
+                      crossproduct(slopes, scaling.centre);
+  return LinearPath{std::move(slopes), std::move(intercepts)};
 }
 
-Box unlimited(Index size) {
-  return {Vector::Constant(size, -kUnlimited), Vector::Constant(size, kUnlimited)};
+Box with_free_intercepts(const Box& box, const Likelihood& likelihood) {
+  const Vector none = Vector::Constant(likelihood.size(), std::numeric_limits<double>::infinity());
+  Box whole{-none, none};
+  const Index d = likelihood.loss().dimension();
+  whole.lower.tail(box.lower.size() * d) = box.lower.replicate(d, 1);
+  whole.upper.tail(box.upper.size() * d) = box.upper.replicate(d, 1);
+  return whole;
 }
 
-struct OneResponse {
-  LinearPath path;
-  Vector deviances;
-  double null_deviance;
-};
-
-OneResponse fit_path(const Data& data, const Scaling& scaling, Index fold, const Family& family,
-                     const BoundedRequest& request) {
-  const std::unique_ptr<Loss> loss = family.loss(data, data.training_sample(fold));
-  const Likelihood null(null_basis(data, scaling.centred, loss->sample()), *loss);
+// Also gives the null model's loss.
+LinearPath from_rows(const Data& data, const Loss& loss, const Parameters& parameters,
+                     bool quadratic, double& null_loss) {
+  const Likelihood null(null_basis(data, parameters.scaling.centred, loss.sample()), loss);
   const Vector intercepts =
-      BoundedNewton(null, data, unlimited(null.size()), null.rough_start(), false).minimize(0);
+      BoundedNewton(null, data, with_free_intercepts({}, null), null.rough_start(), false)
+          .minimize(0);
+  null_loss = null.evaluate(intercepts).losses[0];
+  const Likelihood likelihood(column_basis(data, loss.sample(), parameters.scaling), loss,
+                              parameters.penalties);
+  BoundedNewton newton(likelihood, data, with_free_intercepts(parameters.box, likelihood),
+                       likelihood.with_intercepts(intercepts), quadratic);
+  Matrix fits(likelihood.size(), parameters.shifts.size());
+  for (Index l = 0; l < fits.cols(); ++l) fits.col(l) = newton.minimize(parameters.shifts[l]);
+  LinearPath path = likelihood.fits(fits);
+  const Index d = loss.dimension();
+  const Index m = parameters.penalties.size();
+  for (Index c = 0; c < path.slopes.cols(); ++c) {
+    parameters.write_slopes(fits.col(c / d).segment(likelihood.free_size() + c % d * m, m),
+                            path.slopes.col(c));
+  }
+  return path;
+}
 
-  const auto [flat, factors] = with_all_penalised(scaling);
-  const Likelihood likelihood(column_basis(data, loss->sample(), flat), *loss, factors);
-  const Vector units = flat.multiplier.cwiseProduct(data.x->frame().unit);
-  const auto on_parameters = [&units, &columns = flat.penalised,
-                              &loss](const Vector& limits) -> Vector {
-    return select_rows(limits.cwiseQuotient(units), columns).replicate(loss->dimension(), 1);
-  };
-  Box box = unlimited(likelihood.size());
-  box.lower.tail(likelihood.penalties().size()) = on_parameters(request.limits.lower);
-  box.upper.tail(likelihood.penalties().size()) = on_parameters(request.limits.upper);
-  BoundedNewton newton(likelihood, data, std::move(box), likelihood.with_intercepts(intercepts),
-                       request.quadratic);
-  const Vector shifts =
-      shifts_for(request.lambda, penalty_ratio(request.units, scaling), scaling.gain);
-  Matrix parameters(likelihood.size(), shifts.size());
-  for (Index l = 0; l < shifts.size(); ++l) parameters.col(l) = newton.minimize(shifts[l]);
-
-  OneResponse found{likelihood.fits(parameters), {}, 0};
-  if (fold != kNoFold) return found;
-  found.deviances = likelihood.evaluate(parameters).losses.unaryExpr([&](double value) {
-    return loss->deviance(value);
-  });
-  found.null_deviance = loss->deviance(null.evaluate(intercepts).losses[0]);
-  return found;
+LinearPath least_squares_from_rows(const Data& data, Index fold, const Family& family,
+                                   const Parameters& parameters) {
+  const Index q = data.y.cols();
+  const Index width = parameters.shifts.size() * q;
+  LinearPath path{Matrix(data.x->cols(), width), Vector(width)};
+  Data own = data;
+  own.offset = data.offset.col(0);
+  for (Index r = 0; r < q; ++r) {
+    own.y = data.y.col(r);
+    double null_loss = 0;
+    const LinearPath found =
+        from_rows(own, *family.loss(own, own.training_sample(fold)), parameters, true, null_loss);
+    for (Index l = 0; l < parameters.shifts.size(); ++l) {
+      path.slopes.col(l * q + r) = found.slopes.col(l);
+      path.intercepts[l * q + r] = found.intercepts[l];
+    }
+  }
+  return path;
 }
 
 }  // namespace
 
-BoundedPath::BoundedPath(const Data& data, const Preprocessing& steps, Index fold,
-                         const Family& family, const BoundedRequest& request)
-    : scaling(Scaling::of(data, steps, data.training_sample(fold))) {
-  const Index count = request.quadratic ? data.y.cols() : 1;
-  const Index width = request.lambda.size() * data.y.cols();
-  require_memory(volume(4, data.x->cols(), width), "the coefficients");
-  path = {Matrix(data.x->cols(), width), Vector(width)};
-  deviances.resize(request.lambda.size() * count);
-  for (Index r = 0; r < count; ++r) {
-    Data own = data;
-    if (request.quadratic) {
-      own.y = data.y.col(r);
-      own.offset = data.offset.col(r);
-    }
-    const OneResponse found = fit_path(own, scaling, fold, family, request);
-    for (Index m = 0; m < found.path.slopes.cols(); ++m) {
-      path.slopes.col(m * count + r) = found.path.slopes.col(m);
-      path.intercepts[m * count + r] = found.path.intercepts[m];
-    }
-    for (Index l = 0; l < found.deviances.size(); ++l)
-      deviances[l * count + r] = found.deviances[l];
-    null_deviance += found.null_deviance;
+BoundedPath::BoundedPath(Reducer& reducer, Index fold, const Family& family,
+                         const BoundedRequest& request) {
+  const Data& data = reducer.data();
+  const Preprocessing& steps = reducer.steps();
+  const Index q = data.y.cols();
+  const Index count = data.training_count(fold);
+  require_memory(volume(4, data.x->cols(), request.lambda.size(), q), "the coefficients");
+  if (request.quadratic && data.x->cols() <= std::min(count, kLargestFormedFace)) {
+    summary = reducer.summaries(SummaryForm::kCrossProducts).training(fold);
   }
-  // This undoes rounding, and gives a constant column the least slope that it may have.
-  const Vector& unit = data.x->frame().unit;
-  const Box limits{request.limits.lower.cwiseQuotient(unit),
-                   request.limits.upper.cwiseQuotient(unit)};
-  for (Index m = 0; m < width; ++m) {
+  scaling = summary ? Scaling::of(data, steps, *summary, count)
+                    : Scaling::of(data, steps, data.training_sample(fold));
+  const Parameters parameters(data, scaling, request);
+  if (request.quadratic) {
+    std::optional<LinearPath> quick =
+        summary ? from_cross_products(*summary, parameters) : std::nullopt;
+    path = quick ? std::move(*quick) : least_squares_from_rows(data, fold, family, parameters);
+    null_deviance = scaling.y_squares.sum();
+  } else {
+    loss = family.loss(data, data.training_sample(fold));
+    double null_loss = 0;
+    path = from_rows(data, *loss, parameters, false, null_loss);
+    null_deviance = loss->deviance(null_loss);
+  }
+  // A constant column, or an infinite penalty, gets the least slope that it may have.
+  for (Index m = 0; m < path.slopes.cols(); ++m) {
     Vector slopes = path.slopes.col(m);
-    if (std::isinf(request.lambda[m / data.y.cols()])) {
+    if (std::isinf(request.lambda[m / q])) {
       assign_rows(Vector::Zero(scaling.penalised.size()), scaling.penalised, slopes);
     }
-    slopes = (steps.factor.array() > 0).select(limits.clip(slopes), 0);
+    slopes = (steps.factor.array() > 0).select(parameters.limits.clip(slopes), 0);
     path.intercepts[m] -= (slopes - path.slopes.col(m)).dot(scaling.centre);
     path.slopes.col(m) = slopes;
   }

@@ -1,8 +1,12 @@
 #pragma once
 
+#include <memory>
+#include <optional>
+
 #include "bounded/box.h"
 #include "likelihood/family.h"
 #include "linear/penalty.h"
+#include "reduce/reducer.h"
 
 namespace pcridge {
 
@@ -15,13 +19,13 @@ struct BoundedRequest {
 
 // The fits of one training set whose slopes keep within limits.
 struct BoundedPath {
-  // The deviances are found only for all the rows.
-  BoundedPath(const Data& data, const Preprocessing& steps, Index fold, const Family& family,
-              const BoundedRequest& request);
+  BoundedPath(Reducer& reducer, Index fold, const Family& family, const BoundedRequest& request);
 
   Scaling scaling;
   LinearPath path;
-  Vector deviances;
+  // What the fits were found from: a likelihood, or perhaps least squares' cross-products.
+  std::unique_ptr<Loss> loss;
+  std::optional<Summary> summary;
   double null_deviance = 0;
 };
 

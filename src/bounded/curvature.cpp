@@ -33,19 +33,11 @@ Cholesky factorise(Matrix lower) {
   }
 }
 
-class FormedCurvature final : public Curvature {
+class FixedCurvature : public Curvature {
  public:
-  explicit FormedCurvature(const Likelihood& likelihood) : likelihood_(likelihood) {}
+  explicit FixedCurvature(Matrix hessian) : hessian_(std::move(hessian)) {}
 
-  void take_at(const VectorView& parameters) override {
-    const Index size = likelihood_.size();
-    hessian_ = is_by_row(likelihood_.loss())
-                   ? likelihood_.basis().gram(likelihood_.loss().sample().rows,
-                                              row_curvatures(likelihood_, parameters).col(0))
-                   : likelihood_.hessian_times(parameters, Matrix::Identity(size, size));
-    factor_.reset();
-  }
-
+  void take_at(const VectorView& /*parameters*/) override {}
   Vector times(const VectorView& direction) const override { return product(hessian_, direction); }
 
   Vector solve(const IndexView& face, const VectorView& penalties,
@@ -59,7 +51,7 @@ class FormedCurvature final : public Curvature {
       lower.diagonal() += own;
       const Vector diagonal = lower.diagonal();
       factor_ = factorise(std::move(lower));
-      is_exact_ = factor_->least_pivot_share(diagonal) > kLeastExactPivot;
+      is_exact_ = is_exact_ && factor_->least_pivot_share(diagonal) > kLeastExactPivot;
       face_ = face;
       penalties_ = own;
     }
@@ -71,13 +63,32 @@ class FormedCurvature final : public Curvature {
   bool is_exact() const override { return is_exact_; }
   bool is_cheap() const override { return false; }
 
- private:
-  const Likelihood& likelihood_;
+ protected:
   Matrix hessian_;
   std::optional<Cholesky> factor_;
+
+ private:
   Indices face_;
   Vector penalties_;
   bool is_exact_ = true;
+};
+
+class FormedCurvature final : public FixedCurvature {
+ public:
+  explicit FormedCurvature(const Likelihood& likelihood)
+      : FixedCurvature(Matrix()), likelihood_(likelihood) {}
+
+  void take_at(const VectorView& parameters) override {
+    const Index size = likelihood_.size();
+    hessian_ = is_by_row(likelihood_.loss())
+                   ? likelihood_.basis().gram(likelihood_.loss().sample().rows,
+                                              row_curvatures(likelihood_, parameters).col(0))
+                   : likelihood_.hessian_times(parameters, Matrix::Identity(size, size));
+    factor_.reset();
+  }
+
+ private:
+  const Likelihood& likelihood_;
 };
 
 // Conjugate gradients, preconditioned by the diagonal.
@@ -187,6 +198,10 @@ class KernelCurvature final : public ImplicitCurvature {
 };
 
 }  // namespace
+
+std::unique_ptr<Curvature> fixed_curvature(Matrix hessian) {
+  return std::make_unique<FixedCurvature>(std::move(hessian));
+}
 
 std::unique_ptr<Curvature> curvature_of(const Likelihood& likelihood, const Data& data) {
   const Index rows = likelihood.loss().sample().rows.size();

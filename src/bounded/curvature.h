@@ -17,12 +17,13 @@ class Curvature {
   // Nearly (H + diag(penalties))^-1 `gradient` among the ascending `face`, and zero elsewhere.
   virtual Vector solve(const IndexView& face, const VectorView& penalties,
                        const VectorView& gradient) = 0;
-  // Did the latest solve keep eight digits?
+  // Has every solve kept eight digits?
   virtual bool is_exact() const { return false; }
   // Is taking it afresh as cheap as a step?
   virtual bool is_cheap() const { return true; }
 };
 
+std::unique_ptr<Curvature> fixed_curvature(Matrix hessian);
 // Formed where it is small, and otherwise known by its products. The likelihood's basis must be
 // the columns of `data`.
 std::unique_ptr<Curvature> curvature_of(const Likelihood& likelihood, const Data& data);

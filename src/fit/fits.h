@@ -28,7 +28,10 @@ RidgeResults fit_ridge(Reducer& reducer, const RidgeRequest& request, const Resa
                        Storage& storage);
 RidgeResults fit_ridge(Reducer& reducer, const Family& family, const RidgeRequest& request,
                        const Resampling& resampling, Storage& storage);
-RidgeResults fit_ridge(Reducer& reducer, const Family& family, const BoundedRequest& request,
-                       const Resampling& resampling, Storage& storage);
+// With `limits` on the slopes. Only a `quadratic` loss may ask for the default grid, which is that
+// of the fit without them.
+RidgeResults fit_ridge(Reducer& reducer, const Family& family, const RidgeRequest& penalties,
+                       const Box& limits, bool quadratic, const Resampling& resampling,
+                       Storage& storage);
 
 }  // namespace pcridge

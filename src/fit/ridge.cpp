@@ -182,12 +182,17 @@ RidgeResults fit_ridge(Reducer& reducer, const Family& family, const RidgeReques
   return results;
 }
 
-RidgeResults fit_ridge(Reducer& reducer, const Family& family, const BoundedRequest& request,
-                       const Resampling& resampling, Storage& storage) {
+RidgeResults fit_ridge(Reducer& reducer, const Family& family, const RidgeRequest& penalties,
+                       const Box& limits, bool quadratic, const Resampling& resampling,
+                       Storage& storage) {
   const Data& data = reducer.data();
-  BoundedPath fit(data, reducer.steps(), kNoFold, family, request);
+  BoundedRequest request{penalties.lambda, penalties.units, limits, quadratic};
+  if (request.lambda.size() == 0) {
+    request.lambda = LinearFit(reducer, kNoFold, penalties).lambda;
+  }
+  BoundedPath fit(reducer, kNoFold, family, request);
   const FoldFit fit_fold = [&](Reducer& rows, Index fold, HoldOut& out) {
-    const BoundedPath trained(rows.data(), rows.steps(), fold, family, request);
+    const BoundedPath trained(rows, fold, family, request);
     const Predictors& x = *rows.data().x;
     if (!request.quadratic) {
       return score_likelihood(
@@ -200,9 +205,19 @@ RidgeResults fit_ridge(Reducer& reducer, const Family& family, const BoundedRequ
 
   RidgeResults results{
       {data, fit.scaling}, request.lambda, penalty_ratio(request.units, fit.scaling)};
+  if (fit.loss) {
+    const Vector losses = fit.loss->gradient(*data.x, fit.path).tally.head(request.lambda.size());
+    results.deviances = losses.unaryExpr([&](double loss) { return fit.loss->deviance(loss); });
+  } else {
+    const std::optional<Vector> quick =
+        fit.summary ? fit.summary->squared_errors(fit.path) : std::nullopt;
+    const Trained trained{predictor_of(std::make_shared<LinearPath>(fit.path), *data.x), nullptr,
+                          nullptr};
+    results.deviances =
+        quick ? *quick : squared_errors(data, trained, kNoFold, fit.path.slopes.cols());
+  }
   remove_intercepts(family, data, fit.path);
   results.set_path(data, fit.path, storage);
-  results.deviances = fit.deviances;
   results.null_deviance = fit.null_deviance;
   return results;
 }

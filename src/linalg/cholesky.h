@@ -29,7 +29,6 @@ class Cholesky {
   void solve_lower(MatrixSpan b, bool from_identity) const;
 
   Matrix factor_;
-  Matrix panel_inverses_;  // Of L's diagonal blocks, one below another.
 };
 
 }  // namespace pcridge

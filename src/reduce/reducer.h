@@ -46,6 +46,8 @@ class Reducer {
   // without folds its pass over the rows.
   const Summary* cross_products() const;
   void adopt(Summary total);
+  // Formed when first asked for.
+  const FoldSummaries& summaries(SummaryForm form);
 
   // The name of the route by which all the rows were solved, for the tests.
   const char* route_name() const;
@@ -56,7 +58,6 @@ class Reducer {
   std::unique_ptr<Problem> reduce(Route route, Index fold);
   std::unique_ptr<Problem> reduce_summary(SummaryForm form, Index fold);
   std::unique_ptr<Problem> reduce_to_kernel(Index fold);
-  const FoldSummaries& summaries(SummaryForm form);
 
   const Data& data_;
   const Preprocessing steps_;

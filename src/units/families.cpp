@@ -1,4 +1,5 @@
 // Compiled as one, so that Eigen is read and instantiated once for all of them.
+#include "bounded/bounded_newton.cpp"
 #include "bounded/bounded_path.cpp"
 #include "bounded/box.cpp"
 #include "bounded/curvature.cpp"

@@ -48,17 +48,19 @@ oracle_cox_deviance <- function(eta, y, weights, stratum = numeric(length(eta)))
 test_that("fits equal coxph's, with and without its ridge term", {
   d <- simulate_times(150, 5)
   for (case in combinations(y = d[c("right", "counting")], ties = c("efron", "breslow"))) {
+    # With these, weights make coxph's ridge term miss its own score equations.
+    weights <- if (ncol(case$y) == 3 && case$ties == "efron") rep(1, 150) else d$weights
     data <- list(y = case$y, x = d$x, known = d$offset / 2, stratum = d$stratum)
     fit <- ridge(
       y ~ x + offset(known) + strata(stratum),
       data,
-      weights = d$weights,
+      weights = weights,
       lambda = c(7, 0),
       lambda.units = "textbook",
       standardize = FALSE,
       cox.ties = case$ties
     )
-    peer <- function(terms) call_coxph(terms, data, weights = d$weights, ties = case$ties)
+    peer <- function(terms) call_coxph(terms, data, weights = weights, ties = case$ties)
     plain <- peer(quote(y ~ x + offset(known) + strata(stratum)))
     shrunk <- peer(quote(y ~ ridge(x, theta = 7, scale = FALSE) + offset(known) + strata(stratum)))
     expect_close(coef(fit), cbind(coef(shrunk), coef(plain)))
@@ -69,25 +71,39 @@ test_that("fits equal coxph's, with and without its ridge term", {
   }
 })
 
+test_that("weighted start-stop data meet Efron's score equations", {
+  d <- simulate_times(150, 5)
+  fit <- ridge(
+    d$x,
+    d$counting,
+    weights = d$weights,
+    lambda = 7,
+    lambda.units = "textbook",
+    cox.ties = "efron"
+  )
+  data <- list(y = d$counting, eta = c(predict(fit)))
+  residuals <- call_coxph(quote(y ~ offset(eta)), data, weights = d$weights)$residuals
+  expect_close(7 * fit$scale^2 * coef(fit), crossprod(d$x, d$weights * residuals))
+})
+
 test_that("wide and sparse data, and penalty factors, meet the score equations", {
   sparse <- simulate_times(300, 250)
   sparse$x <- simulate_sparse(300, 250, 0.05)$x
   for (d in list(simulate_times(60, 150), simulate_times(80, 900), sparse)) {
     factors <- replace(rep(1, ncol(d$x)), 1:3, c(0, 2, Inf))
-    fit <- ridge(d$x, d$counting, penalty.factor = factors, weights = d$weights, cox.ties = "efron")
+    fit <- ridge(d$x, d$counting, penalty.factor = factors, weights = d$weights)
     x <- as.matrix(d$x)
     penalties <- oracle_penalties(x, d$weights, TRUE, TRUE, factors, NULL)[-3]
     for (lambda in fit$lambda[c(1, 60, 100)]) {
       b <- coef(fit, s = lambda)
-      at <- call_coxph(
-        quote(y ~ offset(eta)),
-        list(y = d$counting, eta = c(scale(x %*% b, TRUE, FALSE))),
-        weights = d$weights
-      )
-      expect_close(
-        sum(d$weights) * lambda * penalties * b[-3],
-        crossprod(x[, -3], d$weights * at$residuals)
-      )
+      risks <- d$weights * exp(c(x %*% b) - max(x %*% b))
+      residuals <- d$weights * d$status
+      for (i in which(d$status == 1)) {
+        time <- d$start[i] + d$time[i]
+        present <- risks * (d$start < time & d$start + d$time >= time)
+        residuals <- residuals - d$weights[i] * present / sum(present)
+      }
+      expect_close(sum(d$weights) * lambda * penalties * b[-3], crossprod(x[, -3], residuals))
     }
   }
 })

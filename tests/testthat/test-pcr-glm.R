@@ -124,7 +124,7 @@ test_that("separation ends the sequence, and keeps the fits before it", {
   expect_identical(generics::glance(fit, 2)$deviance, deviance(fit, 2))
   expect_close(generics::augment(fit, crime, ncomp = 2)$.fitted, fitted(fit, 2))
   skip_if_not_installed("ggplot2")
-  expect_close(ggplot2::layer_data(ggplot2::autoplot(fit))$y, na.omit(fit$validation$cvm))
+  expect_close(ggplot2::layer_data(ggplot2::autoplot(fit), 2)$y, na.omit(fit$validation$cvm))
 })
 
 test_that("compare_models() scores a family's models by their deviance", {
