@@ -11,6 +11,8 @@
 #'   of an unvalidated path.
 #' @param newoffset Numeric vector or matrix: the offset of `newdata`, if the fit had an `offset`.
 #' @param weights Numeric vector: the weights of the new rows.
+#' @param type String: the `"measures"` below, or for classes a `"confusion"` table, or for two the
+#'   `"roc"` curve's `FPR` and `TPR`. Several models give a list of those.
 #' @return A data frame with a row for each `ncomp` or `lambda`, and each of several numeric
 #'   responses. Classes and counts have their family's `type.measure`s, as in
 #'   `glmnet::assess.glmnet()`. Numbers have `mse`, `mae`, `rmse`, `r2`; the `bias`, which is the
@@ -30,11 +32,17 @@ assess <- function(
   s = NULL,
   newoffset = NULL,
   weights = NULL,
-  newx = NULL
+  newx = NULL,
+  type = c("measures", "confusion", "roc")
 ) {
+  type <- check_choice(type, c("measures", "confusion", "roc"), "type")
   refuse_unused(if (!is.null(newdata)) newx, "newx", "when `newdata` is given too")
   newdata <- newdata %||% newx
   test <- list(data = newdata, y = newy, offset = newoffset)
+  classes <- if (is.list(fit)) (fit$path %||% path_of(fit))$classnames
+  if (type != "measures" && (is.null(classes) || (type == "roc" && length(classes) > 2L))) {
+    abort("`type` is \"%s\", which needs a fit of %sclasses.", type, if (type == "roc") "two ")
+  }
   if (inherits(fit, "pcridge_responses")) {
     refuse_unused(ncomp, "ncomp", "by ridge, which has `s`")
     return(assess_responses(fit, s, test, weights))
@@ -69,6 +77,10 @@ assess <- function(
       test,
       weights
     )
+  }
+  if (type != "measures") {
+    tables <- if (type == "roc") roc_curves(rows) else confusion_tables(rows, family, classes)
+    return(if (length(tables) == 1L) tables[[1L]] else tables)
   }
   if (!family$linear) {
     return(data.frame(models, family_measures(rows, family)))
@@ -112,6 +124,25 @@ family_measures <- function(rows, family) {
     } else {
       average_rows(measure$losses(rows$y, means), rows$weights)$mean
     }
+  })
+}
+
+confusion_tables <- function(rows, family, classes) {
+  q <- ncol(rows$y)
+  amounts <- rows$weights * if (q == 1L) cbind(1 - rows$y, rows$y) else rows$y
+  predicted <- likeliest_class(family$means(rows$links, q), q)
+  lapply(seq_len(ncol(predicted)), function(m) {
+    counts <- crossprod(outer(predicted[, m], seq_along(classes), `==`), amounts)
+    as.table(`dimnames<-`(counts, list(Predicted = classes, True = classes)))
+  })
+}
+
+# The rates above each distinct score, from the highest down.
+roc_curves <- function(rows) {
+  lapply(seq_len(ncol(rows$links)), function(m) {
+    amounts <- rowsum(rows$weights * cbind(1 - rows$y, rows$y), rank(-rows$links[, m]))
+    data.frame(FPR = cumsum(amounts[, 1L]), TPR = cumsum(amounts[, 2L]), row.names = NULL) /
+      rep(colSums(amounts), each = nrow(amounts))
   })
 }
 

@@ -12,7 +12,8 @@ assess(
   s = NULL,
   newoffset = NULL,
   weights = NULL,
-  newx = NULL
+  newx = NULL,
+  type = c("measures", "confusion", "roc")
 )
 }
 \arguments{
@@ -30,6 +31,9 @@ of an unvalidated path.}
 \item{newoffset}{Numeric vector or matrix: the offset of \code{newdata}, if the fit had an \code{offset}.}
 
 \item{weights}{Numeric vector: the weights of the new rows.}
+
+\item{type}{String: the \code{"measures"} below, or for classes a \code{"confusion"} table, or for two the
+\code{"roc"} curve's \code{FPR} and \code{TPR}. Several models give a list of those.}
 }
 \value{
 A data frame with a row for each \code{ncomp} or \code{lambda}, and each of several numeric

@@ -12,8 +12,7 @@ check_scores <- function(x, slopes_of, lower = -Inf) {
         pull <- lambda * fit$penalty_ratio * fit$scale * b
         gradient <- c(crossprod(x, residuals - mean(residuals))) / fit$scale + pull
         gradient[b == lower] <- pmin(gradient[b == lower], 0)
-        hessian <- if (ncol(x) < nrow(x)) min(svd(scale(x), 0L, 0L)$d)^2 / 100 else 0
-        sqrt(sum(gradient^2) / sum((pull + hessian * fit$scale * b)^2))
+        sqrt(sum(gradient^2) / sum(pull^2))
       },
       0
     )

@@ -15,7 +15,7 @@ test_that("misspelt and unsupported arguments are refused by name", {
     pca(R ~ ., crime)
     ridge(x, y, standardise = FALSE)
     ridge(x, y, alpha = 1)
-    ridge(x, y, lower.limits = 0)
+    ridge(x, y, relax = TRUE)
     ridge(x, y, family = "cox")
     ridge(x, y, penalty.factor = 1:3)
     ridge(x, y, exclude = "x9")

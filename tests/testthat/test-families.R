@@ -186,7 +186,6 @@ test_that("unsuitable responses are refused with their cause", {
     ridge(d$x, gl(2, 15))
     ridge(d$x, c(1, -2, 3:30), "poisson")
     ridge(d$x, rep(0, 30), "poisson")
-    ridge(d$x, d$y, binomial("probit"))
     cv.ridge(d$x, c("rare", rep("common", 29)), family = "binomial")
     cv.ridge(d$x, gl(2, 15), family = "binomial", type.measure = "auc", foldid = rep(1:6, each = 5))
     cv.ridge(d$x, d$y, type.measure = "class")
@@ -261,4 +260,20 @@ test_that("responses that do not suit the folds, the family or the offset are re
     ridge(d$x, cbind(1:30, 1), family = "poisson")
     ridge(d$x, d$y, offset = cbind(d$offset, 0))
   })
+})
+
+test_that("confusion tables and ROC curves are those of the predictions", {
+  d <- simulate_data(80, 4)
+  for (y in list(cut(rank(d$y + d$offset), 3), factor(d$y + d$offset > 0))) {
+    cv <- cv.ridge(d$x, y, family = family_name_for(y), foldid = d$foldid)
+    predicted <- factor(predict(cv, d$x, type = "class"), levels(y))
+    expect_equal(
+      assess(cv, newx = d$x, newy = y, type = "confusion"),
+      table(Predicted = predicted, True = y)
+    )
+  }
+  curves <- assess(cv, d$x, y, s = c(1, 0.1), type = "roc")
+  area <- with(curves[[2]], sum(diff(c(0, FPR)) * TPR))
+  expect_close(area, assess(cv, d$x, y, s = 0.1)$auc)
+  expect_error(assess(cv.ridge(d$x, d$y), type = "roc"), "needs a fit of two classes")
 })

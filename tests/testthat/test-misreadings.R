@@ -30,14 +30,15 @@ test_that("survival times are never fitted as numbers", {
   skip_if_not_installed("survival")
   times <- survival::Surv(exp(d$y), d$offset > 0)
   frame$times <- times
-  expect_refused("survival times", d$x, times)
+  expect_error(pcr(d$x, times, family = "gaussian"), "survival times")
+  expect_error(cv.ridge(d$x, times, per_response = TRUE), "survival times")
   expect_refused("survival times", d$x, frame[c("y", "times")])
-  expect_refused("survival times", times ~ x1, data = frame)
+  expect_identical(family(ridge(times ~ x1, frame))$family, "cox")
   for (family in c("mgaussian", "binomial", "multinomial", "poisson")) {
     expect_error(ridge(d$x, times, family), "survival times")
   }
   expect_error(moments(times ~ x1, frame), "survival times")
-  expect_error(compare_models(d$x, times), "survival times")
+  expect_error(compare_models(d$x, times, family = "gaussian"), "survival times")
 })
 
 test_that("a bare matrix is not taken for coded terms unless its names say so", {
