@@ -39,10 +39,7 @@ assess <- function(
   refuse_unused(if (!is.null(newdata)) newx, "newx", "when `newdata` is given too")
   newdata <- newdata %||% newx
   test <- list(data = newdata, y = newy, offset = newoffset)
-  classes <- if (is.list(fit)) (fit$path %||% path_of(fit))$classnames
-  if (type != "measures" && (is.null(classes) || (type == "roc" && length(classes) > 2L))) {
-    abort("`type` is \"%s\", which needs a fit of %sclasses.", type, if (type == "roc") "two ")
-  }
+  classes <- assessed_classes(fit, type)
   if (inherits(fit, "pcridge_responses")) {
     refuse_unused(ncomp, "ncomp", "by ridge, which has `s`")
     return(assess_responses(fit, s, test, weights))
@@ -90,6 +87,14 @@ assess <- function(
     stringsAsFactors = FALSE
   )
   cbind(keys[c(2L, if (ncol(rows$y) > 1L) 1L)], calibration_measures(rows))
+}
+
+assessed_classes <- function(fit, type) {
+  classes <- if (is.list(fit)) (fit$path %||% path_of(fit))$classnames
+  if (type != "measures" && (is.null(classes) || (type == "roc" && length(classes) > 2L))) {
+    abort("`type` is \"%s\", which needs a fit of %sclasses.", type, if (type == "roc") "two ")
+  }
+  classes
 }
 
 # The complete rows of a test set, as `held_out_rows()` gives its own.

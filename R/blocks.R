@@ -15,7 +15,7 @@ block_labels <- function(blocks, design) {
   labels <- by_predictor(blocks, design, "blocks")
   if (anyNA(labels)) {
     abort(
-      "`blocks` has no block for %s. Give it one, and `penalty.factor = 0` to leave it unpenalised.",
+      "`blocks` has no block for %s. Give it one; `penalty.factor` can leave it unpenalised.",
       ticked(design$names[is.na(labels)])
     )
   }
@@ -58,11 +58,12 @@ fit_blocks <- function(design, spec_with, penalties, labels, grid, plan, trace) 
     relative <- 1 / (best * found$variances)
   }
   path <- fit$glmnet.fit
+  is_free <- c(rowsum(penalties, labels)) == 0
   fit$penalty.factor <- stats::setNames(penalties, design$names)
   fit$blocks <- data.frame(
     block = levels(labels),
     predictors = tabulate(labels),
-    lambda = ifelse(is.finite(relative), fit$lambda.min * relative, Inf),
+    lambda = replace(ifelse(is.finite(relative), fit$lambda.min * relative, Inf), is_free, 0),
     df = block_df(path, labels, fit$lambda.min)
   )
   if (!is.null(fit$reml)) {

@@ -25,7 +25,7 @@
 #' @return A data frame with a row for each `model`: its held-out `rmse`, the standard error `se` of
 #'   that from its spread over the folds, and `r2`, one minus its squared error over the variance
 #'   of the response. With a `family` it has the mean `deviance`, and `r2` is the share of the
-#'   mean's that the model removes. An unpenalised fit that does not exist has `NA`. Survival times
+#'   mean's that the model removes. A model that has no finite fit has `NA`. Survival times
 #'   are scored within each fold.
 #' @examples
 #' set.seed(1)
@@ -204,7 +204,7 @@ tuned_predictions <- function(design, split, inner, options) {
   cbind(
     by_components(0L),
     unpenalised,
-    by_components(),
+    by_components() * if (components$ncomp == 0L) NA else 1,
     at_best(cv),
     if (!is.null(options$blocks)) at_best(tuned(options$blocks))
   )

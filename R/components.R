@@ -32,7 +32,7 @@ check_rank <- function(rank, asked, name) {
   }
 }
 
-component_labels <- function(comps) paste("Comp", comps)
+component_labels <- function(comps) paste("Comp", comps, recycle0 = TRUE)
 
 model_labels <- function(ncomp) paste(ncomp, "comps")
 

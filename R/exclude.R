@@ -3,10 +3,15 @@
 # A function from rows to the predictors that they exclude. `y` is as the user gave it.
 new_filter <- function(exclude, design, y) {
   refuse_without_rows(design, "the arguments of an `exclude` function")
-  x <- named_matrix(design)
-  weights <- design$weights %||% rep(1, design$n)
+  arguments <- list(x = named_matrix(design), y = y, weights = design$weights %||% rep(1, design$n))
+  takes <- names(formals(exclude))
+  if (!any(c("x", "...") %in% takes)) {
+    abort("An `exclude` function must take `x`, and may take `y` and `weights`.")
+  }
+  arguments <- arguments["..." %in% takes | names(arguments) %in% takes]
   function(rows) {
-    chosen <- exclude(x = take_rows(x, rows), y = take_rows(y, rows), weights = weights[rows])
+    given <- lapply(arguments, take_rows, rows)
+    chosen <- eval(as.call(c(exclude, sapply(names(given), as.name))), given)
     if (length(chosen) > 0L) chosen_columns(chosen, design, "exclude")
   }
 }

@@ -9,6 +9,7 @@ glm_family <- function(as_object, details) {
     details = details,
     likelihood = likelihood,
     glm = function() object,
+    has_edge = !isTRUE(details$likelihood$link != "power"),
     has_dispersion = is.na(
       object$dispersion %||% if (object$family %in% c("binomial", "poisson")) 1 else NA
     )
@@ -45,6 +46,9 @@ glm_family <- function(as_object, details) {
 
 # Its functions keep only what they use, since they are saved with the fit.
 glm_details <- function(object, n) {
+  if (inherits(object, "extended.family")) {
+    abort("`family` is mgcv's %s, which estimates more than a `glm()` family can.", object$family)
+  }
   needed <- c("linkfun", "linkinv", "mu.eta", "variance", "dev.resids")
   lacking <- needed[!vapply(object[needed], is.function, NA)]
   if (length(lacking) > 0L) {

@@ -10,6 +10,7 @@
 #   linear            is it fitted by least squares? If not, the core has its `likelihood`
 #   several           has a fit a list of slopes, with one matrix for each `column` of y?
 #   has_times         is it fitted to survival times, and so without means or an intercept?
+#   has_edge          may its link give invalid means, against which a fit can come up?
 #   has_dispersion    is that estimated, rather than one?
 #   units             what glmnet's `lambda` means to the core
 #   gradient_size     how glmnet measures the gradient from which it starts its sequence
@@ -28,6 +29,7 @@ new_family <- function(
   several = FALSE,
   column = "response",
   has_times = FALSE,
+  has_edge = FALSE,
   has_dispersion = linear,
   units = "per_weight",
   gradient_size = function(gradient) max(abs(gradient))
@@ -47,6 +49,7 @@ new_family <- function(
     several = several,
     column = column,
     has_times = has_times,
+    has_edge = has_edge,
     has_dispersion = has_dispersion,
     units = units,
     gradient_size = gradient_size,

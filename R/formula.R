@@ -20,14 +20,10 @@ formula_design <- function(formula, data, na_action, extras = list(), xlev = NUL
   check_separated(data, "data")
   data <- with_distinct_names(data)
   check_variables(formula, data)
-  parts <- without_strata(formula, data)
+  parts <- survival_parts(formula, data)
   layout <- lay_out_terms(parts$formula, data)
-  frame <- evaluate_terms(layout$terms, data, layout$runs)
-  if (attr(layout$terms, "response") == 1L && is.object(frame[[1L]]) && is_survival(frame[[1L]])) {
-    strata <- lapply(parts$strata, evaluate_strata, data, environment(formula))
-    frame[[1L]] <- plain_survival(frame[[1L]], names(frame)[1L], strata)
-  }
-  strata_levels <- if (length(frame) > 0L && is_survival(frame[[1L]])) levels(frame[[1L]])
+  plain <- with_plain_survival(evaluate_terms(layout$terms, data, layout$runs), parts, data)
+  frame <- plain$frame
   terms <- attr(frame, "terms")
   n_given <- nrow(frame)
   for (name in intersect(c("weights", "offset"), names(extras))) {
@@ -50,10 +46,9 @@ formula_design <- function(formula, data, na_action, extras = list(), xlev = NUL
       xlevels = find_levels(terms, frame, xlev),
       offset_given = !is.null(extras$offset)
     ),
-    detach_terms(terms, data, n_given)
+    detach_terms(terms, data, n_given),
+    plain$blueprint
   )
-  blueprint$strata <- parts$strata
-  blueprint$strata_levels <- strata_levels
   blueprint$units <- variable_units(blueprint, data, frame)
   predictors <- code_terms(blueprint, frame)
   predictors$hint <- describe_lone_column(data, "data")

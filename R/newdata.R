@@ -154,11 +154,7 @@ new_response <- function(object, newdata, newy) {
     if (is.null(object$spec) || !family_of(object)$has_times) {
       refuse_survival(y, "newy")
     }
-    return(plain_survival(
-      y,
-      "newy",
-      if (!is.null(object$blueprint$strata)) strata_in(object$blueprint, newdata)
-    ))
+    return(new_survival(y, object$blueprint, newdata, is.null(newy)))
   }
   if (inherits(y, "difftime") && !is.null(object$blueprint$y_unit)) {
     y <- in_fitted_units(list(newy = y), list(newy = object$blueprint$y_unit))$newy
@@ -183,6 +179,10 @@ formula_response <- function(object, newdata) {
     plain_columns(as.list(newdata)[used], for_terms),
     object$blueprint$units
   )
+  # A reloaded fit must not need survival to be attached.
+  if (is_call_to(response, "Surv")) {
+    response[[1L]] <- quote(survival::Surv)
+  }
   eval(response, columns, environment(terms))
 }
 

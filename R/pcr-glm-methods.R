@@ -260,20 +260,3 @@ formula.pcridge_pcr_glm <- formula.pcridge_pcr
 
 #' @export
 family.pcridge_pcr_glm <- function(object, ...) family(object$path, ...)
-
-#' @rawNamespace S3method(vcov, pcridge_pcr_glm, refuse_pcr_glm)
-#' @rawNamespace S3method(confint, pcridge_pcr_glm, refuse_pcr_glm)
-#' @rawNamespace S3method(sigma, pcridge_pcr_glm, refuse_pcr_glm)
-#' @rawNamespace S3method(df.residual, pcridge_pcr_glm, refuse_pcr_glm)
-#' @rawNamespace S3method(logLik, pcridge_pcr_glm, refuse_pcr_glm)
-#' @rawNamespace S3method(model.matrix, pcridge_pcr_glm, refuse_pcr_glm)
-NULL
-
-refuse_pcr_glm <- function(object, ...) {
-  if (inherits(object, "pcridge_pcr_glm")) {
-    abort(c(
-      "This needs a PCR of numbers, but the fit has a `family`. `summary()` and `assess()` have its",
-      "measures; for inference, give its `scores()` to `glm()`."
-    ))
-  }
-}

@@ -44,9 +44,6 @@ fit_pcr_glm <- function(design, family, ncomp, steps, plan, trace) {
 
 warn_of_separation <- function(results, name) {
   cause <- "No finite fit exists with %s%s, which separate `%s` or reach the edge of its range."
-  if (results$reached == 0) {
-    abort(c(cause, "Use `ridge()`."), "the first component's scores", "", name)
-  }
   if (results$reached < length(results$components$singular_values)) {
     warn(
       c(cause, "The fits end at %s."),

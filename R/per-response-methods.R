@@ -118,22 +118,6 @@ deviance.pcridge_responses <- function(object, s = "lambda.1se", ...) {
   stats::setNames(response_fits(object, s)$deviances, object$responses)
 }
 
-#' @rawNamespace S3method(vcov, pcridge_responses, refuse_per_response)
-#' @rawNamespace S3method(confint, pcridge_responses, refuse_per_response)
-#' @rawNamespace S3method(sigma, pcridge_responses, refuse_per_response)
-#' @rawNamespace S3method(df.residual, pcridge_responses, refuse_per_response)
-#' @rawNamespace S3method(logLik, pcridge_responses, refuse_per_response)
-#' @rawNamespace S3method(model.matrix, pcridge_responses, refuse_per_response)
-NULL
-
-refuse_per_response <- function(object, ...) {
-  if (inherits(object, "pcridge_responses")) {
-    abort(c(
-      "This needs a fit with one path, but `per_response` gives each response its own penalty.",
-      "`summary()` has their errors; for the rest, fit one response alone."
-    ))
-  }
-}
 
 response_table <- function(object) {
   best <- object$fits$lambda.min
@@ -336,3 +320,6 @@ formula.pcridge_responses <- formula.pcridge_pcr
 
 #' @export
 getCall.pcridge_responses <- getCall.pcridge_ridge
+
+#' @export
+family.pcridge_responses <- family.pcridge_ridge

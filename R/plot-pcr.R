@@ -118,6 +118,7 @@ predplot <- function(
 
 # The `values` of the models that `ncomp` or `s` picks, their `labels`, and the `responses`.
 plotted_models <- function(object, ncomp, s) {
+  refuse_per_response(object)
   if (!inherits(object, c("pcridge_ridge", "pcridge_cv"))) {
     check_mvr(object)
     refuse_unused(s, "s", "by PCR, which has `ncomp`")
@@ -135,6 +136,9 @@ plotted_models <- function(object, ncomp, s) {
 
 # The `y` of one set of rows, and what each model has `predicted` of each response.
 prediction_set <- function(which, object, models, newdata, newy) {
+  if (!inherits(object, "mvr")) {
+    refuse_for_times(family_of(path_of(object)), "observed means")
+  }
   if (which == "test" && is.null(newdata)) {
     abort("`which` is \"test\", which needs `newdata`.")
   }

@@ -84,7 +84,10 @@ penalty_title <- expression(log(lambda))
 log_penalty <- function(lambda) {
   places <- log(lambda)
   if (!any(is.finite(places))) {
-    abort("The only penalty is %s, which a logarithmic axis cannot show.", lambda[1L])
+    abort(
+      "The only penalty is %s, which a logarithmic axis cannot show.",
+      enumerate(unique(lambda), "or")
+    )
   }
   ifelse(is.finite(places), places, NA)
 }

@@ -262,8 +262,8 @@ outcome_fault <- function(draw, design, outcomes, tested) {
   if (tested && nrow(lacking) > 0L) {
     fill_in(
       c(
-        "`type.measure` needs every class in every fold, but fold %s has no %s (%s in all).",
-        "Use fewer folds, `stratify`, or \"deviance\"."
+        "The measure cannot score fold %s, which has no %s (%s in all). Use fewer folds,",
+        "`stratify`, or another `type.measure` where there is one."
       ),
       min(lacking[, 1L]),
       colnames(outcomes)[lacking[which.min(lacking[, 1L]), 2L]],

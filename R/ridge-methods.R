@@ -11,8 +11,8 @@
 #' @param newx,newdata Matrix, data frame, sparse matrix or named vector: the rows to predict,
 #'   under either name. Columns are matched by name if both sides have names. By default, the rows
 #'   that were fitted.
-#' @param type String: `"link"` (the linear predictor), `"response"` (the mean, probability or risk),
-#'   `"class"`, `"coefficients"` or `"nonzero"` (the numbers of the fitted predictors).
+#' @param type String: `"link"` (the linear predictor), `"response"` (the mean, probability or
+#'   risk), `"class"`, `"coefficients"` or `"nonzero"` (the numbers of the fitted predictors).
 #' @param newoffset Numeric vector or matrix: the offset of the new rows, if the fit had an
 #'   `offset`.
 #' @param ... For a validated fit, the arguments of the path's method. For a fit without rows, the

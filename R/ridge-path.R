@@ -80,7 +80,13 @@ fit_ridge <- function(
     }
     new_cv(path, design, plan, scores)
   }
-  fit <- fit_at(grid$lambda)
+  fit <- if (searched && length(plan$resampling$draws) > 0L && spec_family(spec)$has_edge) {
+    fit_reachable(fit_at, grid$lambda, function() {
+      solve_ridge(spec, training, grid$lambda, grid$nlambda)$lambda
+    })
+  } else {
+    fit_at(grid$lambda)
+  }
   if (searched && !plan$method %in% c("none", "REML")) {
     search_grid(fit, fit_at, plan$rule$measure)
   } else {

@@ -56,3 +56,21 @@ promising_penalties <- function(lambda, loss, smooth) {
     lambda[best] * exp(places / 2)
   }
 }
+
+# A training set may reach the edge of its link's means at a larger penalty than all the rows do. A
+# grid that the user did not give then ends sooner. `grid_of()` gives the one that all the rows get.
+fit_reachable <- function(fit_at, lambda, grid_of) {
+  tryCatch(fit_at(lambda), pcridge_error_core = function(error) {
+    lambda <- grid_of()
+    for (share in 9:3 / 10) {
+      fit <- tryCatch(
+        fit_at(utils::head(lambda, ceiling(share * length(lambda)))),
+        pcridge_error_core = function(error) NULL
+      )
+      if (!is.null(fit)) {
+        return(fit)
+      }
+    }
+    stop(error)
+  })
+}

@@ -20,19 +20,11 @@ validation_plan <- function(design, family, request, type_measure, grouped, keep
     measure$needs_outcomes
   )
   method <- resampling$method
-  if (method %in% without_folds || (method == "LOO" && is.null(resampling$groups) && !by_pcr)) {
+  is_by_row <- method == "LOO" && is.null(resampling$groups) && !by_pcr
+  if (method %in% without_folds || is_by_row) {
     check_spectrum_size(design, paste0("validation = \"", method, "\""))
   }
-  if (method %in% without_folds && (!measure$squared || keep)) {
-    abort(
-      c(
-        "`validation = \"%s\"` %s of a numeric response,",
-        "and has no predictions to `keep`. Use \"CV\" or \"LOO\"."
-      ),
-      method,
-      if (method == "GCV") "estimates only the squared error" else "is the normal likelihood"
-    )
-  }
+  check_without_folds(method, measure, keep)
   asked_grouped <- grouped
   if (length(resampling$draws) > 0L) {
     grouped <- family$is_grouped(design, resampling$draws[[1L]], grouped)
@@ -51,6 +43,19 @@ validation_plan <- function(design, family, request, type_measure, grouped, keep
       stats::setNames(measure$label, name)
     }
   )
+}
+
+check_without_folds <- function(method, measure, keep) {
+  if (method %in% without_folds && (!measure$squared || keep)) {
+    abort(
+      c(
+        "`validation = \"%s\"` %s of a numeric response,",
+        "and has no predictions to `keep`. Use \"CV\" or \"LOO\"."
+      ),
+      method,
+      if (method == "GCV") "estimates only the squared error" else "is the normal likelihood"
+    )
+  }
 }
 
 no_plan <- list(method = "none", resampling = no_resampling)

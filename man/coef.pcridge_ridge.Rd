@@ -58,8 +58,8 @@ the \code{data} of a formula fit. \code{exact} itself and \code{penalty.factor} 
 under either name. Columns are matched by name if both sides have names. By default, the rows
 that were fitted.}
 
-\item{type}{String: \code{"link"} (the linear predictor), \code{"response"} (the mean, probability or risk),
-\code{"class"}, \code{"coefficients"} or \code{"nonzero"} (the numbers of the fitted predictors).}
+\item{type}{String: \code{"link"} (the linear predictor), \code{"response"} (the mean, probability or
+risk), \code{"class"}, \code{"coefficients"} or \code{"nonzero"} (the numbers of the fitted predictors).}
 
 \item{newoffset}{Numeric vector or matrix: the offset of the new rows, if the fit had an
 \code{offset}.}

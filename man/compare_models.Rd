@@ -105,7 +105,7 @@ with a link or variance of its own is called from the core, on one thread.}
 A data frame with a row for each \code{model}: its held-out \code{rmse}, the standard error \code{se} of
 that from its spread over the folds, and \code{r2}, one minus its squared error over the variance
 of the response. With a \code{family} it has the mean \code{deviance}, and \code{r2} is the share of the
-mean's that the model removes. An unpenalised fit that does not exist has \code{NA}. Survival times
+mean's that the model removes. A model that has no finite fit has \code{NA}. Survival times
 are scored within each fold.
 }
 \description{

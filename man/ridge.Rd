@@ -271,7 +271,7 @@ summary(cv)
 coef(cv, s = "lambda.min")
 
 summary(ridge(R ~ ., data = crime, validation = "REML"))
-cv.ridge(R ~ Ex0 + Ex1 + Age + Ed, data = crime, blocks = c("police", "police", "age", "school"))
+cv.ridge(R ~ Ex0 + Ex1 + Age + Ed, crime, blocks = c("police", "police", "age", "ed"))
 
 southern <- cv.ridge(S ~ ., data = crime, family = "binomial", type.measure = "class")
 predict(southern, crime[1:3, ], type = "response")

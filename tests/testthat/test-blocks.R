@@ -91,6 +91,8 @@ test_that("the result is the ordinary fit with its `penalty.factor`, in glmnet's
   expect_close(fit$penalty.factor[[2]] / fit$penalty.factor[[3]], 2)
   expect_close(sum(fit$blocks$df) + 1, summary(fit)$table$df[1])
   expect_output(print(unserialize(serialize(fit, NULL))), "optimistic")
+  free <- cv.ridge(d$x, d$y, blocks = d$blocks, penalty.factor = rep(0:1, c(4, 18)))
+  expect_identical(unlist(free$blocks[1, c("lambda", "df")]), c(lambda = 0, df = 4))
 })
 
 test_that("blocks go by position, name, term or list, and serve moments", {

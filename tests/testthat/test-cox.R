@@ -199,6 +199,16 @@ test_that("curves are those of coxph, for any strata, and after saving with the 
   expect_identical(rownames(coef(dotted)), c("karno", "diagtime", "age"))
 })
 
+test_that("strata may be in parentheses or missing, and new rows keep the coding of events", {
+  lung <- transform(survival::lung, inst = replace(inst, inst > 5, NA))
+  terms <- quote(Surv(time, status) ~ (age + strata(inst, sex, na.group = TRUE)))
+  fit <- ridge(stats::as.formula(terms, asNamespace("survival")), lung, lambda = 0)
+  expect_close(coef(fit), coef(call_coxph(terms, lung, ties = "breslow")))
+  expect_error(assess(fit, lung[lung$status == 1, ]), "no event")
+  environment(fit$blueprint$terms) <- baseenv()
+  expect_close(assess(fit, lung)$deviance, deviance(fit) / nrow(lung))
+})
+
 test_that("blocks are tuned, and times that rounding has parted are tied", {
   d <- simulate_times(120, 9)
   blocks <- rep(1:3, 3)
@@ -232,7 +242,11 @@ test_that("bad times, and what the model lacks, are refused by name", {
     ridge(x, cbind(time = 1:12, status = 2), family = "cox")
     ridge(x, surv(1:12, rep(1, 12)), family = "poisson")
     ridge(surv(R, S) ~ Ed + cluster(Age), crime)
+    ridge(surv(R, S) ~ Ed * strata(Age > 140), crime)
+    ridge(surv(R, S) ~ strata(Age > 140), crime)
     ridge(x[, 1], x[, 2], theta = 1)
+    assess(fit, x, surv(1:12, rep(0, 12)))
+    predplot(fit)
     confint(fit)
     residuals(fit)
     RMSEP(fit)

@@ -48,7 +48,9 @@ test_that("an `exclude` function sees only each training set", {
     coef(ridge(R ~ ., crime, exclude = function(...) NULL)),
     coef(ridge(R ~ ., crime))
   )
+  expect_identical(coef(ridge(R ~ ., crime, exclude = function(x) 2))[3, 1], 0)
   expect_pinned({
+    ridge(R ~ ., crime, exclude = function(data) 1)
     ridge(R ~ ., crime, exclude = function(...) 14)
     ridge(moments(R ~ ., crime), exclude = weakest)
     ridge(R ~ ., crime, exclude = weakest, blocks = 1:13)

@@ -165,6 +165,19 @@ test_that("a family of one's own is called on one thread, and is saved without t
   expect_error(ridge(d$x, counts, broken), "Out of order")
 })
 
+test_that("a default grid ends where some fold reaches the edge of its means", {
+  skip_if_not_installed("MASS")
+  validate <- function(...) {
+    formula <- low ~ age + lwt + smoke + ht + ui
+    withr::with_seed(1, cv.ridge(formula, MASS::birthwt, family = binomial("log"), ...))
+  }
+  cv <- validate()
+  expect_close(validate(lambda = cv$lambda.min)$cvm, min(cv$cvm))
+  expect_lt(min(cv$cvm), 0.98 * cv$cvm[1])
+  skip_if_not_installed("mgcv")
+  expect_error(ridge(N ~ Ed, crime, family = mgcv::nb()), "estimates more")
+})
+
 test_that("a response outside the family's range is refused", {
   x <- as.matrix(crime[2:4])
   expect_pinned({

@@ -113,7 +113,7 @@ test_that("separation ends the sequence, and keeps the fits before it", {
   stripped <- unserialize(serialize(drop_data(fit), NULL))
   expect_identical(predict(stripped, crime), predict(fit, crime))
   expect_pinned({
-    pcr(cbind(a = 1:9, b = c(2, 1, 3:9)), 1:9 > 4, family = "binomial")
+    hatvalues(fit)
     RMSEP(fit)
     confint(fit)
     fitted(stripped)
@@ -145,6 +145,8 @@ test_that("compare_models() scores a family's models by their deviance", {
       tested(cv, s = "lambda.min")
     )
   )
+  flowers <- compare_models(Species ~ ., iris, family = "multinomial", foldid = rep_len(1:3, 150))
+  expect_identical(is.na(flowers$deviance), c(FALSE, TRUE, TRUE, FALSE))
   separable <- compare_models(S ~ ., crime, family = "binomial", foldid = rep_len(1:3, 47))
   expect_identical(is.na(separable$deviance), c(FALSE, TRUE, FALSE, FALSE))
   local_null_device()

@@ -197,6 +197,8 @@ test_that("what has no meaning for each response is refused", {
     cv.ridge(x, replace(y, 4:47, NA), per_response = TRUE, foldid = sort(rep_len(1:3, 47)))
     coef(fit, s = 1:3)
     confint(fit)
+    model.frame(fit)
+    coefplot(fit)
     predict(fit, x, interval = "prediction")
   })
 })
