@@ -104,8 +104,8 @@
 #'   classes), `dev.ratio`, `nulldev`, `nobs` and the standard deviations `scale`.
 #'
 #'   With validation, a list of class `"pcridge_cv"` with `lambda`, the mean loss `cvm`, its
-#'   standard error `cvsd` (zero for GCV and REML), `cvup`, `cvlo`, the best penalty `lambda.min`, the
-#'   largest within one standard error of it `lambda.1se`, their `index`, and the path itself as
+#'   standard error `cvsd` (zero for GCV and REML), `cvup`, `cvlo`, the best penalty `lambda.min`,
+#'   the largest within one standard error of it `lambda.1se`, their `index`, and the path itself as
 #'   `glmnet.fit`.
 #' @seealso [coef.pcridge_ridge()], [summary.pcridge_ridge()], [plot.pcridge_ridge()], [RMSEP()]
 #' @examples

@@ -7,6 +7,8 @@
 #include <utility>
 
 #include "bounded/bounded_newton.h"
+#include "bounded/dual_newton.h"
+#include "data/weighted_rows.h"
 #include "linalg/products.h"
 #include "runtime/runtime.h"
 
@@ -54,6 +56,12 @@ struct Parameters {
   Box box;
 };
 
+LinearPath through_means(Matrix slopes, const Scaling& scaling) {
+  Vector intercepts = scaling.y_centre.replicate(slopes.cols() / scaling.y_centre.size(), 1) -
+                      crossproduct(slopes, scaling.centre);
+  return {std::move(slopes), std::move(intercepts)};
+}
+
 // Least squares from its cross-products alone. Nothing if they lack the digits.
 std::optional<LinearPath> from_cross_products(Summary summary, const Parameters& parameters) {
   const Scaling& scaling = parameters.scaling;
@@ -82,9 +90,24 @@ std::optional<LinearPath> from_cross_products(Summary summary, const Parameters&
       parameters.write_slopes(point, slopes.col(l * q + r));
     }
   }
-  Vector intercepts = scaling.y_centre.replicate(parameters.shifts.size(), 1) -
-                      crossproduct(slopes, scaling.centre);
-  return LinearPath{std::move(slopes), std::move(intercepts)};
+  return through_means(std::move(slopes), scaling);
+}
+
+// The same for few rows, from their kernel.
+std::optional<LinearPath> from_kernel(const Data& data, Index fold, const Parameters& parameters) {
+  const Sample sample = data.training_sample(fold);
+  const Matrix y = weighted_responses(data, sample, parameters.scaling);
+  Matrix slopes(data.x->cols(), parameters.shifts.size() * y.cols());
+  for (Index r = 0; r < y.cols(); ++r) {
+    DualNewton newton(data, sample, parameters.scaling, parameters.box, y.col(r));
+    for (Index l = 0; l < parameters.shifts.size(); ++l) {
+      const std::optional<Vector> point =
+          newton.minimize(std::min(parameters.shifts[l], kLargestSquarable));
+      if (!point) return std::nullopt;
+      parameters.write_slopes(*point, slopes.col(l * y.cols() + r));
+    }
+  }
+  return through_means(std::move(slopes), parameters.scaling);
 }
 
 Box with_free_intercepts(const Box& box, const Likelihood& likelihood) {
@@ -156,8 +179,12 @@ BoundedPath::BoundedPath(Reducer& reducer, Index fold, const Family& family,
                     : Scaling::of(data, steps, data.training_sample(fold));
   const Parameters parameters(data, scaling, request);
   if (request.quadratic) {
-    std::optional<LinearPath> quick =
-        summary ? from_cross_products(*summary, parameters) : std::nullopt;
+    std::optional<LinearPath> quick;
+    if (summary) {
+      quick = from_cross_products(*summary, parameters);
+    } else if (count <= kLargestFormedFace && scaling.unpenalised.size() == 0) {
+      quick = from_kernel(data, fold, parameters);
+    }
     path = quick ? std::move(*quick) : least_squares_from_rows(data, fold, family, parameters);
     null_deviance = scaling.y_squares.sum();
   } else {

@@ -52,7 +52,7 @@ class PartialLikelihood {
 
   Point at(const VectorView& eta) const {
     const double top = eta.maxCoeff();
-    const double level = top - std::min((top - eta.minCoeff()) / 2, kLargestExponent);
+    const double level = top - std::min((top - eta.minCoeff()) / 2, kLargestLogRisk);
     Point point;
     point.risks = eta.array() - level;
     const double deaths = died_.dot(point.risks);

@@ -3,6 +3,7 @@
 #include "bounded/bounded_path.cpp"
 #include "bounded/box.cpp"
 #include "bounded/curvature.cpp"
+#include "bounded/dual_newton.cpp"
 #include "families/canonical.cpp"
 #include "families/cox.cpp"
 #include "families/glm.cpp"

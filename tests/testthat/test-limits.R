@@ -48,6 +48,7 @@ test_that("fits meet their optimality conditions, for every family and shape", {
     lower <- rep_len(c(0, -Inf, -0.02, 0.01, 0.3), p) * c(rep(1, 5), rep(0.01, p - 5))
     upper <- rep_len(c(Inf, 0, 0.02, 1, 0.3), p) * c(rep(1, 5), rep(0.01, p - 5))
     expect_within_limits(d, d$y, "gaussian", 0, Inf)
+    expect_within_limits(d, d$y, "gaussian", -0.01, 0.003)
     expect_within_limits(d, d$y + 1e3, "gaussian", lower, upper, replace(rep(1, p), 1:3, 0))
     expect_within_limits(d, cbind(d$y, -signal), "mgaussian", lower, upper)
     expect_within_limits(d, as.numeric(signal > 0), "binomial", 0, Inf)
