@@ -33,12 +33,26 @@ autoplot.pcridge_pcr <- function(object, ...) {
 #' @exportS3Method ggplot2::autoplot
 autoplot.pcridge_ridge <- function(object, ..., units = "original") {
   refuse_unknown(...)
-  most_named <- 20L
+  most_named <- 5L
   table <- tidy.pcridge_ridge(object, units = units)
-  table <- table[table$term != "(Intercept)" & is.finite(log(table$lambda)), ]
-  new_ggplot(table, x = "lambda", y = "estimate", colour = "term") +
-    ggplot2::geom_line(show.legend = object$dim[1L] <= most_named) +
-    ggplot2::scale_x_log10() +
+  table <- as.data.frame(table[table$term != "(Intercept)" & is.finite(log(table$lambda)), ])
+  ends <- table[table$lambda == min(table$lambda), ]
+  named <- utils::head(unique(ends$term[order(-abs(ends$estimate))]), most_named)
+  ends <- ends[ends$term %in% named, ]
+  panels <- ends$response %||% ends$class %||% numeric(nrow(ends))
+  for (rows in split(seq_len(nrow(ends)), panels)) {
+    limits <- range(table$estimate[(table$response %||% table$class %||% 0) == panels[rows[1L]]])
+    ends$estimate[rows] <- spread_apart(ends$estimate[rows], diff(limits) / 14, limits)
+  }
+  by_term <- ggplot2::aes(colour = !!as.name("term"))
+  new_ggplot(table, x = "lambda", y = "estimate", group = "term", label = "term") +
+    ggplot2::geom_line(colour = "grey75") +
+    ggplot2::geom_line(by_term, table[table$term %in% named, ], show.legend = FALSE) +
+    ggplot2::geom_text(by_term, ends, hjust = 1.1, size = 3, show.legend = FALSE) +
+    ggplot2::scale_colour_manual(values = series_colours(length(named))) +
+    ggplot2::scale_x_log10(
+      expand = ggplot2::expansion(c(min(0.03 * max(nchar(named)), 0.6) + 0.03, 0.03))
+    ) +
     ggplot2::ylab("slope")
 }
 

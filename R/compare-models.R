@@ -225,7 +225,8 @@ component_links <- function(fit, new) {
 plot.pcridge_comparison <- function(x, ...) {
   loss <- x$rmse %||% x$deviance
   at <- rev(seq_len(nrow(x)))
-  old <- graphics::par(mar = c(4, 8, 3, 1) + 0.1)
+  width <- max(graphics::strwidth(x$model, "inches")) + 1.5 * graphics::par("csi")
+  old <- graphics::par(mai = replace(graphics::par("mai"), 2L, width))
   on.exit(graphics::par(old))
   draw(
     graphics::plot,
@@ -236,11 +237,7 @@ plot.pcridge_comparison <- function(x, ...) {
       ylim = c(0.5, nrow(x) + 0.5),
       yaxt = "n",
       ylab = "",
-      xlab = paste(
-        "held-out",
-        if (is.null(x$rmse)) "deviance" else "RMSE",
-        "and its standard error"
-      ),
+      xlab = paste("held-out", if (is.null(x$rmse)) "deviance" else "RMSE", "and its SE"),
       pch = 19L,
       col = series_colours(1L)
     ),

@@ -101,8 +101,8 @@ scatter_columns <- function(
   }
 }
 
-# One line for each column of `values`, with a legend at `legendpos`.
-draw_lines <- function(x, values, legend, legendpos, defaults, ...) {
+# One line for each column of `values`, with a legend at `legendpos`, over whatever is `behind`.
+draw_lines <- function(x, values, legend, legendpos, defaults, ..., behind = NULL) {
   style <- list(
     type = "l",
     lty = 1L,
@@ -111,8 +111,12 @@ draw_lines <- function(x, values, legend, legendpos, defaults, ...) {
     col = series_colours(ncol(values))
   )
   style[names(defaults)] <- defaults
-  lines <- function(..., type, lty, lwd, pch, col) {
-    graphics::matplot(..., type = type, lty = lty, lwd = lwd, pch = pch, col = col)
+  lines <- function(x, y, ..., type, lty, lwd, pch, col) {
+    graphics::matplot(x, y, ..., type = type, lty = lty, lwd = lwd, pch = pch, col = col)
+    if (!is.null(behind)) {
+      behind()
+      graphics::matlines(x, y, type = type, lty = lty, lwd = lwd, pch = pch, col = col)
+    }
     if (is.null(legendpos)) {
       return(invisible())
     }
@@ -147,47 +151,6 @@ emptiest_place <- function(x, values) {
   crossings <- table(third("x", graphics::grconvertX), third("y", graphics::grconvertY))
   preferred <- c(9L, 7L, 3L, 1L, 8L, 2L, 6L, 4L)
   places[preferred[which.min(crossings[preferred])]]
-}
-
-# Lines along the predictors. `labels` marks the axis with their "names", with the "numbers" in
-# those (such as wavelengths), or with a vector of either.
-draw_profiles <- function(values, legend, labels, legendpos, defaults, ..., pretty.xlabels = TRUE) {
-  most_names <- 30L
-  count <- nrow(values)
-  if (is.null(labels) && count <= most_names) {
-    labels <- rownames(values)
-  }
-  if (length(labels) == 1L && count > 1L) {
-    by_number <- check_choice(labels, c("names", "numbers"), "labels") == "numbers"
-    labels <- if (by_number) numbers_in(rownames(values)) else rownames(values)
-  }
-  named <- !is.null(labels) && !is.numeric(labels)
-  x <- if (is.numeric(labels)) labels else seq_len(count)
-  defaults <- c(
-    defaults,
-    list(xlab = "variable", xaxt = if (named) "n" else "s", xlim = x[c(1L, count)])
-  )
-  draw_lines(x, values, legend, legendpos, defaults, ...)
-  graphics::abline(h = 0, col = guide_colour, lty = 3L)
-  if (named) {
-    at <- if (count <= most_names || !pretty.xlabels) x else intersect(pretty(x), x)
-    graphics::axis(
-      1L,
-      at,
-      labels[at],
-      las = if (count <= most_names && count > 8L) 2L else 0L,
-      cex.axis = 0.8
-    )
-  }
-  invisible(x)
-}
-
-numbers_in <- function(names) {
-  found <- regexpr("[0-9]+([.][0-9]+)?", names)
-  if (is.null(names) || any(found < 0L)) {
-    abort("`labels` is \"numbers\", but not every name has one.")
-  }
-  as.numeric(regmatches(names, found))
 }
 
 # The positions nearest to `heights` that are at least `gap` apart, and within `limits`.

@@ -13,7 +13,8 @@
 #' @param line Logical: draw the line of perfect prediction?
 #' @param line.col,line.lty,line.lwd Graphical parameters of that line.
 #' @param labels Vector of labels for the points or the predictors, or `"names"` or `"numbers"`. For
-#'   predictors, the numbers are those in their names, such as wavelengths.
+#'   predictors, the numbers are those in their names, such as wavelengths; names that are numbers
+#'   in order give the axis by default.
 #' @param comps Integer vector: single components, whose contributions are drawn.
 #' @param intercept Logical: include the intercept?
 #' @param separate Logical: give each model its own panel?
@@ -75,7 +76,7 @@ predplot <- function(
   which <- which %||%
     if (!is.null(newdata)) {
       "test"
-    } else if (is.null(object$validation) || identical(object$validation$method, "GCV")) {
+    } else if (is.null(object$validation) || isTRUE(object$validation$method %in% without_folds)) {
       "train"
     } else {
       "validation"
@@ -213,15 +214,15 @@ coefplot <- function(
         c(names[[2L]][r], if (length(models) == 1L) names[[3L]][models]),
         collapse = ", "
       )
-      x <- draw_profiles(
+      draw_profiles(
         slopes,
         names[[3L]][models],
         labels,
         if (length(models) > 1L) legendpos,
         list(main = title, ylab = "regression coefficient", ylim = range(slopes, whiskers)),
-        ...
+        ...,
+        whiskers = whiskers
       )
-      if (se.whiskers) graphics::segments(x, whiskers[, 1L], x, whiskers[, 2L], col = guide_colour)
     }
   }
   invisible(values)
@@ -240,7 +241,7 @@ ridge_profiles <- function(path, models, intercept, with_errors) {
   }
   errors <- function(s) coefficient_table(ridge_posterior(path, s), 0.95, "original")$std.error
   list(
-    values = shape(coefficients_in(fits_at(path, models$values), path, "original")),
+    values = shape(coefficients_in(fits_at(path, models$values), 1, "original")),
     errors = if (with_errors) shape(unlist(lapply(models$values, errors)))
   )
 }

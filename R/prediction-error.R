@@ -156,13 +156,24 @@ as.data.frame.pcridge_estimates <- function(x, row.names = NULL, optional = FALS
 #' @export
 print.pcridge_estimates <- function(x, digits = 4, print.gap = 2, ...) {
   refuse_unknown(..., .accepted = printing_arguments)
+  most_penalties <- 6L
   labels <- dimnames(x$val)
+  count <- length(labels$model)
+  is_cut <- length(x$lambda) > 2L * most_penalties
   for (r in seq_along(labels$response)) {
     if (length(labels$response) > 1L) {
       cat("\nResponse:", labels$response[r], "\n")
     }
     table <- matrix(x$val[, r, ], length(labels$estimate), dimnames = unname(labels[-2L]))
+    if (is_cut) {
+      best <- apply(if (x$type == "R2") -table else table, 1L, which.min)
+      shown <- c(round(seq(1L, count, length.out = most_penalties)), unlist(best))
+      table <- table[, sort(unique(shown)), drop = FALSE]
+    }
     print(table, digits = digits, print.gap = print.gap, ...)
+  }
+  if (is_cut) {
+    cat("(Some of ", count, " penalties, with the best. `as.data.frame()` has all.)\n", sep = "")
   }
   invisible(x)
 }

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "runtime/runtime.h"
+#include "simd/loops.h"
 
 namespace pcridge {
 

@@ -69,3 +69,32 @@ test_that("labels are moved apart in order, and stay inside the plot", {
   expect_equal(places, c(0.5, 0.6, 0, 0.4, 1, 0.9))
   expect_identical(numbers_in(c("900 nm", "w902.5")), c(900, 902.5))
 })
+
+test_that("coefficients go along numeric names, and keep long ones within a small window", {
+  grDevices::pdf(NULL, 4, 3)
+  withr::defer(grDevices::dev.off())
+  d <- simulate_data(30, 40)
+  colnames(d$x) <- paste(seq(1700, by = -20, length.out = 40), "nm")
+  coefplot(pcr(d$x, d$y, 2, validation = "CV", jackknife = TRUE), se.whiskers = TRUE)
+  expect_equal(mean(par("usr")[1:2]), 1310)
+  long <- paste0("a rather long name for predictor ", 1:9)
+  margins <- par("mai")
+  coefplot(ridge(`colnames<-`(d$x[, 1:9], long), d$y, lambda = 1))
+  expect_identical(par("mai"), margins)
+  short <- shortened(c("age", long), 1, 0.8)
+  expect_identical(short[1], "age")
+  expect_false(anyDuplicated(short) > 0)
+  expect_lte(max(strwidth(short, "inches", 0.8)), 1.05)
+  expect_no_error(predplot(ridge(d$x, d$y, validation = "REML")))
+})
+
+test_that("many penalties print briefly, and their trace names only the largest slopes", {
+  cv <- cv.ridge(R ~ ., crime, foldid = rep_len(1:5, 47))
+  printed <- capture.output(print(RMSEP(cv)))
+  expect_lte(length(printed), 5)
+  expect_match(paste(printed, collapse = " "), paste("lambda", signif(cv$lambda.min, 4)))
+  skip_if_not_installed("ggplot2")
+  slopes <- coef(cv, s = min(cv$lambda))[-1, 1]
+  named <- ggplot2::layer_data(ggplot2::autoplot(cv$glmnet.fit), 3)$label
+  expect_setequal(named, names(sort(-abs(slopes)))[1:5])
+})
