@@ -124,8 +124,8 @@ draw_lines <- function(x, values, legend, legendpos, defaults, ..., behind = NUL
       if (identical(legendpos, "auto")) emptiest_place(x, values) else legendpos,
       legend = legend,
       col = col,
-      lty = if (!all(type == "p")) lty,
-      lwd = if (!all(type == "p")) lwd,
+      lty = if (all(type == "p")) 0L else lty,
+      lwd = lwd,
       pch = if (any(type %in% c("p", "b", "o"))) pch,
       bty = "n"
     )

@@ -24,8 +24,10 @@ draw_profiles <- function(
     size <- min(size, graphics::par("pin")[1L] / (1.3 * count * graphics::strheight("M", "inches")))
     labels <- shortened(labels, 0.35 * graphics::par("fin")[2L], size)
     depth <- max(graphics::strwidth(labels, "inches", size)) + 1.5 * graphics::par("csi")
-    old <- graphics::par(mai = replace(graphics::par("mai"), 1L, depth))
-    on.exit(graphics::par(old))
+    if (depth > graphics::par("mai")[1L]) {
+      old <- graphics::par(mai = replace(graphics::par("mai"), 1L, depth))
+      on.exit(graphics::par(old))
+    }
   }
   is_ordered <- is.numeric(labels) || is.null(names) || (count > most_names && is_series(names))
   defaults <- c(
