@@ -55,7 +55,7 @@ race <- function(task, input, ours, peers, check, target = 2) {
     instructions = machine[["instructions"]]
   )
   cat(sprintf(
-    "%-30s %-24s %9.5f %-10s %9.4f %7.1f %6g %s %8.0e\n",
+    "%-30s %-24s %9.5f %-10s %9.4f %7.3g %6.3g %s %8.0e\n",
     task,
     input,
     row$seconds,

@@ -1,6 +1,7 @@
 #include "bounded/bounded_path.h"
 
 #include <algorithm>
+#include <atomic>
 #include <cmath>
 #include <limits>
 #include <optional>
@@ -72,24 +73,31 @@ std::optional<LinearPath> from_cross_products(Summary summary, const Parameters&
   summary.scatter *= scaling.multiplier.asDiagonal();
   scale_rows(scaling.multiplier, summary.scatter.topRows(p));
   const Matrix products = select_columns(summary.scatter, scaling.penalised);
-  const std::unique_ptr<Curvature> curvature =
-      fixed_curvature(select_rows(products, scaling.penalised));
-  Matrix slopes(p, parameters.shifts.size() * q);
-  for (Index r = 0; r < q; ++r) {
+  const Matrix hessian = select_rows(products, scaling.penalised);
+  const Index count = parameters.shifts.size();
+  Matrix slopes(p, count * q);
+  // Each fit starts from the one before, in stretches that threads can share.
+  const Index stretches = count / kBoundedStretch + 1;
+  std::atomic<bool> is_exact{true};
+  parallel_for(stretches * q, volume(count, q, kFlopsPerStep + volume(p, p, p)), [&](Index task) {
+    const Index r = task / stretches;
+    const std::unique_ptr<Curvature> curvature = fixed_curvature(hessian);
     const Vector rhs = products.row(p + r) * (scaling.y_squares[r] > 0 ? 1 : 0);
     Vector point = parameters.box.clip(Vector::Zero(rhs.size()));
-    for (Index l = 0; l < parameters.shifts.size(); ++l) {
+    const Index end = count * (task % stretches + 1) / stretches;
+    for (Index l = count * (task % stretches) / stretches; l < end && is_exact; ++l) {
       const Vector penalties =
           std::min(parameters.shifts[l], kLargestSquarable) * parameters.penalties;
       const Vector gradient = curvature->times(point) + penalties.cwiseProduct(point) - rhs;
       const double before = safe_norm(point);
       if (!minimize_in_box(parameters.box, *curvature, penalties, gradient, point) ||
           !curvature->is_exact() || safe_norm(point) < kLeastDowndated * before) {
-        return std::nullopt;
+        is_exact = false;
       }
       parameters.write_slopes(point, slopes.col(l * q + r));
     }
-  }
+  });
+  if (!is_exact) return std::nullopt;
   return through_means(std::move(slopes), scaling);
 }
 

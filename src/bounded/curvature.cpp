@@ -27,7 +27,9 @@ Matrix row_curvatures(const Likelihood& likelihood, const VectorView& parameters
 Cholesky factorise(Matrix lower) {
   for (double jitter = kLeastPivot;; jitter *= 100) {
     std::optional<Cholesky> factor = Cholesky::of(lower);
-    if (factor && factor->least_pivot_share(lower.diagonal()) > kLeastPivot / 10) return *factor;
+    if (factor && factor->least_pivot_share(lower.diagonal()) > kLeastPivot / 10) {
+      return std::move(*factor);
+    }
     if (!(jitter < 1)) throw NoFit("The fit within the limits has lost its curvature.");
     lower.diagonal().array() += jitter * lower.diagonal().array() + kLeastInvertible;
   }

@@ -88,6 +88,7 @@ constexpr std::ptrdiff_t kFewestResponses = 48;
 constexpr std::ptrdiff_t kMostResponses = 240;
 constexpr std::ptrdiff_t kResponseTasks = 20;
 constexpr double kMostResponseDoubles = 2e6;
+constexpr double kMostKeptSums = 2e7;
 constexpr double kMostEigenbasisDoubles = 1e7;  // The squares of the sides, in a batch of folds.
 
 // A penalty for each block. Beyond these small sides, folds iterate rather than factorise.
@@ -136,6 +137,7 @@ constexpr std::ptrdiff_t kMostRefinedSlopes = 30;  // Of least squares, in twice
 
 // Fits within limits.
 constexpr std::ptrdiff_t kLargestFormedFace = 2000;
+constexpr std::ptrdiff_t kBoundedStretch = 32;  // Penalties, which repay a cold start.
 constexpr double kClippedGain = 0.05;  // Of a whole step's, at which a clipped one is worth taking.
 constexpr std::ptrdiff_t kMostClippedTrials = 8;
 constexpr std::ptrdiff_t kMostBoxRounds = 100;

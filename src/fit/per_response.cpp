@@ -16,8 +16,9 @@ namespace {
 
 // A block of responses in the eigenbasis of all the rows.
 struct Projection {
-  // The coordinates and what they leave are found, unless they are `known`.
-  Projection(const Eigenbasis& of, const ResponseBlock& block, double observations, Matrix known)
+  // The coordinates and what they leave are found from the rows' `sums`, unless they are `known`.
+  Projection(const Eigenbasis& of, const ResponseBlock& block, double observations,
+             const Matrix& known, const Matrix& sums)
       : basis(of),
         scaling(basis.scaling().with_responses_of(block.data, basis.sample())),
         free_rows(observations - volume(basis.size() - basis.rank())) {
@@ -26,7 +27,7 @@ struct Projection {
       unexplained = known.bottomRows(1).transpose();
       return;
     }
-    coordinates = basis.coordinates(Eigenbasis::sums(block.data, basis.sample().rows));
+    coordinates = basis.coordinates(sums);
     const Data& data = block.data;
     const Vector totals = crossproduct(data.y.cwiseAbs2(), data.weights);
     unexplained = totals - coordinates.colwise().squaredNorm().transpose();
@@ -58,9 +59,9 @@ struct Projection {
 
 class ResponseFitter {
  public:
-  ResponseFitter(Reducer& reducer, const Responses& responses, ResponseRequest request)
+  ResponseFitter(Reducer& reducer, Responses responses, ResponseRequest request)
       : reducer_(reducer),
-        responses_(responses),
+        responses_(std::move(responses)),
         request_(std::move(request)),
         basis_(reducer, kNoFold),
         results_{{reducer.data(), basis_.scaling()}, request_.scoring.lambda} {}
@@ -84,21 +85,37 @@ class ResponseFitter {
   }
 
  private:
-  void for_each_block(
-      const std::function<void(const ResponseBlock&, const Projection&)>& use) const {
+  void for_each_block(const std::function<void(const ResponseBlock&, const Projection&)>& use) {
     const Data& data = reducer_.data();
-    responses_.for_each_block(
-        data, index_range(data.x->rows()), reducer_.steps().centre,
-        [&](const ResponseBlock& block) {
-          Matrix known;
-          if (kept_.size() > 0) known = kept_.middleCols(block.first, block.unit.size());
-          use(block, Projection(basis_, block, request_.observations, std::move(known)));
-        });
+    const auto project = [&](const ResponseBlock& block) {
+      const bool is_known = kept_.size() > 0;
+      const Matrix known = is_known ? kept_.middleCols(block.first, block.unit.size()) : Matrix();
+      use(block, Projection(basis_, block, request_.observations, known,
+                            is_known ? Matrix() : sums(block)));
+    };
+    responses_.for_each_block(data, index_range(data.x->rows()), reducer_.steps().centre, project);
+  }
+
+  // Leaves each fold's part for the validation, if there is room for it.
+  Matrix sums(const ResponseBlock& block) {
+    if (responses_.fold_sums.empty()) return Eigenbasis::sums(block.data, basis_.sample().rows);
+    Matrix total = Matrix::Zero(responses_.fold_sums[0].rows(), block.unit.size());
+    for (Index fold = 0; fold < block.data.folds.count(); ++fold) {
+      auto part = responses_.fold_sums[fold].middleCols(block.first, total.cols());
+      part = Eigenbasis::sums(block.data, block.data.folds.rows(fold));
+      total += part;
+    }
+    return total;
   }
 
   // Nothing extends a shared grid, so it starts lower than one response's own.
   Matrix grid_ends() {
     Matrix kept(basis_.size() + 1, responses_.count());
+    const Index folds = reducer_.data().folds.count();
+    if (volume(folds, basis_.sums_size(), responses_.count()) <= kMostKeptSums) {
+      responses_.fold_sums.resize(folds);
+      for (Matrix& part : responses_.fold_sums) part.resize(basis_.sums_size(), responses_.count());
+    }
     Matrix ends(2, responses_.count());
     const Index rank = basis_.rank();
     const Vector values = rank > 0 ? basis_.eigenvalues() : Vector::Ones(1);
@@ -219,7 +236,7 @@ class ResponseFitter {
   }
 
   Reducer& reducer_;
-  const Responses& responses_;
+  Responses responses_;
   ResponseRequest request_;
   Eigenbasis basis_;
   ResponseResults results_;

@@ -47,6 +47,15 @@ std::optional<Vector> shifts_with_df(const Problem& problem, const VectorView& d
   return df.unaryExpr([&](double wanted) { return shrinkage.shift_for(wanted - volume(least)); });
 }
 
+// The penalties of a request that names none. There are none if the problem's route cannot tell.
+Vector default_lambda(const Problem& problem, const RidgeRequest& request) {
+  const std::optional<Vector> shifts =
+      request.df.size() > 0 ? shifts_with_df(problem, request.df)
+                            : default_shifts(problem, request.grid_size, request.observations);
+  const double gain = problem.scaling.gain;
+  return shifts.value_or(Vector()) / gain / gain / penalty_ratio(request.units, problem.scaling);
+}
+
 // The linear ridge path of one training set.
 struct LinearFit {
   LinearFit(Reducer& reducer, Index fold, const RidgeRequest& request) {
@@ -74,11 +83,8 @@ struct LinearFit {
     // Only a route that has the whole spectrum is worth finding a grid on.
     if (request.reml && !reduced.system().freedom(Vector::Ones(1), true)) return false;
     if (lambda.size() == 0) {
-      const std::optional<Vector> grid =
-          request.df.size() > 0 ? shifts_with_df(reduced, request.df)
-                                : default_shifts(reduced, request.grid_size, request.observations);
-      if (!grid) return false;
-      lambda = *grid / scaling.gain / scaling.gain / ratio;
+      lambda = default_lambda(reduced, request);
+      if (lambda.size() == 0) return false;
     }
     if (request.reml && !add_reml(reduced, request.observations)) return false;
     shifts = shifts_for(lambda, ratio, scaling.gain);
@@ -188,7 +194,10 @@ RidgeResults fit_ridge(Reducer& reducer, const Family& family, const RidgeReques
   const Data& data = reducer.data();
   BoundedRequest request{penalties.lambda, penalties.units, limits, quadratic};
   if (request.lambda.size() == 0) {
-    request.lambda = LinearFit(reducer, kNoFold, penalties).lambda;
+    reducer.solve(kNoFold, [&](const Problem& problem) {
+      request.lambda = default_lambda(problem, penalties);
+      return request.lambda.size() > 0;
+    });
   }
   BoundedPath fit(reducer, kNoFold, family, request);
   const FoldFit fit_fold = [&](Reducer& rows, Index fold, HoldOut& out) {

@@ -27,6 +27,7 @@ class Eigenbasis {
   // What some rows of `data` add to its responses' coordinates. The sums of other rows add to them,
   // and serve every training set.
   static Matrix sums(const Data& data, const IndexView& rows);
+  Index sums_size() const { return map_.rows(); }
   Matrix coordinates(const MatrixView& sums) const;
 
   // The directions at any rows, and their weighted inner products over those.

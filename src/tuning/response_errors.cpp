@@ -130,7 +130,7 @@ class FoldScorer {
 // The folds of a batch are decomposed together, and then share each pass over the responses.
 void score_folds(const Partition& partition, const Responses& responses,
                  const ResponseScoring& scoring, const std::optional<MatrixSpan>& predictions,
-                 Tally& tally) {
+                 bool is_known, Tally& tally) {
   Reducer& reducer = partition.reducer;
   const Data& data = reducer.data();
   const Index side = std::min(data.x->rows(), data.x->cols());
@@ -150,7 +150,9 @@ void score_folds(const Partition& partition, const Responses& responses,
           Eigenbasis::sums(block.data, data.folds.rows(first + count, data.folds.count()));
       std::vector<Matrix> sums(count);
       for (Index k = 0; k < count; ++k) {
-        sums[k] = Eigenbasis::sums(block.data, data.folds.rows(first + k));
+        sums[k] = is_known
+                      ? responses.fold_sums[first + k].middleCols(block.first, block.unit.size())
+                      : Eigenbasis::sums(block.data, data.folds.rows(first + k));
       }
       for (Index k = 0; k < count; ++k) {
         std::optional<FoldScorer>& scorer = scorers[k];
@@ -181,7 +183,8 @@ void validate_responses(Reducer& whole, const Responses& responses, const std::v
       if (predictions && &draw == draws.data()) {
         own.emplace(predictions->values().bottomRows(predictions->rows - partition.first_tested));
       }
-      score_folds(partition, responses, scoring, own, tally);
+      const bool is_known = &partition.reducer == &whole && !responses.fold_sums.empty();
+      score_folds(partition, responses, scoring, own, is_known, tally);
     });
     for (Index r = 0; r < means.cols(); ++r) {
       const double divisor = tally.weights[r] * std::max(tally.counts[r] - 1, 1.0);

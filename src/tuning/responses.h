@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <memory>
+#include <vector>
 
 #include "data/data.h"
 #include "data/scaling.h"
@@ -41,6 +42,8 @@ struct Responses {
   std::shared_ptr<const Predictors> values;
   Indices columns;                  // Those of `values` that are wanted.
   Eigen::Map<const Matrix> offset;  // To subtract. It has no column, one, or those of `values`.
+  // If an earlier pass has left them: Eigenbasis::sums() of each fold of the whole data.
+  std::vector<Matrix> fold_sums = {};
 };
 
 }  // namespace pcridge
