@@ -75,7 +75,7 @@ with_plain_survival <- function(frame, parts, data) {
   frame[[1L]] <- plain_survival(frame[[1L]], names(frame)[1L], strata)
   events <- given_events(formula[[2L]], data, environment(formula))
   blueprint <- list(
-    strata = parts$strata,
+    strata_calls = parts$strata,
     strata_levels = levels(frame[[1L]]),
     event_is_two = is.numeric(events) && any(events == 2, na.rm = TRUE)
   )
@@ -92,7 +92,7 @@ given_events <- function(response, data, enclosure) {
 # The survival times of new rows. `Surv()` guesses whether 1 or 2 marks an event, and would take
 # rows that are all censored for deaths.
 new_survival <- function(y, blueprint, newdata, by_formula) {
-  strata <- if (!is.null(blueprint$strata)) strata_in(blueprint, newdata)
+  strata <- if (!is.null(blueprint$strata_calls)) strata_in(blueprint, newdata)
   y <- plain_survival(y, "newy", strata)
   if (by_formula && isTRUE(blueprint$event_is_two)) {
     terms <- blueprint$terms
@@ -106,8 +106,8 @@ new_survival <- function(y, blueprint, newdata, by_formula) {
 
 strata_in <- function(blueprint, newdata) {
   newdata <- as_data(newdata, "newdata")
-  require_variables(all.vars(as.expression(blueprint$strata)), newdata, "newdata")
-  lapply(blueprint$strata, evaluate_strata, newdata, environment(blueprint$terms))
+  require_variables(all.vars(as.expression(blueprint$strata_calls)), newdata, "newdata")
+  lapply(blueprint$strata_calls, evaluate_strata, newdata, environment(blueprint$terms))
 }
 
 # Labels that do not depend on which other rows are there, as those of `strata()` do by padding.

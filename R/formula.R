@@ -239,7 +239,7 @@ formula.pcridge_pcr <- function(x, ...) {
   formula[[3L]] <- do.call(substitute, list(formula[[3L]], as.list(sums)))
   formula[[3L]] <- Reduce(
     function(terms, strata) call("+", terms, strata),
-    blueprint$strata,
+    blueprint$strata_calls,
     formula[[3L]]
   )
   formula

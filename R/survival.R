@@ -117,7 +117,7 @@ new_strata <- function(blueprint, newdata, given, n) {
   if (is.null(levels)) {
     return(refuse_unused(given, "newstrata", "by a fit without strata"))
   }
-  if (is.null(given) && is.null(blueprint$strata)) {
+  if (is.null(given) && is.null(blueprint$strata_calls)) {
     abort("The fit has strata, so new rows need `newstrata`.")
   }
   given <- given %||% stratum_of(strata_in(blueprint, newdata))

@@ -67,7 +67,8 @@ if there is one, else cross-validation, else the training rows.}
 \item{line}{Logical: draw the line of perfect prediction?}
 
 \item{labels}{Vector of labels for the points or the predictors, or \code{"names"} or \code{"numbers"}. For
-predictors, the numbers are those in their names, such as wavelengths.}
+predictors, the numbers are those in their names, such as wavelengths; names that are numbers
+in order give the axis by default.}
 
 \item{line.col, line.lty, line.lwd}{Graphical parameters of that line.}
 

@@ -213,8 +213,8 @@ intercepts \code{a0}, the matrix of slopes \code{beta} (a list of them for sever
 classes), \code{dev.ratio}, \code{nulldev}, \code{nobs} and the standard deviations \code{scale}.
 
 With validation, a list of class \code{"pcridge_cv"} with \code{lambda}, the mean loss \code{cvm}, its
-standard error \code{cvsd} (zero for GCV and REML), \code{cvup}, \code{cvlo}, the best penalty \code{lambda.min}, the
-largest within one standard error of it \code{lambda.1se}, their \code{index}, and the path itself as
+standard error \code{cvsd} (zero for GCV and REML), \code{cvup}, \code{cvlo}, the best penalty \code{lambda.min},
+the largest within one standard error of it \code{lambda.1se}, their \code{index}, and the path itself as
 \code{glmnet.fit}.
 }
 \description{

@@ -53,7 +53,8 @@ corrplot(
 \item{comps}{Integer vector: the components.}
 
 \item{labels}{Vector of labels for the points or the predictors, or \code{"names"} or \code{"numbers"}. For
-predictors, the numbers are those in their names, such as wavelengths.}
+predictors, the numbers are those in their names, such as wavelengths; names that are numbers
+in order give the axis by default.}
 
 \item{identify}{Logical: label points by clicking on them?}
 

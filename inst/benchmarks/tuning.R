@@ -67,8 +67,10 @@ for (shape in list(c(5000, 100), c(10000, 500), c(1000, 1000), c(200, 20000))) {
     race_blocks(d, paste("chain", shape_label(d$x)), family)
   }
 }
-d <- block_data(text_data(4000L, 20000L, 60L)$x)
-race_blocks(d, paste("words", shape_label(d$x)), "gaussian")
+for (words in list(text_data(4000L, 20000L, 60L), text_data())) {
+  d <- block_data(words$x)
+  race_blocks(d, paste("words", shape_label(d$x)), "gaussian")
+}
 
 if (file.exists("/proc/self/clear_refs") && grepl(settings$only, "per_response, memory")) {
   bytes <- in_new_process(quote({

@@ -6,6 +6,7 @@
 #include "families/canonical.h"
 #include "runtime/runtime.h"
 #include "tuning/eigenbasis.h"
+#include "tuning/implicit_blocks.h"
 #include "tuning/likelihood_blocks.h"
 #include "tuning/linear_blocks.h"
 
@@ -37,6 +38,10 @@ BlockCriterion::BlockCriterion(const Data& data, const Preprocessing& steps, Blo
   const Index side = std::min(data.x->rows(), data.x->cols());
   const bool factorises =
       !family_ && side <= (data.x->is_sparse() ? kLargestSparseBlockSide : kLargestBlockSide);
+  // Columns of unlike sizes would spoil the kernel's condition, which nothing there repairs.
+  const bool is_implicit = !factorises && !family_ &&
+                           volume(data.x->cols()) >= kClearlyWide * volume(side) &&
+                           scaling.x_unevenness <= kUnevenColumns;
   if (!factorises && !family_) family_ = gaussian_family(data.y.cols());
   // Now, on all threads, rather than in whichever fold asks first.
   if (factorises && uses_eigenbasis(data, kNoFold)) {
@@ -51,12 +56,15 @@ BlockCriterion::BlockCriterion(const Data& data, const Preprocessing& steps, Blo
       const auto first = static_cast<Index>(terms_.size());
       terms_.resize(first + partition.tested);
       const double kernels = side < data.x->cols() ? volume(blocks_.count) : 3;
-      require_memory(volume(terms_.size(), kernels, side, side),
-                     "each block's kernel in each fold");
+      const double each =
+          (side <= kLargestBlockSide ? volume(kernels, side, side) : 0) +
+          (factorises ? 0 : volume(8, data.x->rows() + data.x->cols(), data.y.cols()));
+      require_memory(volume(terms_.size(), each), "each block's part in each fold");
       parallel_for(partition.tested, validation_flops(data, partition.tested), [&](Index fold) {
         if (own->training_count(fold) == own->weighted_rows) return;
-        terms_[first + fold] = factorises ? held_out_term(partition.reducer, *own, fold, blocks_)
-                                          : likelihood_term(own, steps, fold, blocks_, *family_);
+        terms_[first + fold] = factorises    ? held_out_term(partition.reducer, *own, fold, blocks_)
+                               : is_implicit ? implicit_term(own, steps, fold, blocks_)
+                                             : likelihood_term(own, steps, fold, blocks_, *family_);
       });
     });
   }

@@ -3,6 +3,7 @@
 #include "tuning/blocks.cpp"
 #include "tuning/eigenbasis.cpp"
 #include "tuning/held_out_squares.cpp"
+#include "tuning/implicit_blocks.cpp"
 #include "tuning/likelihood_blocks.cpp"
 #include "tuning/linear_blocks.cpp"
 #include "tuning/response_errors.cpp"

@@ -67,11 +67,13 @@ test_that("they minimise the validated deviance of classes and counts", {
 
 test_that("sparse data too large to factorise in each fold are tuned by iteration", {
   skip_if_emulated()
-  d <- simulate_sparse(1100, 1020, 0.02)
-  d$blocks <- rep(1:2, c(120, 900))
-  d$y <- as.numeric(d$x[, 1:120] %*% sin(1:120)) + d$y / 10
-  fit <- expect_tuned(d, d$y, foldid = d$foldid)
-  expect_gt(fit$blocks$lambda[2], 10 * fit$blocks$lambda[1])
+  for (p in c(1020, 1600)) {
+    d <- simulate_sparse(1100, p, 0.02)
+    d$blocks <- rep(1:2, c(120, p - 120))
+    d$y <- as.numeric(d$x[, 1:120] %*% sin(1:120)) + d$y / 10
+    fit <- expect_tuned(d, d$y, foldid = d$foldid, weights = d$weights)
+    expect_gt(fit$blocks$lambda[2], 10 * fit$blocks$lambda[1])
+  }
 })
 
 test_that("the result is the ordinary fit with its `penalty.factor`, in glmnet's units too", {

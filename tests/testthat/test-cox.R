@@ -164,6 +164,9 @@ test_that("glmnet's calls give its slopes, grid and validated deviance", {
   by_formula <- ridge(y ~ x + strata(g), list(y = d$counting, x = d$x, g = d$stratum), lambda = 1)
   expect_close(coef(ridge(d$x, y, "cox", lambda = 1)), coef(by_formula))
   expect_close(coef(by_formula), as.matrix(coef(peer("glmnet", y, lambda = 1))), 2e-3)
+  stratified <- ridge(d$x, y, lambda = 1)
+  expect_error(survival::survfit(stratified, newx = d$x[1:2, ]), "need `newstrata`")
+  expect_close(assess(stratified, d$x, y)$deviance, deviance(stratified) / 120)
   columns <- cbind(status = d$status, time = d$time)
   expect_close(
     ridge(d$x, columns, "cox", lambda.min.ratio = 0.1)$lambda[1],
@@ -193,7 +196,7 @@ test_that("curves are those of coxph, for any strata, and after saving with the 
   components <- pcr(formula, 2, veteran, cox.ties = "efron")
   expect_close(survival::survfit(components, newdata = new)$surv, expected$surv)
   expect_close(survival::survfit(fit, s = 0)$surv, survival::survfit(peer)$surv)
-  expect_identical(update(fit, . ~ . - age)$blueprint$strata, fit$blueprint$strata)
+  expect_identical(update(fit, . ~ . - age)$blueprint$strata_calls, fit$blueprint$strata_calls)
   formula[[3]] <- quote(. + strata(celltype))
   dotted <- ridge(formula, veteran[2:7], lambda = 1)
   expect_identical(rownames(coef(dotted)), c("karno", "diagtime", "age"))
