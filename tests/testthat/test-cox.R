@@ -157,9 +157,12 @@ test_that("glmnet's calls give its slopes, grid and validated deviance", {
   skip_if_not_installed("glmnet")
   d <- simulate_times(120, 6)
   y <- glmnet::stratifySurv(d$counting, d$stratum)
-  ties <- if (packageVersion("glmnet") >= "5.0") list(cox.ties = "breslow")
+  # By default glmnet 5 stops with under three digits.
+  exact <- if (packageVersion("glmnet") >= "5.0") {
+    list(cox.ties = "breslow", control = list(thresh = 1e-20))
+  }
   peer <- function(name, ...) {
-    do.call(getExportedValue("glmnet", name), c(list(d$x, ..., family = "cox", alpha = 0), ties))
+    do.call(getExportedValue("glmnet", name), c(list(d$x, ..., family = "cox", alpha = 0), exact))
   }
   by_formula <- ridge(y ~ x + strata(g), list(y = d$counting, x = d$x, g = d$stratum), lambda = 1)
   expect_close(coef(ridge(d$x, y, "cox", lambda = 1)), coef(by_formula))
@@ -176,7 +179,7 @@ test_that("glmnet's calls give its slopes, grid and validated deviance", {
   skip_if_not_installed("glmnet", "5.0")
   given <- list(lambda = c(1, 0.3), foldid = d$foldid, weights = d$weights)
   expected <- do.call(peer, c(list("cv.glmnet", y), given))
-  expect_close(do.call(cv.ridge, c(list(d$x, y), given))$cvm, expected$cvm, 1e-4)
+  expect_close(do.call(cv.ridge, c(list(d$x, y), given))$cvm, expected$cvm)
 })
 
 test_that("curves are those of coxph, for any strata, and after saving with the rows", {

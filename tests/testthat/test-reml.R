@@ -38,7 +38,8 @@ test_that("variances, effects and heritability are those of rrBLUP", {
   peer <- rrBLUP::mixed.solve(d$y, Z = d$x[, -1], X = cbind(1, d$x[, 1]))
   expect_close(fit$lambda.min, peer$Ve / peer$Vu, 1e-4)
   expect_close(coef(fit), c(peer$beta, peer$u), 1e-4)
-  expect_close(min(fit$cvm), -peer$LL)
+  # rrBLUP rounds pi, which enters once for each of the 78 contrasts.
+  expect_close(min(fit$cvm), 78 / 2 * log(pi / 3.14159) - peer$LL)
   genetic <- peer$Vu * sum(apply(d$x[, -1], 2, var)) * 79 / 80
   expect_close(summary(fit)$variances$variance, c(genetic, peer$Ve), 1e-4)
   expect_close(summary(fit)$heritability, genetic / (genetic + peer$Ve), 1e-4)
