@@ -75,7 +75,7 @@ constexpr double kMostEigenvectorMove = 0.5;
 constexpr double kInverseOffset = 1e-7;  // Keeps inverse iteration from a singular matrix.
 
 constexpr double kLeastOwnCurvature = 1e-2;  // Of a row, over its expected one.
-constexpr double kLargestLogRisk = 600;     // Leaves room for weights, and for sums of risks.
+constexpr double kLargestLogRisk = 600;      // Leaves room for weights, and for sums of risks.
 
 // Fits within limits.
 constexpr double kLeastExactPivot = 1e-5;  // Of its diagonal entry.
