@@ -28,7 +28,8 @@
 #'   its error come in the same units.
 #' @param k Number: the penalty for each parameter.
 #' @return As for `lm()`. Coefficients of several responses or classes are named
-#'   `response:predictor`, and rows then have a column for each response.
+#'   `response:predictor`, and rows then have a column for each response. `sigma()` is the root of
+#'   the dispersion, and so one for classes and Poisson counts.
 #' @seealso [intervals], and [var.jack()] for PCR's `vcov()` and jackknife.
 #' @examples
 #' cv <- cv.ridge(R ~ ., data = crime)
@@ -175,7 +176,7 @@ coefficient_intervals <- function(posterior, parm, level, units, intercept) {
 sigma.pcridge_ridge <- function(object, ...) residual_scale(posterior_of(object, ...))
 
 residual_scale <- function(posterior) {
-  values <- sqrt(posterior$deviance / if (posterior$residual_df > 0) posterior$residual_df else NaN)
+  values <- sqrt(posterior$dispersion)
   if (length(values) > 1L) stats::setNames(values, posterior$responses) else values
 }
 

@@ -32,9 +32,10 @@ count_threads <- function(command = commandArgs()) {
   if (is_worker || parallelly::isForkedChild()) {
     return(1L)
   }
-  # The first of a list is for the outermost level.
-  openmp <- strtoi(sub(",.*", "", trimws(Sys.getenv("OMP_NUM_THREADS"))), 10L)
-  as.integer(min(parallelly::availableCores(), openmp[openmp > 0L], na.rm = TRUE))
+  # The first of a list is for the outermost level. parallelly may read Slurm's only once.
+  asked <- Sys.getenv(c("OMP_NUM_THREADS", "SLURM_CPUS_PER_TASK"))
+  asked <- strtoi(sub(",.*", "", trimws(asked)), 10L)
+  as.integer(min(parallelly::availableCores(), asked[asked > 0L], na.rm = TRUE))
 }
 
 # The least memory limit of the process's control group and those above it, in either version.

@@ -70,7 +70,8 @@ its error come in the same units.}
 }
 \value{
 As for \code{lm()}. Coefficients of several responses or classes are named
-\code{response:predictor}, and rows then have a column for each response.
+\code{response:predictor}, and rows then have a column for each response. \code{sigma()} is the root of
+the dispersion, and so one for classes and Poisson counts.
 }
 \description{
 The methods of \code{\link[stats:lm]{stats::lm()}} and \code{\link[stats:glm]{stats::glm()}}, for one number of components or one penalty.

@@ -12,11 +12,15 @@ expect_like_model <- function(fit, reference, ...) {
     BIC,
     hatvalues,
     rstandard,
-    cooks.distance,
-    sigma
+    cooks.distance
   )) {
     expect_close(generic(fit, ...), generic(reference))
   }
+  # Old versions of R take a glm's sigma() from its deviance.
+  expect_close(
+    sigma(fit, ...),
+    if (inherits(reference, "glm")) sqrt(summary(reference)$dispersion) else sigma(reference)
+  )
   testthat::expect_identical(names(hatvalues(fit, ...)), names(hatvalues(reference)))
   testthat::expect_identical(family(fit)$family, family(reference)$family)
 }
