@@ -12,39 +12,6 @@ Rcpp::Rostream<true>&  Rcpp::Rcout = Rcpp::Rcpp_cout_get();
 Rcpp::Rostream<false>& Rcpp::Rcerr = Rcpp::Rcpp_cerr_get();
 #endif
 
-// core_require_memory
-SEXP core_require_memory(double doubles, const std::string& purpose, const Rcpp::List& settings);
-RcppExport SEXP _pcridge_core_require_memory(SEXP doublesSEXP, SEXP purposeSEXP, SEXP settingsSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< double >::type doubles(doublesSEXP);
-    Rcpp::traits::input_parameter< const std::string& >::type purpose(purposeSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
-    rcpp_result_gen = Rcpp::wrap(core_require_memory(doubles, purpose, settings));
-    return rcpp_result_gen;
-END_RCPP
-}
-// core_threads
-SEXP core_threads(const Rcpp::List& settings);
-RcppExport SEXP _pcridge_core_threads(SEXP settingsSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
-    rcpp_result_gen = Rcpp::wrap(core_threads(settings));
-    return rcpp_result_gen;
-END_RCPP
-}
-// core_fail_in_worker
-SEXP core_fail_in_worker(bool out_of_memory, const Rcpp::List& settings);
-RcppExport SEXP _pcridge_core_fail_in_worker(SEXP out_of_memorySEXP, SEXP settingsSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< bool >::type out_of_memory(out_of_memorySEXP);
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
-    rcpp_result_gen = Rcpp::wrap(core_fail_in_worker(out_of_memory, settings));
-    return rcpp_result_gen;
-END_RCPP
-}
 // core_survey
 SEXP core_survey(SEXP x, bool centred, const Rcpp::List& settings);
 RcppExport SEXP _pcridge_core_survey(SEXP xSEXP, SEXP centredSEXP, SEXP settingsSEXP) {
@@ -148,6 +115,30 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// core_summarise
+SEXP core_summarise(const Rcpp::List& data, SEXP labels, const Rcpp::List& settings);
+RcppExport SEXP _pcridge_core_summarise(SEXP dataSEXP, SEXP labelsSEXP, SEXP settingsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type data(dataSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type labels(labelsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_summarise(data, labels, settings));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_merge
+SEXP core_merge(const Rcpp::List& first, const Rcpp::List& second, const Rcpp::List& settings);
+RcppExport SEXP _pcridge_core_merge(SEXP firstSEXP, SEXP secondSEXP, SEXP settingsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type first(firstSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type second(secondSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_merge(first, second, settings));
+    return rcpp_result_gen;
+END_RCPP
+}
 // core_cox_deviances
 SEXP core_cox_deviances(SEXP outcomes, SEXP weights, SEXP links, const Rcpp::List& settings);
 RcppExport SEXP _pcridge_core_cox_deviances(SEXP outcomesSEXP, SEXP weightsSEXP, SEXP linksSEXP, SEXP settingsSEXP) {
@@ -172,58 +163,6 @@ BEGIN_RCPP
     Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
     rcpp_result_gen = Rcpp::wrap(core_concordances(outcomes, weights, links, settings));
     return rcpp_result_gen;
-END_RCPP
-}
-// core_per_response
-SEXP core_per_response(const Rcpp::List& data, const Rcpp::List& steps, const Rcpp::List& responses, const Rcpp::List& request, const Rcpp::List& draws, const Rcpp::List& settings);
-RcppExport SEXP _pcridge_core_per_response(SEXP dataSEXP, SEXP stepsSEXP, SEXP responsesSEXP, SEXP requestSEXP, SEXP drawsSEXP, SEXP settingsSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type data(dataSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type steps(stepsSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type responses(responsesSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type request(requestSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type draws(drawsSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
-    rcpp_result_gen = Rcpp::wrap(core_per_response(data, steps, responses, request, draws, settings));
-    return rcpp_result_gen;
-END_RCPP
-}
-// core_blocks
-SEXP core_blocks(const Rcpp::List& data, const Rcpp::List& steps, const Rcpp::List& request, const Rcpp::List& draws, SEXP family, SEXP offset, const Rcpp::List& settings);
-RcppExport SEXP _pcridge_core_blocks(SEXP dataSEXP, SEXP stepsSEXP, SEXP requestSEXP, SEXP drawsSEXP, SEXP familySEXP, SEXP offsetSEXP, SEXP settingsSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type data(dataSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type steps(stepsSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type request(requestSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type draws(drawsSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type family(familySEXP);
-    Rcpp::traits::input_parameter< SEXP >::type offset(offsetSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
-    rcpp_result_gen = Rcpp::wrap(core_blocks(data, steps, request, draws, family, offset, settings));
-    return rcpp_result_gen;
-END_RCPP
-}
-// core_block_criterion
-SEXP core_block_criterion(SEXP handle, SEXP variances, const Rcpp::List& settings);
-RcppExport SEXP _pcridge_core_block_criterion(SEXP handleSEXP, SEXP variancesSEXP, SEXP settingsSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< SEXP >::type handle(handleSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type variances(variancesSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
-    rcpp_result_gen = Rcpp::wrap(core_block_criterion(handle, variances, settings));
-    return rcpp_result_gen;
-END_RCPP
-}
-// release_blocks
-void release_blocks(SEXP handle);
-RcppExport SEXP _pcridge_release_blocks(SEXP handleSEXP) {
-BEGIN_RCPP
-    Rcpp::traits::input_parameter< SEXP >::type handle(handleSEXP);
-    release_blocks(handle);
-    return R_NilValue;
 END_RCPP
 }
 // core_predict
@@ -332,28 +271,89 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
-// core_summarise
-SEXP core_summarise(const Rcpp::List& data, SEXP labels, const Rcpp::List& settings);
-RcppExport SEXP _pcridge_core_summarise(SEXP dataSEXP, SEXP labelsSEXP, SEXP settingsSEXP) {
+// core_require_memory
+SEXP core_require_memory(double doubles, const std::string& purpose, const Rcpp::List& settings);
+RcppExport SEXP _pcridge_core_require_memory(SEXP doublesSEXP, SEXP purposeSEXP, SEXP settingsSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type data(dataSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type labels(labelsSEXP);
+    Rcpp::traits::input_parameter< double >::type doubles(doublesSEXP);
+    Rcpp::traits::input_parameter< const std::string& >::type purpose(purposeSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
-    rcpp_result_gen = Rcpp::wrap(core_summarise(data, labels, settings));
+    rcpp_result_gen = Rcpp::wrap(core_require_memory(doubles, purpose, settings));
     return rcpp_result_gen;
 END_RCPP
 }
-// core_merge
-SEXP core_merge(const Rcpp::List& first, const Rcpp::List& second, const Rcpp::List& settings);
-RcppExport SEXP _pcridge_core_merge(SEXP firstSEXP, SEXP secondSEXP, SEXP settingsSEXP) {
+// core_threads
+SEXP core_threads(const Rcpp::List& settings);
+RcppExport SEXP _pcridge_core_threads(SEXP settingsSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type first(firstSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type second(secondSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
-    rcpp_result_gen = Rcpp::wrap(core_merge(first, second, settings));
+    rcpp_result_gen = Rcpp::wrap(core_threads(settings));
     return rcpp_result_gen;
+END_RCPP
+}
+// core_fail_in_worker
+SEXP core_fail_in_worker(bool out_of_memory, const Rcpp::List& settings);
+RcppExport SEXP _pcridge_core_fail_in_worker(SEXP out_of_memorySEXP, SEXP settingsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< bool >::type out_of_memory(out_of_memorySEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_fail_in_worker(out_of_memory, settings));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_per_response
+SEXP core_per_response(const Rcpp::List& data, const Rcpp::List& steps, const Rcpp::List& responses, const Rcpp::List& request, const Rcpp::List& draws, const Rcpp::List& settings);
+RcppExport SEXP _pcridge_core_per_response(SEXP dataSEXP, SEXP stepsSEXP, SEXP responsesSEXP, SEXP requestSEXP, SEXP drawsSEXP, SEXP settingsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type data(dataSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type steps(stepsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type responses(responsesSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type request(requestSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type draws(drawsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_per_response(data, steps, responses, request, draws, settings));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_blocks
+SEXP core_blocks(const Rcpp::List& data, const Rcpp::List& steps, const Rcpp::List& request, const Rcpp::List& draws, SEXP family, SEXP offset, const Rcpp::List& settings);
+RcppExport SEXP _pcridge_core_blocks(SEXP dataSEXP, SEXP stepsSEXP, SEXP requestSEXP, SEXP drawsSEXP, SEXP familySEXP, SEXP offsetSEXP, SEXP settingsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type data(dataSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type steps(stepsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type request(requestSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type draws(drawsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type family(familySEXP);
+    Rcpp::traits::input_parameter< SEXP >::type offset(offsetSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_blocks(data, steps, request, draws, family, offset, settings));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_block_criterion
+SEXP core_block_criterion(SEXP handle, SEXP variances, const Rcpp::List& settings);
+RcppExport SEXP _pcridge_core_block_criterion(SEXP handleSEXP, SEXP variancesSEXP, SEXP settingsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type handle(handleSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type variances(variancesSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_block_criterion(handle, variances, settings));
+    return rcpp_result_gen;
+END_RCPP
+}
+// release_blocks
+void release_blocks(SEXP handle);
+RcppExport SEXP _pcridge_release_blocks(SEXP handleSEXP) {
+BEGIN_RCPP
+    Rcpp::traits::input_parameter< SEXP >::type handle(handleSEXP);
+    release_blocks(handle);
+    return R_NilValue;
 END_RCPP
 }
 // are_bare_numbers
@@ -432,9 +432,6 @@ END_RCPP
 }
 
 static const R_CallMethodDef CallEntries[] = {
-    {"_pcridge_core_require_memory", (DL_FUNC) &_pcridge_core_require_memory, 3},
-    {"_pcridge_core_threads", (DL_FUNC) &_pcridge_core_threads, 1},
-    {"_pcridge_core_fail_in_worker", (DL_FUNC) &_pcridge_core_fail_in_worker, 2},
     {"_pcridge_core_survey", (DL_FUNC) &_pcridge_core_survey, 3},
     {"_pcridge_core_pca", (DL_FUNC) &_pcridge_core_pca, 5},
     {"_pcridge_core_pcr", (DL_FUNC) &_pcridge_core_pcr, 5},
@@ -442,12 +439,10 @@ static const R_CallMethodDef CallEntries[] = {
     {"_pcridge_core_likelihood_ridge", (DL_FUNC) &_pcridge_core_likelihood_ridge, 7},
     {"_pcridge_core_bounded_ridge", (DL_FUNC) &_pcridge_core_bounded_ridge, 7},
     {"_pcridge_core_likelihood_pcr", (DL_FUNC) &_pcridge_core_likelihood_pcr, 7},
+    {"_pcridge_core_summarise", (DL_FUNC) &_pcridge_core_summarise, 3},
+    {"_pcridge_core_merge", (DL_FUNC) &_pcridge_core_merge, 3},
     {"_pcridge_core_cox_deviances", (DL_FUNC) &_pcridge_core_cox_deviances, 4},
     {"_pcridge_core_concordances", (DL_FUNC) &_pcridge_core_concordances, 4},
-    {"_pcridge_core_per_response", (DL_FUNC) &_pcridge_core_per_response, 6},
-    {"_pcridge_core_blocks", (DL_FUNC) &_pcridge_core_blocks, 7},
-    {"_pcridge_core_block_criterion", (DL_FUNC) &_pcridge_core_block_criterion, 3},
-    {"_pcridge_release_blocks", (DL_FUNC) &_pcridge_release_blocks, 1},
     {"_pcridge_core_predict", (DL_FUNC) &_pcridge_core_predict, 5},
     {"_pcridge_core_row_squares", (DL_FUNC) &_pcridge_core_row_squares, 5},
     {"_pcridge_core_row_parts", (DL_FUNC) &_pcridge_core_row_parts, 3},
@@ -456,8 +451,13 @@ static const R_CallMethodDef CallEntries[] = {
     {"_pcridge_core_means", (DL_FUNC) &_pcridge_core_means, 4},
     {"_pcridge_core_deviances", (DL_FUNC) &_pcridge_core_deviances, 4},
     {"_pcridge_core_average", (DL_FUNC) &_pcridge_core_average, 3},
-    {"_pcridge_core_summarise", (DL_FUNC) &_pcridge_core_summarise, 3},
-    {"_pcridge_core_merge", (DL_FUNC) &_pcridge_core_merge, 3},
+    {"_pcridge_core_require_memory", (DL_FUNC) &_pcridge_core_require_memory, 3},
+    {"_pcridge_core_threads", (DL_FUNC) &_pcridge_core_threads, 1},
+    {"_pcridge_core_fail_in_worker", (DL_FUNC) &_pcridge_core_fail_in_worker, 2},
+    {"_pcridge_core_per_response", (DL_FUNC) &_pcridge_core_per_response, 6},
+    {"_pcridge_core_blocks", (DL_FUNC) &_pcridge_core_blocks, 7},
+    {"_pcridge_core_block_criterion", (DL_FUNC) &_pcridge_core_block_criterion, 3},
+    {"_pcridge_release_blocks", (DL_FUNC) &_pcridge_release_blocks, 1},
     {"_pcridge_are_bare_numbers", (DL_FUNC) &_pcridge_are_bare_numbers, 1},
     {"_pcridge_numbered", (DL_FUNC) &_pcridge_numbered, 3},
     {"_pcridge_count_larger_flips", (DL_FUNC) &_pcridge_count_larger_flips, 2},

@@ -55,6 +55,10 @@ Indices as_integers(SEXP values) {
   return Indices::Map(INTEGER_RO(values), Rf_xlength(values));
 }
 
+std::unique_ptr<Predictors> view_from(SEXP x, const VectorView& origin) {
+  return view_predictors(x, {origin, Vector::Ones(origin.size())});
+}
+
 Data as_data(const Rcpp::List& data, const IndexView& fold_labels, bool centred) {
   const Rcpp::List frame = data["frame"];
   Data mapped(view_predictors(data["x"], {as_vector(frame["origin"]), as_vector(frame["unit"])}),
@@ -62,6 +66,17 @@ Data as_data(const Rcpp::List& data, const IndexView& fold_labels, bool centred)
   if (data.containsElementNamed("times")) mapped.times = as_matrix(data["times"]);
   mapped.removed = as_vector(data["removed"]);
   return mapped;
+}
+
+Data as_data_with_offset(const Rcpp::List& data, const Rcpp::List& steps,
+                         const IndexView& fold_labels, bool linear, SEXP offset) {
+  Data mapped = as_data(data, fold_labels, linear && Rcpp::as<bool>(steps["centre"]));
+  mapped.offset = as_matrix(offset);
+  return mapped;
+}
+
+void adopt_summary(SEXP summary, Reducer& reducer) {
+  if (!Rf_isNull(summary)) reducer.adopt(as_summary(summary, SummaryForm::kCrossProducts));
 }
 
 Preprocessing as_preprocessing(const Rcpp::List& steps) {

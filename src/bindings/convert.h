@@ -20,9 +20,15 @@ Eigen::Map<const Vector> as_vector(SEXP values);
 // `x` is a dgCMatrix, or a double, integer or logical matrix, or a list of such columns.
 Frame survey_predictors(SEXP x, bool centred);
 std::unique_ptr<Predictors> view_predictors(SEXP x, Frame frame);
+std::unique_ptr<Predictors> view_from(SEXP x, const VectorView& origin);  // In its own units.
 
 // R/core.R makes these lists.
 Data as_data(const Rcpp::List& data, const IndexView& fold_labels, bool centred);
+// Only `linear` fits may move the responses' origin.
+Data as_data_with_offset(const Rcpp::List& data, const Rcpp::List& steps,
+                         const IndexView& fold_labels, bool linear, SEXP offset);
+// `summary` is NULL, or the cross-products that an earlier call gave for the same data.
+void adopt_summary(SEXP summary, Reducer& reducer);
 Preprocessing as_preprocessing(const Rcpp::List& steps);
 Summary as_summary(const Rcpp::List& summary, SummaryForm form);
 RidgeRequest as_ridge_request(const Rcpp::List& request);

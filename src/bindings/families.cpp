@@ -6,6 +6,7 @@
 #include "bindings/convert.h"
 #include "families/canonical.h"
 #include "families/cox.h"
+#include "families/foreign.h"
 #include "families/glm.h"
 
 namespace pcridge {
@@ -44,7 +45,6 @@ std::unique_ptr<RowFamily> as_foreign(const Rcpp::List& likelihood) {
 
 std::unique_ptr<RowFamily> as_row_family(const Rcpp::List& likelihood, Index columns) {
   const std::string name = likelihood["name"];
-  if (name == "gaussian") return gaussian_family(columns);
   if (name == "binomial") return binomial_family();
   if (name == "poisson") return poisson_family();
   if (name == "multinomial") {

@@ -5,6 +5,8 @@
 #include <limits>
 #include <utility>
 
+#include "likelihood/line_search.h"
+
 namespace pcridge {
 
 BoundedNewton::BoundedNewton(const Likelihood& likelihood, const Data& data, Box box,
@@ -18,17 +20,27 @@ BoundedNewton::BoundedNewton(const Likelihood& likelihood, const Data& data, Box
       first_loss_(std::abs(at_.losses[0])) {
   require_start(at_.losses[0]);
   curvature_->take_at(point_);
+  damping_ = kClassDamping * rough_diagonal(likelihood, mean_row_curvatures(likelihood, point_));
+}
+
+void BoundedNewton::move_to(const VectorView& point) {
+  point_ = point;
+  at_ = likelihood_.evaluate(point_);
 }
 
 Vector BoundedNewton::minimize(double shift) {
   const Index m = likelihood_.penalties().size();
   Vector penalties = Vector::Zero(point_.size());
   penalties.tail(m) = std::min(shift, kLargestSquarable) * likelihood_.penalties();
+  // Classes that are fitted apart have no curvature where they move together, so unpenalised steps
+  // are damped. That changes the way to the optimum, but not where it is.
+  const Vector damped =
+      likelihood_.loss().dimension() > 1 ? penalties.cwiseMax(damping_) : penalties;
   double last = std::numeric_limits<double>::infinity();
   for (Index iteration = 0; iteration < kMostBoundedSteps; ++iteration) {
     const Vector gradient = at_.gradients.col(0) + penalties.cwiseProduct(point_);
     Vector target = point_;
-    const bool is_least = minimize_in_box(box_, *curvature_, penalties, gradient, target);
+    const bool is_least = minimize_in_box(box_, *curvature_, damped, gradient, target);
     const Vector step = target - point_;
     const double size = safe_norm(step);
     const double unit = likelihood_.loss().link_scale() * std::sqrt(likelihood_.weight());
@@ -39,9 +51,8 @@ Vector BoundedNewton::minimize(double shift) {
                          -gradient.dot(step) <= kIdleGain * loss_scale();
     if (is_least && ((is_small && size <= last / 2) || is_idle)) return target;
     if (!advance(target, gradient.dot(step), penalties)) break;
-    if (!quadratic_ && (curvature_->is_cheap() || size > kStaleContraction * last)) {
+    if (!quadratic_ && !(size <= curvature_->worst_contraction() * last))
       curvature_->take_at(point_);
-    }
     last = size;
   }
   throw NoFit(
@@ -50,7 +61,6 @@ Vector BoundedNewton::minimize(double shift) {
 
 double BoundedNewton::loss_scale() const { return std::abs(at_.losses[0]) + first_loss_; }
 
-// Near the optimum the decrease is below rounding, but slopes still show it.
 bool BoundedNewton::advance(Vector target, double slope, const Vector& penalties) {
   const auto value = [&](const Vector& point, double loss) {
     return loss + penalties.dot(point.cwiseAbs2()) / 2;
@@ -61,9 +71,8 @@ bool BoundedNewton::advance(Vector target, double slope, const Vector& penalties
     const double after = value(target, found.losses[0]);
     const double later_slope =
         (found.gradients.col(0) + penalties.cwiseProduct(target)).dot(target - point_);
-    const bool is_level = after <= before + 1e-11 * (std::abs(before) + loss_scale());
-    if (after < before + 1e-4 * slope ||
-        (is_level && later_slope <= -0.8 * slope + kIdleGain * loss_scale())) {
+    if (is_improvement({before, slope}, {after, later_slope}, loss_scale(),
+                       kIdleGain * loss_scale())) {
       point_ = std::move(target);
       at_ = std::move(found);
       return true;

@@ -14,6 +14,7 @@ class BoundedNewton {
   BoundedNewton(const Likelihood& likelihood, const Data& data, Box box, const VectorView& start,
                 bool quadratic);
 
+  void move_to(const VectorView& point);
   Vector minimize(double shift);
 
  private:
@@ -27,6 +28,7 @@ class BoundedNewton {
   Vector point_;
   Likelihood::Evaluation at_;
   double first_loss_;
+  Vector damping_;
 };
 
 }  // namespace pcridge

@@ -9,6 +9,7 @@
 
 #include "bounded/bounded_newton.h"
 #include "bounded/dual_newton.h"
+#include "bounded/projected_path.h"
 #include "data/weighted_rows.h"
 #include "linalg/products.h"
 #include "runtime/runtime.h"
@@ -127,6 +128,25 @@ Box with_free_intercepts(const Box& box, const Likelihood& likelihood) {
   return whole;
 }
 
+Matrix fits_within(const Likelihood& likelihood, const Data& data, const Box& box,
+                   const Vector& null, const Vector& shifts, bool quadratic) {
+  using State = ProjectedPath::State;
+  ProjectedPath path(likelihood, box, null, shifts, static_cast<Index>(newton_cost(likelihood)));
+  Matrix& fits = path.parameters;
+  std::optional<BoundedNewton> newton;
+  for (Index l = 0; l < shifts.size(); ++l) {
+    if (path.states[l] == State::kCertain) continue;
+    if (path.states[l] == State::kUntried) fits.col(l) = l > 0 ? Vector(fits.col(l - 1)) : null;
+    if (!newton) {
+      newton.emplace(likelihood, data, box, fits.col(l), quadratic);
+    } else if (path.states[l] == State::kNear || path.states[l - 1] == State::kCertain) {
+      newton->move_to(fits.col(l));
+    }
+    fits.col(l) = newton->minimize(shifts[l]);
+  }
+  return std::move(fits);
+}
+
 // Also gives the null model's loss.
 LinearPath from_rows(const Data& data, const Loss& loss, const Parameters& parameters,
                      bool quadratic, double& null_loss) {
@@ -137,10 +157,9 @@ LinearPath from_rows(const Data& data, const Loss& loss, const Parameters& param
   null_loss = null.evaluate(intercepts).losses[0];
   const Likelihood likelihood(column_basis(data, loss.sample(), parameters.scaling), loss,
                               parameters.penalties);
-  BoundedNewton newton(likelihood, data, with_free_intercepts(parameters.box, likelihood),
-                       likelihood.with_intercepts(intercepts), quadratic);
-  Matrix fits(likelihood.size(), parameters.shifts.size());
-  for (Index l = 0; l < fits.cols(); ++l) fits.col(l) = newton.minimize(parameters.shifts[l]);
+  const Matrix fits =
+      fits_within(likelihood, data, with_free_intercepts(parameters.box, likelihood),
+                  likelihood.with_intercepts(intercepts), parameters.shifts, quadratic);
   LinearPath path = likelihood.fits(fits);
   const Index d = loss.dimension();
   const Index m = parameters.penalties.size();
@@ -180,7 +199,11 @@ BoundedPath::BoundedPath(Reducer& reducer, Index fold, const Family& family,
   const Index q = data.y.cols();
   const Index count = data.training_count(fold);
   require_memory(volume(4, data.x->cols(), request.lambda.size(), q), "the coefficients");
-  if (request.quadratic && data.x->cols() <= std::min(count, kLargestFormedFace)) {
+  const Index side = std::min(count, data.x->cols());
+  const bool factorises = request.quadratic && side <= kLargestFormedFace &&
+                          (!data.x->is_sparse() || side <= kSmallFace ||
+                           volume(side, side, side) <= kKrylovFlops * data.x->stored());
+  if (factorises && data.x->cols() <= count) {
     summary = reducer.summaries(SummaryForm::kCrossProducts).training(fold);
   }
   scaling = summary ? Scaling::of(data, steps, *summary, count)
@@ -190,7 +213,7 @@ BoundedPath::BoundedPath(Reducer& reducer, Index fold, const Family& family,
     std::optional<LinearPath> quick;
     if (summary) {
       quick = from_cross_products(*summary, parameters);
-    } else if (count <= kLargestFormedFace && scaling.unpenalised.size() == 0) {
+    } else if (factorises && scaling.unpenalised.size() == 0) {
       quick = from_kernel(data, fold, parameters);
     }
     path = quick ? std::move(*quick) : least_squares_from_rows(data, fold, family, parameters);

@@ -11,7 +11,8 @@ namespace {
 
 // Newton's method on one face after another. A step that is clipped to the box may change many
 // limits at once. Where that gains little, the step goes as far as the first limit, as in Lawson
-// and Hanson's method, which always gains and so cannot cycle.
+// and Hanson's method, which always gains and so cannot cycle. A library's solver
+// would need the Hessian formed, and could not start from the last penalty's face.
 class BoxSearch {
  public:
   BoxSearch(const Box& box, Curvature& curvature, const VectorView& penalties, Vector gradient,

@@ -63,7 +63,6 @@ class FixedCurvature : public Curvature {
   }
 
   bool is_exact() const override { return is_exact_; }
-  bool is_cheap() const override { return false; }
 
  protected:
   Matrix hessian_;
@@ -89,6 +88,10 @@ class FormedCurvature final : public FixedCurvature {
     factor_.reset();
   }
 
+  double worst_contraction() const override {
+    return is_by_row(likelihood_.loss()) ? kStaleContraction : kCostlyStaleContraction;
+  }
+
  private:
   const Likelihood& likelihood_;
 };
@@ -100,14 +103,8 @@ class ImplicitCurvature : public Curvature {
 
   void take_at(const VectorView& parameters) override {
     point_ = parameters;
-    weights_ = row_curvatures(likelihood_, parameters).rowwise().mean().cwiseMax(kLeastInvertible);
-    diagonal_ = Vector::Constant(parameters.size(), weights_.sum() / likelihood_.weight());
-    const Index m = likelihood_.size() - likelihood_.free_size();
-    diagonal_.tail(m).array() *= likelihood_.basis()
-                                     .penalised_norms()
-                                     .cwiseAbs2()
-                                     .replicate(likelihood_.loss().dimension(), 1)
-                                     .array();
+    weights_ = mean_row_curvatures(likelihood_, parameters);
+    diagonal_ = rough_diagonal(likelihood_, weights_);
   }
 
   Vector times(const VectorView& direction) const final {
@@ -199,7 +196,26 @@ class KernelCurvature final : public ImplicitCurvature {
   std::vector<int> columns_;
 };
 
+bool is_formed(const Likelihood& likelihood) {
+  const Index size = likelihood.size();
+  const bool has_few_rows = size > 3 * likelihood.loss().sample().rows.size();
+  return size <= kLargestFormedFace &&
+         (likelihood.loss().dimension() > 1 || !has_few_rows || size <= kSmallFace);
+}
+
 }  // namespace
+
+Vector mean_row_curvatures(const Likelihood& likelihood, const VectorView& parameters) {
+  return row_curvatures(likelihood, parameters).rowwise().mean().cwiseMax(kLeastInvertible);
+}
+
+Vector rough_diagonal(const Likelihood& likelihood, const VectorView& row_curvatures) {
+  Vector diagonal = Vector::Constant(likelihood.size(), row_curvatures.sum() / likelihood.weight());
+  const Vector squares = likelihood.basis().penalised_norms().cwiseAbs2();
+  diagonal.tail(likelihood.size() - likelihood.free_size()).array() *=
+      squares.replicate(likelihood.loss().dimension(), 1).array();
+  return diagonal;
+}
 
 std::unique_ptr<Curvature> fixed_curvature(Matrix hessian) {
   return std::make_unique<FixedCurvature>(std::move(hessian));
@@ -207,15 +223,21 @@ std::unique_ptr<Curvature> fixed_curvature(Matrix hessian) {
 
 std::unique_ptr<Curvature> curvature_of(const Likelihood& likelihood, const Data& data) {
   const Index rows = likelihood.loss().sample().rows.size();
-  const Index size = likelihood.size();
-  const bool is_single = likelihood.loss().dimension() == 1;
-  if (size <= kLargestFormedFace && (!is_single || size <= 3 * rows || size <= kLargestJoint)) {
-    return std::make_unique<FormedCurvature>(likelihood);
-  }
-  if (is_single && rows < size && rows <= kLargestFormedFace && !data.x->is_sparse()) {
+  if (is_formed(likelihood)) return std::make_unique<FormedCurvature>(likelihood);
+  if (likelihood.loss().dimension() == 1 && rows < likelihood.size() &&
+      rows <= kLargestFormedFace && !data.x->is_sparse()) {
     return std::make_unique<KernelCurvature>(likelihood, data);
   }
   return std::make_unique<ImplicitCurvature>(likelihood);
+}
+
+// Several fits share a Hessian, which takes a product for each column unless it is a Gram matrix.
+double newton_cost(const Likelihood& likelihood) {
+  if (!is_formed(likelihood)) return kImplicitNewtonSteps;
+  const Index size = likelihood.size();
+  const double forming = volume(size) / (is_by_row(likelihood.loss()) ? 16 : 2);
+  const double factorising = volume(size, size, size) / 2 / likelihood.flops_per_gradient();
+  return kFormedNewtonSteps + forming + factorising;
 }
 
 }  // namespace pcridge

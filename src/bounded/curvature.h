@@ -19,13 +19,20 @@ class Curvature {
                        const VectorView& gradient) = 0;
   // Has every solve kept eight digits?
   virtual bool is_exact() const { return false; }
-  // Is taking it afresh as cheap as a step?
-  virtual bool is_cheap() const { return true; }
+  // The ratio of one step to the last, beyond which it is worth taking afresh.
+  virtual double worst_contraction() const { return 0; }
 };
+
+// Each row's curvature, averaged over the columns of y; and the Hessian's diagonal if they were all
+// alike.
+Vector mean_row_curvatures(const Likelihood& likelihood, const VectorView& parameters);
+Vector rough_diagonal(const Likelihood& likelihood, const VectorView& row_curvatures);
 
 std::unique_ptr<Curvature> fixed_curvature(Matrix hessian);
 // Formed where it is small, and otherwise known by its products. The likelihood's basis must be
 // the columns of `data`.
 std::unique_ptr<Curvature> curvature_of(const Likelihood& likelihood, const Data& data);
+// Of a fit by Newton's method with that curvature, in gradients.
+double newton_cost(const Likelihood& likelihood);
 
 }  // namespace pcridge

@@ -19,11 +19,17 @@ DualNewton::DualNewton(const Data& data, const Sample& sample, const Scaling& sc
       scaling_(scaling),
       box_(box),
       roots_(sample.weights.cwiseSqrt()),
-      y_(std::move(y)),
-      is_free_(Vector::Zero(box.lower.size())),
-      held_(is_free_),
-      kernel_(Matrix::Zero(y_.size(), y_.size())),
-      rest_(y_) {}
+      y_(std::move(y)) {
+  start_face();
+}
+
+void DualNewton::start_face() {
+  is_free_.setZero(box_.lower.size());
+  held_ = is_free_;
+  kernel_.setZero(y_.size(), y_.size());
+  rest_ = y_;
+  peak_ = 0;
+}
 
 Vector DualNewton::inner_products(const VectorView& weights) const {
   const Vector weighted = weights.cwiseProduct(roots_);
@@ -63,6 +69,13 @@ bool DualNewton::update_face() {
   }
   is_free_ += joined;
   held_ = held;
+  // Taking a large column out leaves its rounding errors behind.
+  const double trace = kernel_.trace();
+  peak_ = std::max(peak_, trace);
+  if (trace < kLeastDowndated * peak_) {
+    start_face();
+    update_face();
+  }
   return has_changed;
 }
 
@@ -86,7 +99,7 @@ std::optional<Vector> DualNewton::minimize(double shift) {
     Vector products = inner_products(weights);
     const double before = value(shift, weights_, products_);
     Index halvings = 0;
-    while (value(shift, weights, products) > before + kKrylovError * std::abs(before)) {
+    while (value(shift, weights, products) > before + kLevelValues * std::abs(before)) {
       if (++halvings > kMostHalvings) return std::nullopt;
       weights = (weights + weights_) / 2;
       products = (products + products_) / 2;

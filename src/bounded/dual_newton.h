@@ -23,6 +23,7 @@ class DualNewton {
  private:
   Vector inner_products(const VectorView& weights) const;  // Z' weights
   double value(double shift, const VectorView& weights, const VectorView& products) const;
+  void start_face();  // With every slope held at zero.
   // Brings the kernel up to date, and tells whether any column has met or left a limit.
   bool update_face();
 
@@ -37,6 +38,7 @@ class DualNewton {
   Vector is_free_;
   Vector held_;  // The slopes of the other columns.
   Matrix kernel_;
+  double peak_;  // Of its trace, since it was started.
   Vector rest_;  // What those leave of y.
 };
 

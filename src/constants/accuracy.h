@@ -63,6 +63,11 @@ constexpr double kGradientTolerance = 2e-9;   // The last step, which goes unche
 constexpr double kMostAllowance = 1e3;        // By which a stale Hessian may understate a step.
 constexpr double kVanishedCurvature = 1e-11;  // Of its first value: the classes are separable.
 
+// Line searches.
+constexpr double kSufficientDecrease = 1e-4;  // Of what the slope promises.
+constexpr double kLevelValues = 1e-11;        // Their relative difference.
+constexpr double kMostOvershoot = 0.8;        // The slope after a step, over that before it.
+
 // Leave-one-out with rescaling.
 constexpr double kMostRescaling = 0.5;  // Of a column's variance, for its series to converge.
 constexpr double kSeriesError = 2e-10;  // A bound on the terms left out, or interpolated badly.
@@ -75,10 +80,15 @@ constexpr double kMostEigenvectorMove = 0.5;
 constexpr double kInverseOffset = 1e-7;  // Keeps inverse iteration from a singular matrix.
 
 constexpr double kLeastOwnCurvature = 1e-2;  // Of a row, over its expected one.
-constexpr double kLargestLogRisk = 600;      // Leaves room for weights, and for sums of risks.
+// Where a link's lesser share is about to underflow: minus its logarithm, and the normal quantile.
+constexpr double kFarLogShare = 450;
+constexpr double kFarProbit = 30;
+constexpr double kLargestLogRisk = 600;  // Leaves room for weights, and for sums of risks.
 
 // Fits within limits.
 constexpr double kLeastExactPivot = 1e-5;  // Of its diagonal entry.
+constexpr double kStalledStep = 1e-14;     // Of the parameters.
+constexpr double kClassDamping = 1e-9;     // Of the diagonal.
 constexpr double kIdleGain = 1e-19;        // Of the loss.
 
 constexpr double kLeastValidatedShare = 1e-5;  // Of a class, in a validated deviance.
@@ -89,6 +99,7 @@ constexpr double kRemlReach = 1e8;
 constexpr double kRemlStride = 2.5;
 // A block whose trace is this share of its shift is as good as left out.
 constexpr double kLeastBlockTrace = 1e-6;
+constexpr double kLeastComplement = 1e-12;  // Of a row's leverage, in the search for blocks.
 // Of its trace, added to a kernel's diagonal so that it has a Cholesky factor.
 constexpr double kKernelJitter = 1e-13;
 

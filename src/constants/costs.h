@@ -91,9 +91,9 @@ constexpr double kMostResponseDoubles = 2e6;
 constexpr double kMostKeptSums = 2e7;
 constexpr double kMostEigenbasisDoubles = 1e7;  // The squares of the sides, in a batch of folds.
 
-// A penalty for each block. Beyond these small sides, folds iterate rather than factorise.
+// A penalty for each block. Beyond this small side, folds iterate rather than factorise.
 constexpr std::ptrdiff_t kLargestBlockSide = 2500;
-constexpr std::ptrdiff_t kLargestSparseBlockSide = 1000;
+constexpr double kBlockSteps = 100;   // Of that iteration, for the criterion and its gradient.
 constexpr double kClearlyTall = 1.5;  // Rows for each column, at which an eigenbasis is smaller.
 constexpr std::ptrdiff_t kMostAdjointSteps = 500;
 
@@ -137,13 +137,19 @@ constexpr std::ptrdiff_t kMostRefinedSlopes = 30;  // Of least squares, in twice
 
 // Fits within limits.
 constexpr std::ptrdiff_t kLargestFormedFace = 2000;
+constexpr std::ptrdiff_t kSmallFace = 200;      // Formed however few the rows.
 constexpr std::ptrdiff_t kBoundedStretch = 32;  // Penalties, which repay a cold start.
 constexpr double kClippedGain = 0.05;  // Of a whole step's, at which a clipped one is worth taking.
+constexpr std::ptrdiff_t kFirstStride = 8;  // Between the penalties of a first round.
+// What Newton's method takes for one penalty, in gradients: beside any Hessian, and without one.
+constexpr double kFormedNewtonSteps = 10;
+constexpr double kImplicitNewtonSteps = 600;
 constexpr std::ptrdiff_t kMostClippedTrials = 8;
 constexpr std::ptrdiff_t kMostBoxRounds = 100;
 constexpr std::ptrdiff_t kMostBoundedSteps = 200;
-constexpr double kStaleContraction =
-    0.1;  // Of one step over the last, which calls for a new Hessian.
+// Of one step over the last, which calls for a new Hessian: a Gram matrix, or any other.
+constexpr double kStaleContraction = 0.1;
+constexpr double kCostlyStaleContraction = 0.4;
 constexpr std::ptrdiff_t kMostHalvings = 60;
 
 // Likelihood fits.

@@ -16,6 +16,21 @@ Matrix Predictors::gather_columns(const IndexView& rows, const IndexView& column
   return gathered;
 }
 
+BlockOperator Predictors::kernel(const MatrixView& multipliers) const {
+  return [this, all = index_range(rows()), own = Matrix(multipliers)](const MatrixView& v) {
+    Matrix inner(cols(), v.cols());
+    transpose_times(all, v, inner);
+    for (Index c = 0; c < v.cols(); ++c) {
+      inner.col(c).array() *= own.col(c % own.cols()).array().square();
+    }
+    Matrix values(rows(), v.cols());
+    times(all, inner, [&](Index first, const MatrixSpan& block) {
+      values.middleRows(first, block.rows()) = block;
+    });
+    return values;
+  };
+}
+
 Index Predictors::block_height(Index rows) {
   const Index blocks = rows > kBlockRows / 2 ? 2 * ((rows - 1) / (2 * kBlockRows) + 1) : 1;
   return whole_chunks((std::max<Index>(rows, 1) - 1) / blocks + 1);

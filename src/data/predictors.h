@@ -12,6 +12,11 @@ namespace pcridge {
 // Column j is read as (x - origin[j]) * unit[j]. The origin is a typical value, which keeps the
 // digits of a column far from zero; the unit is a power of two, which keeps its squares in range.
 struct Frame {
+  // Is there room to square the columns in their own units?
+  bool is_squarable() const {
+    return unit.maxCoeff() < kLargestSquarable && unit.minCoeff() > 1 / kLargestSquarable;
+  }
+
   Vector origin;
   Vector unit;
 };
@@ -59,8 +64,8 @@ class Predictors {
                                const BlockTransform& transform) const = 0;
 
   // v -> X diag(m)^2 X' v over all rows, where m is the only column of `multipliers`, or else the
-  // one that goes with v. A subset of rows does not offer it.
-  virtual BlockOperator kernel(const MatrixView& /*multipliers*/) const { return {}; }
+  // one that goes with v.
+  virtual BlockOperator kernel(const MatrixView& multipliers) const;
 
   // Visits (position in `rows`, column, value). Only sparse data offer it.
   virtual void for_each_stored(const IndexView& /*rows*/,

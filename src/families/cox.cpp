@@ -136,7 +136,7 @@ class CoxLoss final : public Loss {
   }
 
   RoundTrip gradient(const Predictors& x, const LinearPath& fits) const override {
-    Matrix values = values_at(x, fits, sample_.rows);
+    Matrix values = links(x, fits);
     Vector losses(values.cols());
     for_each_column(values, 0, [&](Index m, VectorSpan eta) {
       const double level = pin_.dot(eta);
@@ -148,7 +148,7 @@ class CoxLoss final : public Loss {
   }
 
   RoundTrip curvature(const Predictors& x, const LinearPath& fits) const override {
-    Matrix values = values_at(x, fits, sample_.rows);
+    Matrix values = links(x, fits);
     const PartialLikelihood::Point point = partial_.at(values.col(0) + offset_.col(0));
     for_each_column(values, 1, [&](Index /*m*/, VectorSpan change) {
       const double level = pin_.dot(change);
@@ -170,6 +170,11 @@ class CoxLoss final : public Loss {
   Vector starting_intercepts() const override { return Vector::Zero(1); }
 
  private:
+  Matrix links(const Predictors& x, const LinearPath& fits) const {
+    require_memory(volume(sample_.rows.size(), fits.slopes.cols()), "the linear predictors");
+    return values_at(x, fits, sample_.rows);
+  }
+
   static void for_each_column(Matrix& values, Index first,
                               const std::function<void(Index, VectorSpan)>& task) {
     parallel_for(values.cols() - first, volume(2, kFlopsPerLoss, values.size()),

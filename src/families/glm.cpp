@@ -1,21 +1,18 @@
 #include "families/glm.h"
 
 #include <cmath>
-#include <limits>
-#include <utility>
 
 namespace pcridge {
 namespace {
 
-constexpr double kNoLoss = std::numeric_limits<double>::infinity();
-
-double weighted_mean(const MatrixView& values, const VectorView& weights) {
-  return weights.dot(values.col(0)) / weights.sum();
-}
-
-double without_mean(MatrixSpan eta) {
-  eta.setConstant(std::nan(""));
-  return kNoLoss;
+// Far out, the lesser share would underflow. Minus its logarithm, and that one's two derivatives in
+// eta, then have these forms: for the normal, by the series of Mills' ratio.
+Eigen::Array3d far_tail(Link::Kind link, double eta) {
+  if (link == Link::Kind::kCloglog && eta > 0) return Eigen::Array3d::Constant(std::exp(eta));
+  if (link != Link::Kind::kProbit) return {std::abs(eta), std::copysign(1.0, eta), 0};
+  const double u = 1 / (eta * eta);
+  return {eta * eta / 2 + std::log(std::abs(eta)) + u * (1 - u * (2.5 - u * 37 / 3)),
+          eta * (1 + u * (1 - u * (2 - u * (10 - 74 * u)))), 1 - u};
 }
 
 class Glm final : public RowFamily {
@@ -24,23 +21,32 @@ class Glm final : public RowFamily {
 
   double differentiate(const MatrixView& y, const VectorView& weights,
                        MatrixSpan eta) const override {
-    const Means at = invert(eta.col(0));
+    const Array near = short_of_tails(eta.col(0));
+    const Means at = invert(near);
     if (!are_valid(at).all()) return without_mean(eta);
-    eta.col(0) = weights.array() * misses(y.col(0), at) * (at.slope / variances(at));
-    return (weights.array() * half_deviances(y.col(0), at)).sum();
+    Array slopes = misses(y.col(0), at) * (at.slope / variances(at));
+    Array losses = half_deviances(y.col(0), at);
+    for_each_in_tails(y, eta, near, [&](Index i, const Eigen::Array3d& beyond) {
+      losses[i] += beyond[0];
+      slopes[i] += beyond[1];
+    });
+    eta.col(0) = weights.array() * slopes;
+    return (weights.array() * losses).sum();
   }
 
   // Away from a canonical link a row's own curvature can be negative, so it has a floor in its
   // expected one.
   void curve(const MatrixView& y, const VectorView& weights, const MatrixView& eta,
              MatrixSpan changes) const override {
-    const Means at = invert(eta.col(0));
+    const Array near = short_of_tails(eta.col(0));
+    const Means at = invert(near);
     const Array variance = variances(at);
     const Array gain = at.slope / variance;
     const Array expected = gain * at.slope;
-    const Array own =
-        expected +
-        misses(y.col(0), at) * (at.bend / variance - gain * gain * variance_slopes(at, variance));
+    Array own = expected + misses(y.col(0), at) *
+                               (at.bend / variance - gain * gain * variance_slopes(at, variance));
+    for_each_in_tails(y, eta, near,
+                      [&](Index i, const Eigen::Array3d& beyond) { own[i] += beyond[2]; });
     changes.array().colwise() *= Array(weights.array() * own.max(kLeastOwnCurvature * expected));
   }
 
@@ -86,6 +92,25 @@ class Glm final : public RowFamily {
     Array slope;
     Array bend;
   };
+
+  Array short_of_tails(const Array& eta) const {
+    if (!has_classes() || link_.kind == Link::Kind::kPower || link_.kind == Link::Kind::kCauchit) {
+      return eta;
+    }
+    const double most = link_.kind == Link::Kind::kProbit ? kFarProbit : kFarLogShare;
+    return eta.max(-most).min(link_.kind == Link::Kind::kCloglog ? std::log(most) : most);
+  }
+
+  // Visits each row beyond `near` that has some of the unlikely class, with what that adds.
+  template <typename Visit>
+  void for_each_in_tails(const MatrixView& y, const MatrixView& eta, const Array& near,
+                         Visit visit) const {
+    for (Index i = 0; i < near.size(); ++i) {
+      const double unlikely = eta(i, 0) > 0 ? 1 - y(i, 0) : y(i, 0);
+      if (eta(i, 0) == near[i] || unlikely == 0) continue;
+      visit(i, unlikely * (far_tail(link_.kind, eta(i, 0)) - far_tail(link_.kind, near[i])));
+    }
+  }
 
   static Array power(const Array& values, double exponent) {
     if (exponent == 0) return Array::Ones(values.size());
@@ -188,54 +213,10 @@ class Glm final : public RowFamily {
   Variance variance_;
 };
 
-class Foreign final : public RowFamily {
- public:
-  explicit Foreign(ForeignGlm functions) : functions_(std::move(functions)) {}
-
-  double differentiate(const MatrixView& y, const VectorView& weights,
-                       MatrixSpan eta) const override {
-    const Matrix found = functions_.differentiate(y.col(0), eta.col(0));
-    if (!found.allFinite()) return without_mean(eta);
-    eta.col(0) = weights.cwiseProduct(found.col(1));
-    return weights.dot(found.col(0));
-  }
-
-  void curve(const MatrixView& y, const VectorView& weights, const MatrixView& eta,
-             MatrixSpan changes) const override {
-    changes.array().colwise() *=
-        Array(weights.cwiseProduct(functions_.curvatures(y.col(0), eta.col(0))));
-  }
-
-  void to_means(MatrixSpan links) const override { links.col(0) = functions_.means(links.col(0)); }
-
-  Vector deviances(const MatrixView& y, const MatrixView& means) const override {
-    return functions_.deviances(y.col(0), means.col(0));
-  }
-
-  Vector starting_intercepts(const MatrixView& y, const VectorView& weights,
-                             const MatrixView& offset) const override {
-    return functions_.link(weighted_mean(y, weights)).head(1).array() -
-           weighted_mean(offset, weights);
-  }
-
-  bool has_classes() const override { return functions_.has_classes; }
-  bool has_boundary() const override { return true; }
-  double link_scale(const MatrixView& y, const VectorView& weights) const override {
-    return functions_.link(weighted_mean(y, weights))[1];
-  }
-
- private:
-  ForeignGlm functions_;
-};
-
 }  // namespace
 
 std::unique_ptr<RowFamily> glm_family(Link link, Variance variance) {
   return std::make_unique<Glm>(link, variance);
-}
-
-std::unique_ptr<RowFamily> foreign_family(ForeignGlm functions) {
-  return std::make_unique<Foreign>(std::move(functions));
 }
 
 }  // namespace pcridge

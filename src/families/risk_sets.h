@@ -44,9 +44,4 @@ class RiskSets {
   std::vector<Entry> entries_;
 };
 
-// For each column of `risks`, the weighted share of comparable pairs in which the row that died
-// first has the higher one. Ties in risk count half.
-Vector concordances(const MatrixView& times, const VectorView& status, const VectorView& weights,
-                    const MatrixView& risks);
-
 }  // namespace pcridge

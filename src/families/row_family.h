@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cmath>
+#include <limits>
 #include <memory>
 
 #include "likelihood/family.h"
@@ -42,6 +44,16 @@ class RowFamily : public Family {
   // One value for each row of a block, held on the stack.
   using Array = Eigen::Array<double, Eigen::Dynamic, 1, Eigen::ColMajor, kBlockRows, 1>;
 
+  static constexpr double kNoLoss = std::numeric_limits<double>::infinity();
+
+  static double weighted_mean(const MatrixView& values, const VectorView& weights) {
+    return weights.dot(values.col(0)) / weights.sum();
+  }
+  // What differentiate() gives where some row has no mean.
+  static double without_mean(MatrixSpan eta) {
+    eta.setConstant(std::nan(""));
+    return kNoLoss;
+  }
   template <typename Values>
   static Values exponential(Values values) {
     loops().exponentiate(values.data(), values.size());

@@ -91,10 +91,9 @@ class ComponentBasis final : public Basis {
     Matrix slopes = decomposition_.problem->scaled_slopes(
         product(directions, fits.slopes.topRows(directions.cols())));
     assign_rows(fits.slopes.bottomRows(scaling_.unpenalised.size()), scaling_.unpenalised, slopes);
-    slopes.array().colwise() *= scaling_.multiplier.array();
-    fits.intercepts -= crossproduct(slopes, scaling_.centre);
-    fits.slopes = std::move(slopes);
-    return fits;
+    LinearPath path = decomposition_.problem->centred_path(std::move(slopes));
+    path.intercepts += fits.intercepts;
+    return path;
   }
 
  private:

@@ -37,8 +37,8 @@ ComponentPath::ComponentPath(const Decomposition& decomposition, Index fold, con
         start.topRows(last.rows()) = last;
         const Vector from = Vector::Map(start.data(), start.size());
         // The null model's Hessian is what shows when a curvature has vanished.
-        Hessians hessians = Newton::first_hessian(likelihood, null);
-        if (a > 1) hessians[0] = Newton::first_hessian(likelihood, from).begin()->second;
+        Hessians hessians = first_hessian(likelihood, null);
+        if (a > 1) hessians[0] = first_hessian(likelihood, from).begin()->second;
         const Optimum optimum =
             Newton(likelihood, std::move(hessians), 0).minimize(from, Vector::Zero(1), false)[0];
         last = Matrix::Map(optimum.parameters.data(), start.rows(), d);
@@ -60,12 +60,11 @@ ComponentPath::ComponentPath(const Decomposition& decomposition, Index fold, con
 }
 
 LinearPath ComponentPath::on_predictors(const Decomposition& decomposition) const {
-  const Scaling& scaling = decomposition.problem->scaling;
-  Matrix slopes = decomposition.problem->scaled_slopes(
-      product(decomposition.components.directions, fits.slopes));
-  scale_rows(scaling.multiplier, slopes);
-  const Vector intercepts = fits.intercepts - crossproduct(slopes, scaling.centre);
-  return {std::move(slopes), intercepts};
+  const Problem& problem = *decomposition.problem;
+  LinearPath path = problem.centred_path(
+      problem.scaled_slopes(product(decomposition.components.directions, fits.slopes)));
+  path.intercepts += fits.intercepts;
+  return path;
 }
 
 }  // namespace pcridge

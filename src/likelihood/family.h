@@ -15,7 +15,6 @@ class Family {
 
   // Orthonormal rows that turn the fitted linear predictors into one for each column of y.
   virtual Matrix contrasts() const { return Matrix::Ones(1, 1); }
-  Index dimension() const { return contrasts().rows(); }
   // Does the loss ignore a constant added to every row's linear predictor? Then a fit still has an
   // intercept, which the loss pins, but it is no part of the model.
   virtual bool ignores_intercept() const { return false; }

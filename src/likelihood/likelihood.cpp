@@ -1,5 +1,6 @@
 #include "likelihood/likelihood.h"
 
+#include <algorithm>
 #include <cmath>
 
 #include "linalg/products.h"
@@ -51,11 +52,18 @@ Likelihood::Evaluation Likelihood::evaluate(const MatrixView& parameters) const 
 
 Matrix Likelihood::hessian_times(const VectorView& parameters, const MatrixView& directions) const {
   const Index d = loss_.dimension();
-  Matrix stacked(size(), 1 + directions.cols());
-  stacked.col(0) = parameters;
-  stacked.rightCols(directions.cols()) = directions;
-  const RoundTrip trip = loss_.curvature(basis_->columns(), basis_->to_fits(stacked, d));
-  return basis_->to_parameters(trip, d).rightCols(directions.cols());
+  Matrix images(size(), directions.cols());
+  // A loss that couples rows holds all their values for each direction.
+  const Index most = loss_.couples_rows() ? kMostBatchColumns : directions.cols();
+  for (Index first = 0; first < directions.cols(); first += most) {
+    const Index count = std::min(most, directions.cols() - first);
+    Matrix stacked(size(), 1 + count);
+    stacked.col(0) = parameters;
+    stacked.rightCols(count) = directions.middleCols(first, count);
+    const RoundTrip trip = loss_.curvature(basis_->columns(), basis_->to_fits(stacked, d));
+    images.middleCols(first, count) = basis_->to_parameters(trip, d).rightCols(count);
+  }
+  return images;
 }
 
 void Likelihood::pull_inside(MatrixSpan parameters, const VectorView& inside) const {

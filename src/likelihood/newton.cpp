@@ -2,11 +2,8 @@
 
 #include <algorithm>
 #include <cmath>
-#include <iterator>
-#include <limits>
 #include <utility>
 
-#include "likelihood/secants.h"
 #include "runtime/runtime.h"
 #include "solve/conjugate_gradients.h"
 
@@ -19,67 +16,11 @@ Index penalised_size(const Likelihood& likelihood) {
 
 }  // namespace
 
-struct Newton::Search {
-  explicit Search(Index size) : step(Vector::Zero(size)), secants(size) {}
-
-  // Moves to the trial point if it is an improvement, and otherwise shortens the step.
-  void try_point(const VectorView& trial, double trial_loss, VectorSpan trial_gradient,
-                 const Vector& penalties) {
-    const auto slopes = trial.tail(penalties.size()).array();
-    const double trial_value = trial_loss + shift * (penalties.array() * slopes.square()).sum() / 2;
-    trial_gradient.tail(penalties.size()).array() += shift * penalties.array() * slopes;
-    ++steps_on_hessian;
-    if (gradient.size() > 0) {
-      const double slope = gradient.dot(step);
-      const double trial_slope = trial_gradient.dot(step);
-      // The multiple of the step at which the slope would vanish.
-      const double best_length = slope / (slope - trial_slope);
-      // Near the optimum the decrease is below rounding, but slopes still show it.
-      const bool level = trial_value <= value + 1e-11 * (std::abs(value) + rounding_scale);
-      moved = std::isfinite(trial_slope + trial_value) &&
-              (trial_value < value + 1e-4 * slope || (level && trial_slope <= -0.8 * slope));
-      if (!moved) {
-        step *= std::isfinite(best_length) ? std::clamp(best_length, 0.05, 0.5) : 0.05;
-        return;
-      }
-      if (trial_slope > slope) {
-        secants.add(step, gradient, trial_gradient, trial_slope - slope);
-        flatness = std::clamp(flatness * std::clamp(best_length, 0.5, 2.0), 0.25, 100.0);
-      }
-    }
-    point.parameters = trial;
-    point.loss = trial_loss;
-    value = trial_value;
-    gradient = trial_gradient;
-  }
-
-  double shift = 0;
-  double rounding_scale = 0;
-  Optimum point;
-  double value = 0;
-  Vector gradient;
-  Vector step;
-  bool moved = true;
-  std::shared_ptr<const Preconditioner> hessian;
-  double hessian_place = 0;  // Its key among the Hessians.
-  Index steps_on_hessian = 0;
-  Secants secants;
-  // The loss is about this many times flatter here than where its Hessian was taken.
-  double flatness = 1;
-};
-
 Newton::Newton(const Likelihood& likelihood, Hessians hessians, Index heirs)
     : likelihood_(likelihood),
-      hessians_(std::move(hessians)),
+      store_(likelihood, std::move(hessians), heirs),
       weight_(likelihood.loss().sample().weights.sum()),
-      heirs_(heirs),
       least_penalty_(penalised_size(likelihood) > 0 ? likelihood.penalties().minCoeff() : 1) {}
-
-Hessians Newton::first_hessian(const Likelihood& likelihood, const VectorView& start) {
-  return {{std::numeric_limits<double>::infinity(),
-           std::make_shared<const Preconditioner>(likelihood, start,
-                                                  HessianShape::first(likelihood), kLargestShift)}};
-}
 
 std::vector<Optimum> Newton::minimize(const MatrixView& starts, const VectorView& shifts,
                                       bool rough) {
@@ -89,7 +30,7 @@ std::vector<Optimum> Newton::minimize(const MatrixView& starts, const VectorView
     searches[b].shift = std::min(weight_ * shifts[b], kLargestShift);
     searches[b].rounding_scale = likelihood_.weight();
     searches[b].point.parameters = starts.col(b);
-    assign_hessian(searches[b]);
+    store_.assign(searches[b]);
     open.push_back(&searches[b]);
   }
   const auto finished = [&](const Search* search) {
@@ -103,7 +44,7 @@ std::vector<Optimum> Newton::minimize(const MatrixView& starts, const VectorView
       throw NoFit("The fit did not converge at the smallest `lambda`. Use larger ones.");
     }
     evaluate(open);
-    refresh_if_due(open);
+    store_.refresh_if_due(open);
     choose_steps(open);
     parallel_for(static_cast<Index>(open.size()),
                  volume(8, kFlopsPerRead, starts.rows(), open.size()), [&](Index b) {
@@ -113,7 +54,7 @@ std::vector<Optimum> Newton::minimize(const MatrixView& starts, const VectorView
   }
   // A separating direction looks converged once its gradient is below rounding.
   if (likelihood_.basis().can_separate()) {
-    refresh(searches.back(), searches.back().hessian->shape());
+    store_.refresh(searches.back(), searches.back().hessian->shape());
   }
 
   std::vector<Optimum> optima;
@@ -133,7 +74,7 @@ Vector Newton::solve_hessian(const VectorView& optimum, double shift, Vector vec
     return image;
   };
   const auto inverse = [&](Vector solved) {
-    hessians_.begin()->second->solve(solved, Vector::Constant(1, shift));
+    hessians().begin()->second->solve(solved, Vector::Constant(1, shift));
     return solved;
   };
   return conjugate_gradients(times, inverse, std::move(vector), kAdjointError, kMostAdjointSteps);
@@ -208,95 +149,6 @@ bool Newton::has_converged(const Search& search) const {
           ? std::min(kMostAllowance, 1 + hessian.omitted_curvature() / search.shift)
           : kMostAllowance;
   return step <= kStepTolerance * size / allowance + rounding;
-}
-
-// The nearest in log(shift). The null model's counts as taken at its largest curvature.
-void Newton::assign_hessian(Search& search) {
-  const double place = search.shift / weight_;
-  auto nearest = hessians_.lower_bound(place);
-  if (nearest != hessians_.begin()) {
-    const Preconditioner& upper = *nearest->second;
-    const double above = std::isinf(nearest->first) && upper.top_curvature() > 0
-                             ? upper.top_curvature() / upper.weight()
-                             : nearest->first;
-    if (place / std::prev(nearest)->first < above / place) --nearest;
-  }
-  if (!nearest->second->suits(search.shift)) {
-    if (search.hessian) return;
-    refresh(search, nearest->second->shape());
-    nearest = hessians_.find(place);
-  }
-  if (nearest->second == search.hessian) return;
-  search.hessian = nearest->second;
-  search.hessian_place = nearest->first;
-  search.steps_on_hessian = 0;
-  search.secants.clear();
-  search.flatness = search.hessian->weight() / weight_;
-}
-
-void Newton::refresh_if_due(const std::vector<Search*>& searches) {
-  std::vector<Search*> slow;
-  std::copy_if(
-      searches.begin(), searches.end(), std::back_inserter(slow),
-      [](const Search* search) { return search->steps_on_hessian >= kLeastStepsPerHessian; });
-  if (slow.empty()) return;
-  const auto waited_longer = [](const Search* a, const Search* b) {
-    return a->steps_on_hessian > b->steps_on_hessian;
-  };
-  std::stable_sort(slow.begin(), slow.end(), waited_longer);
-  const double wasted = volume(slow.size()) + kColumnsPerReading;
-  wasted_passes_ += wasted;
-  all_wasted_passes_ += wasted;
-  // The middle one of those that have waited longest.
-  const auto longest = std::equal_range(slow.begin(), slow.end(), slow.front(), waited_longer);
-  const Search& at = *longest.first[(longest.second - longest.first) / 2];
-  const Preconditioner& current = *at.hessian;
-  // A Hessian that omits too much grows as far as all the waste so far would have paid for.
-  const bool is_short = current.omitted_curvature() * volume(1 + heirs_) > at.shift ||
-                        (current.is_by_class() && at.steps_on_hessian >= kMostStepsPerHessian);
-  HessianShape shape = is_short ? current.shape().larger(likelihood_) : current.shape();
-  const bool stays_short = is_short && shape == current.shape();
-  // Near saturation the curvature changes so fast that only Newton's own steps get on.
-  const bool is_stuck =
-      !stays_short && at.steps_on_hessian >= kMostStepsPerHessian * (is_short ? kPatience : 1);
-  // Where a new one would be much like the last, there is little to gain.
-  const bool is_alike = shape == current.shape() &&
-                        std::abs(std::log(at.hessian_place * weight_ / at.shift)) < kFirstSpacing;
-  const double worth = stays_short || is_alike ? 1 / volume(kPatience) : volume(1 + heirs_);
-  if (!is_stuck && wasted_passes_ * worth < shape.cost(likelihood_)) return;
-  for (HessianShape larger = shape; is_short && larger.joint == shape.joint &&
-                                    larger.cost(likelihood_) <= 2 * worth * all_wasted_passes_;) {
-    shape = std::exchange(larger, larger.larger(likelihood_));
-    if (larger == shape) break;
-  }
-  refresh(at, shape);
-  for (Search* search : searches) assign_hessian(*search);
-}
-
-void Newton::refresh(const Search& at, HessianShape shape) {
-  const auto fresh =
-      std::make_shared<const Preconditioner>(likelihood_, at.point.parameters, shape, at.shift);
-  wasted_passes_ = 0;
-  if (likelihood_.basis().can_separate() &&
-      fresh->least_free_curvature() <
-          kVanishedCurvature * hessians_.rbegin()->second->least_free_curvature()) {
-    throw NoFit(
-        "No finite fit exists: unpenalised predictors separate `y`. Use a positive `lambda`, and a "
-        "positive `penalty.factor` for them.");
-  }
-  for (auto other = hessians_.begin(); std::isfinite(other->first);) {
-    const Preconditioner& older = *other->second;
-    const bool outdone =
-        older.shape().rank < shape.rank &&
-        older.omitted_curvature() > volume(kPatience) * other->first * older.weight();
-    other = outdone ? hessians_.erase(other) : std::next(other);
-  }
-  // The largest shifts, bar the null model's, miss their Hessians least.
-  while (hessians_.size() > 1 &&
-         volume(hessians_.size(), fresh->doubles()) > kMostHessiansDoubles) {
-    hessians_.erase(std::prev(hessians_.end(), 2));
-  }
-  hessians_[at.shift / weight_] = fresh;
 }
 
 }  // namespace pcridge

@@ -33,7 +33,7 @@ Vector weights_at_zero(const VectorView& places) {
 LikelihoodPath::LikelihoodPath(const Likelihood& likelihood, Vector null, Index heirs)
     : likelihood_(likelihood),
       null_(std::move(null)),
-      newton_(likelihood, Newton::first_hessian(likelihood, null_), heirs) {}
+      newton_(likelihood, first_hessian(likelihood, null_), heirs) {}
 
 LikelihoodPath::LikelihoodPath(const Likelihood& likelihood, const LikelihoodPath& guide,
                                Index heirs)

@@ -20,7 +20,7 @@ class Scout {
   const LikelihoodPath& path() const { return *path_; }
 
  private:
-  double descend(const std::optional<double>& least_curvature, double null_share);
+  double descend(const std::optional<double>& ratio, double null_deviance);
 
   std::unique_ptr<Loss> training_loss_;
   std::unique_ptr<Loss> held_out_loss_;

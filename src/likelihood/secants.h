@@ -17,15 +17,15 @@ class Secants {
 
   void clear() { added_ = 0; }
 
-  void add(const VectorView& step, const VectorView& gradient, const VectorView& next_gradient,
-           double curvature) {
+  template <typename Step, typename Change>
+  void add(const Step& step, const Change& change, double curvature) {
     if (steps_.size() == 0) {
       steps_.resize(step.size(), most_);
       changes_.resize(step.size(), most_);
     }
     const Index slot = added_++ % most_;
     steps_.col(slot) = step;
-    changes_.col(slot) = next_gradient - gradient;
+    changes_.col(slot) = change;
     curvatures_[slot] = curvature;
   }
 

@@ -11,7 +11,8 @@ enum class Direction { kForward, kInverse };
 void apply_reflectors(const MatrixView& packed, const VectorView& tau, Direction direction,
                       MatrixSpan b);
 
-// Overwrites a with its packed QR decomposition, and returns tau.
+// Overwrites a with its packed QR decomposition, and returns tau. Eigen's HouseholderQR would apply
+// its panels at the baseline's width, on one thread.
 Vector triangularize(MatrixSpan a);
 
 }  // namespace pcridge

@@ -14,6 +14,7 @@ void orthogonalize(const MatrixView& basis, Vector& v);
 // columns are stored and kept orthogonal. Later ones follow the bare recurrence, which delays the
 // solution of a linear system but does not spoil it, and are rebuilt when needed. All are kept
 // orthogonal to the `locked` eigenvectors, and so see only the rest of the spectrum.
+// Spectra's restarts would discard the T that solves every shift, and its caller cannot step it.
 class Lanczos {
  public:
   Lanczos(Operator times, const VectorView& start, Index capacity,

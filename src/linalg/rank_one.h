@@ -4,7 +4,8 @@
 
 #include "linalg/types.h"
 
-// Eigenpairs of diag(values) - z z', for descending values, in O(size) operations each.
+// Eigenpairs of diag(values) - z z', for descending values, in O(size) operations each. Eigen has
+// no such update, and see secular_root.h for LAPACK's.
 
 namespace pcridge {
 

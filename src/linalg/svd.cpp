@@ -41,7 +41,8 @@ void decouple(Svd& svd, Index done) {
 
 // Tier by tier: the eigenvectors of a'a settle the large singular values, and a is rotated by
 // them, which costs no digits, to leave a smaller problem holding only the rest. This is backward
-// stable like bidiagonalisation, but spends its time in matrix products.
+// stable like bidiagonalisation, but spends its time in matrix products. Eigen's BDCSVD
+// bidiagonalises at the baseline's width, on one thread.
 Svd tall_svd(Matrix a, double negligible) {
   const Index size = a.cols();
   Svd svd{std::move(a), Vector::Zero(size), Matrix()};

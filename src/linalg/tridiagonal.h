@@ -5,7 +5,7 @@
 namespace pcridge {
 
 // A symmetric tridiagonal matrix T. Entry i of `off_diagonal` joins rows i and i + 1; its last
-// entry lies outside T.
+// entry lies outside T. Eigen has no solver, Sturm count or bisection for such a matrix.
 struct Tridiagonal {
   Vector diagonal;
   Vector off_diagonal;

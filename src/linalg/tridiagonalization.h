@@ -6,7 +6,7 @@
 
 namespace pcridge {
 
-// A = Q T Q', from the lower triangle of A.
+// A = Q T Q', from the lower triangle of A. Eigen's is unblocked, and runs at the baseline's width.
 class Tridiagonalization {
  public:
   explicit Tridiagonalization(Matrix symmetric);

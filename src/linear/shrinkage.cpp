@@ -13,7 +13,7 @@ namespace {
 constexpr double kInfinity = std::numeric_limits<double>::infinity();
 
 // The shift between `low` and `high` at which a rising function passes zero: regula falsi in
-// log(shift), with the Illinois rule to make both ends move.
+// log(shift), with the Illinois rule to make both ends move. The core may not call R's root finder.
 double rising_root(const std::function<double(double)>& function, double low, double high) {
   double below = function(low);
   double above = function(high);

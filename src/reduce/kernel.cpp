@@ -158,6 +158,11 @@ class FormedKernelProblem final : public KernelProblem {
   }
 
  private:
+  Vector centre() const override {
+    if (!scaling.centred || scaling.count == data.weighted_rows) return scaling.centre;
+    return data.x->spread(sample_.rows, sample_.weights).mean;
+  }
+
   Matrix kernel_times(Matrix weights) const override { return product(*kernel_, weights); }
 
   std::shared_ptr<const Matrix> kernel_;

@@ -42,12 +42,15 @@ class Problem {
   virtual void write_scores(const MatrixView& solution, Matrix slopes, MatrixSpan scores) const;
   virtual Predict predictor(const MatrixView& solution) const;
   LinearPath linear_path(const MatrixView& solution) const;
+  // From slopes on all the columns of Z to fits on the predictors, which are zero at the centre.
+  LinearPath centred_path(Matrix slopes) const;
 
   const Data& data;
-  const Scaling scaling;
+  const Scaling scaling;  // If a fold shares a kernel, its predictors' figures are of all the rows.
   const FoldSummaries* summaries = nullptr;  // Those that it was made from, if any.
 
  protected:
+  virtual Vector centre() const { return scaling.centre; }  // Of its own rows.
   // The slopes on the unpenalised columns of Z.
   virtual Matrix unpenalised_slopes(const MatrixView& solution) const = 0;
 

@@ -51,10 +51,7 @@ std::vector<Route> Reducer::routes(Index fold, Index components) const {
       x.is_sparse()
           ? (iterates || too_large) && volume(p) >= kClearlyWide * volume(count)
           : fits == 1 && components > 0 && kDenseStepFlops * (3 * components + 20) < small_side;
-  // This kernel squares the columns in their own units, which must leave room for it.
-  const Vector& unit = x.frame().unit;
-  if (kernel_pays && fold == kNoFold && unit.maxCoeff() < kLargestSquarable &&
-      unit.minCoeff() > 1 / kLargestSquarable) {
+  if (kernel_pays && fold == kNoFold && x.frame().is_squarable()) {
     plan.push_back(Route::kImplicitKernel);
   }
   if (iterates || too_large) plan.push_back(Route::kImplicit);

@@ -93,6 +93,7 @@ void Runtime::run_in_parallel(std::ptrdiff_t count,
   // Only this thread may ask about interrupts, so it keeps asking while the others finish.
   while (!crew_.finish()) guarded([&] { checkpoint(); });
   inside_parallel_loop = false;
+  cancelled_ = false;  // The caller may catch the failure, and go on.
   if (failure) std::rethrow_exception(failure);
 }
 

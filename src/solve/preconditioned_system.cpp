@@ -47,6 +47,8 @@ Matrix PreconditionedSystem::true_residuals(Index r, const MatrixView& x,
   return rows_.residuals(x, r).array() - x.array().rowwise() * shifts.array().transpose();
 }
 
+// Unlike conjugate_gradients(), this stops on the size of x, and drops each shift from the passes
+// once it is done.
 bool PreconditionedSystem::iterate(Matrix residuals, const VectorView& shifts, double reduction,
                                    double depth, MatrixSpan x) {
   const Index count = shifts.size();

@@ -21,6 +21,7 @@ void extend(Matrix& symmetric, const MatrixView& columns) {
 Subspace::Subspace(BlockOperator times, Vector sizes)
     : times_(std::move(times)), sizes_(std::move(sizes)), basis_(sizes_.size(), 0) {}
 
+// Gram and Schmidt's method, since the basis grows a column at a time, which Eigen's QR cannot.
 void Subspace::add(const MatrixView& solutions) {
   const Index before = basis_.cols();
   require_memory(volume(basis_.rows(), before + 2 * solutions.cols()), "the solutions' span");

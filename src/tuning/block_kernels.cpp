@@ -25,7 +25,9 @@ BlockKernels::BlockKernels(Reducer& reducer, const Data& data, Index fold, const
   }
 }
 
-// Held-out rows are predicted from the fitted coordinates, so they need no rows of their own.
+// Held-out rows are predicted from the fitted coordinates, so they need no rows of their own. Where
+// the training rows lack full rank, that leaves out what the held-out ones have beyond their span.
+// Only the search is affected: the fit that follows is validated exactly.
 void BlockKernels::from_eigenbasis(Reducer& reducer, const Data& data, Index fold,
                                    const Blocks& blocks, bool with_rows) {
   const Eigenbasis basis(reducer, fold);

@@ -11,6 +11,18 @@
 #include "tuning/linear_blocks.h"
 
 namespace pcridge {
+namespace {
+
+// Those of the first `count` that hold out some weight.
+Indices weighted_folds(const Data& data, Index count) {
+  std::vector<int> folds;
+  for (int fold = 0; fold < count; ++fold) {
+    if (data.training_count(fold) < data.weighted_rows) folds.push_back(fold);
+  }
+  return as_indices(folds);
+}
+
+}  // namespace
 
 Indices Blocks::columns(Index block, const Scaling& scaling) const {
   std::vector<int> own;
@@ -36,39 +48,45 @@ BlockCriterion::BlockCriterion(const Data& data, const Preprocessing& steps, Blo
     return;
   }
   const Index side = std::min(data.x->rows(), data.x->cols());
-  const bool factorises =
-      !family_ && side <= (data.x->is_sparse() ? kLargestSparseBlockSide : kLargestBlockSide);
-  // Columns of unlike sizes would spoil the kernel's condition, which nothing there repairs.
-  const bool is_implicit = !factorises && !family_ &&
-                           volume(data.x->cols()) >= kClearlyWide * volume(side) &&
-                           scaling.x_unevenness <= kUnevenColumns;
-  if (!factorises && !family_) family_ = gaussian_family(data.y.cols());
+  const bool is_small =
+      side <= kLargestBlockSide &&
+      (!data.x->is_sparse() ||
+       volume(side, side, side) / 3 <= kBlockSteps * kJointSparseFlops * data.x->stored());
+  const bool factorises = !family_ && is_small;
+  const bool iterates = !family_ && !is_small && data.x->frame().is_squarable();
+  if (!family_ && !factorises) family_ = gaussian_family(data.y.cols());
   // Now, on all threads, rather than in whichever fold asks first.
   if (factorises && uses_eigenbasis(data, kNoFold)) {
     whole.solve(
         kNoFold, [](const Problem& /*problem*/) { return true; }, side);
   }
+  const double kernels = side < data.x->cols() ? volume(blocks_.count) : 3;
+  const double each = (side <= kLargestBlockSide && !iterates ? volume(kernels, side, side) : 0) +
+                      (factorises ? 0 : volume(12, data.x->rows() + data.x->cols(), data.y.cols()));
+  double folds_held = 0;
   for (const Draw& draw : draws) {
     for_each_partition(whole, draw, [&](const Partition& partition) {
       const auto own = std::make_shared<Data>(partition.reducer.data());
       own->y = select_rows(data.y, partition.rows);
       own->y_origin = data.y_origin;
+      const Indices folds = weighted_folds(*own, partition.tested);
+      folds_held += volume(folds.size());
+      require_memory(folds_held * each, "each block's part in each fold");
+      if (iterates) {
+        for (Index k = 0; k < folds.size(); k += kFoldsPerPass) {
+          const IndexView together = folds.segment(k, std::min(kFoldsPerPass, folds.size() - k));
+          terms_.push_back(implicit_term(own, steps, together, blocks_));
+        }
+        return;
+      }
       const auto first = static_cast<Index>(terms_.size());
-      terms_.resize(first + partition.tested);
-      const double kernels = side < data.x->cols() ? volume(blocks_.count) : 3;
-      const double each =
-          (side <= kLargestBlockSide ? volume(kernels, side, side) : 0) +
-          (factorises ? 0 : volume(8, data.x->rows() + data.x->cols(), data.y.cols()));
-      require_memory(volume(terms_.size(), each), "each block's part in each fold");
-      parallel_for(partition.tested, validation_flops(data, partition.tested), [&](Index fold) {
-        if (own->training_count(fold) == own->weighted_rows) return;
-        terms_[first + fold] = factorises    ? held_out_term(partition.reducer, *own, fold, blocks_)
-                               : is_implicit ? implicit_term(own, steps, fold, blocks_)
-                                             : likelihood_term(own, steps, fold, blocks_, *family_);
+      terms_.resize(first + folds.size());
+      parallel_for(folds.size(), validation_flops(data, folds.size()), [&](Index k) {
+        terms_[first + k] = factorises ? held_out_term(partition.reducer, *own, folds[k], blocks_)
+                                       : likelihood_term(own, steps, folds[k], blocks_, *family_);
       });
     });
   }
-  terms_.erase(std::remove(terms_.begin(), terms_.end(), nullptr), terms_.end());
   flops_ = validation_flops(data, static_cast<Index>(terms_.size()));
 }
 

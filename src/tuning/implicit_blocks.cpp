@@ -1,6 +1,7 @@
 #include "tuning/implicit_blocks.h"
 
 #include <utility>
+#include <vector>
 
 #include "linalg/products.h"
 #include "solve/conjugate_gradients.h"
@@ -9,91 +10,230 @@
 namespace pcridge {
 namespace {
 
-// As for BlockKernels, the residuals are M^-1 y. Vectors here have an entry for each row of the
-// data, times the root of its weight, and are zero outside the rows that they are about.
-class ImplicitTerm final : public BlockTerm {
+// The folds' weighted rows, less what their free directions fit to the training ones. Below, X
+// means a fold's training rows of these. Every matrix has a column for each fold.
+class FreedRows {
  public:
-  ImplicitTerm(std::shared_ptr<const Data> data, const Preprocessing& steps, Index fold,
-               const Blocks& blocks)
-      : data_(std::move(data)),
-        labels_(blocks.labels),
-        rows_(index_range(data_->x->rows())),
-        roots_(data_->weights.cwiseSqrt()),
-        trains_(Vector::Zero(rows_.size())),
-        residuals_(Matrix::Zero(rows_.size(), data_->y.cols())),
-        adjoints_(residuals_) {
-    const Sample sample = data_->training_sample(fold);
-    const Scaling scaling = Scaling::of(*data_, steps, sample);
-    assign_rows(Vector::Ones(sample.rows.size()), sample.rows, trains_);
-    squares_ = blocks.variance_unit(scaling) * scaling.penalised_multiplier().cwiseAbs2();
-    free_ =
-        roots_.asDiagonal() * values_at(*data_->x, free_directions(*data_, sample, scaling), rows_);
+  FreedRows(std::shared_ptr<const Data> source, const Preprocessing& steps, const IndexView& folds,
+            const Blocks& blocks)
+      : data(std::move(source)),
+        trains(Matrix::Zero(data->x->rows(), folds.size())),
+        squares(data->x->cols(), folds.size()),
+        traces(data->x->cols(), folds.size()),
+        rows_(index_range(data->x->rows())),
+        roots_(data->weights.cwiseSqrt()),
+        free_(folds.size()) {
+    Vector unevenness(folds.size());
+    parallel_for(folds.size(), validation_flops(*data, folds.size()), [&](Index k) {
+      const Sample sample = data->training_sample(folds[k]);
+      const Scaling scaling = Scaling::of(*data, steps, sample);
+      assign_rows(Vector::Ones(sample.rows.size()), sample.rows, trains.col(k));
+      squares.col(k) = blocks.variance_unit(scaling) * scaling.penalised_multiplier().cwiseAbs2();
+      traces.col(k) = blocks.variance_unit(scaling) * scaling.norms.cwiseAbs2();
+      free_[k] =
+          roots_.asDiagonal() * values_at(*data->x, free_directions(*data, sample, scaling), rows_);
+      unevenness[k] = scaling.x_unevenness;
+    });
+    are_even = unevenness.maxCoeff() <= kUnevenColumns;
   }
 
-  Sloped evaluate(const VectorView& variances) override {
-    const Vector weights = squares_.cwiseProduct(select_rows(variances, labels_));
-    const auto fit = [&](const Vector& products) {
-      const LinearPath path{weights.cwiseProduct(products), Vector::Zero(1)};
-      return freed(values_at(*data_->x, path, rows_));
-    };
-    const auto times = [&](const VectorView& v) -> Vector {
-      return v + trains_.cwiseProduct(fit(inner_products(v)));
-    };
-    // Each solution starts from the one before.
-    const auto solve = [&](const Vector& rhs, VectorSpan solution, double error) {
-      const Vector left = rhs - times(solution);
-      solution += conjugate_gradients(
-          times, [](const VectorView& v) -> Vector { return v; }, left,
-          error* rhs.norm() / left.norm(), kMostDiagonalSteps);
-    };
+  // Weights and frees values on all the rows.
+  Matrix freed(Matrix values) const {
+    for_each_fold([&](Index k) {
+      values.col(k).array() *= roots_.array();
+      values.col(k) -=
+          product(free_[k], crossproduct(free_[k], trains.col(k).cwiseProduct(values.col(k))));
+    });
+    return values;
+  }
+
+  // The transpose of that.
+  Matrix row_weights(Matrix values) const {
+    for_each_fold([&](Index k) {
+      values.col(k) -=
+          trains.col(k).cwiseProduct(product(free_[k], crossproduct(free_[k], values.col(k))));
+      values.col(k).array() *= roots_.array();
+    });
+    return values;
+  }
+
+  Matrix times(Matrix slopes) const {
+    return freed(values_at(*data->x, {std::move(slopes), Vector::Zero(trains.cols())}, rows_));
+  }
+
+  Matrix transpose_times(const MatrixView& values) const {
+    Matrix products(data->x->cols(), values.cols());
+    data->x->transpose_times(rows_, row_weights(values), products);
+    return products;
+  }
+
+  std::shared_ptr<const Data> data;
+  Matrix trains;   // One for each training row.
+  Matrix squares;  // Each slope's variance, where its block's is one.
+  Matrix traces;   // Those times the squares of their columns.
+  bool are_even;
+
+ private:
+  void for_each_fold(const std::function<void(Index)>& task) const {
+    parallel_for(trains.cols(), volume(8, kFlopsPerRead, trains.size()), task);
+  }
+
+  Indices rows_;
+  Vector roots_;
+  std::vector<Matrix> free_;
+};
+
+// With D the slopes' variances, the slopes are D c, where c = X'(residuals) = (I + X'X D)^-1 X'y.
+// So the error's slope in D_j is 2 c_j a_j, for the adjoint a = (I + X'X D)^-1 (test gradient).
+class ImplicitTerm : public BlockTerm {
+ public:
+  ImplicitTerm(FreedRows rows, Indices labels)
+      : rows_(std::move(rows)), labels_(std::move(labels)), starts_(2 * rows_.data->y.cols()) {}
+
+  Sloped evaluate(const VectorView& variances) final {
+    set_variances(select_rows(variances, labels_));
     Sloped found{0, Vector::Zero(variances.size())};
-    for (Index r = 0; r < data_->y.cols(); ++r) {
-      const Vector y = freed(data_->y.col(r));
-      solve(trains_.cwiseProduct(y), residuals_.col(r), kAdjointError);
-      const Vector products = inner_products(residuals_.col(r));
-      const Vector misses = (fit(products) - y).array() * (1 - trains_.array());
-      const Vector pull = inner_products(misses);
-      solve(trains_.cwiseProduct(fit(pull)), adjoints_.col(r), 10 * kAdjointError);
-      const Vector slopes =
-          2 * squares_.cwiseProduct(products).cwiseProduct(pull - inner_products(adjoints_.col(r)));
+    for (Index r = 0; r < rows_.data->y.cols(); ++r) {
+      const Matrix y = rows_.freed(rows_.data->y.col(r).replicate(1, rows_.trains.cols()));
+      const auto [slopes, products] = fit(rows_.trains.cwiseProduct(y), starts_[2 * r]);
+      const Matrix misses = (rows_.times(slopes) - y).array() * (1 - rows_.trains.array());
+      const Matrix adjoints = adjoint(rows_.transpose_times(misses), starts_[2 * r + 1]);
+      const Vector parts =
+          2 * rows_.squares.cwiseProduct(products).cwiseProduct(adjoints).rowwise().sum();
       found.value += misses.squaredNorm();
-      for (Index j = 0; j < slopes.size(); ++j) found.gradient[labels_[j]] += slopes[j];
+      for (Index j = 0; j < parts.size(); ++j) found.gradient[labels_[j]] += parts[j];
     }
     return found;
   }
 
+ protected:
+  struct Fit {
+    Matrix slopes;
+    Matrix products;  // c
+  };
+
+  virtual void set_variances(const VectorView& of_predictors) = 0;
+  // Each keeps in `start` what the next variances should start from. It is empty at first.
+  virtual Fit fit(const MatrixView& y, Matrix& start) const = 0;
+  virtual Matrix adjoint(const MatrixView& pull, Matrix& start) const = 0;
+
+  // Starts from the best multiple of `guess`.
+  static Matrix solve(const BlockOperator& times, const BlockOperator& inverse,
+                      const MatrixView& rhs, Matrix guess, double error) {
+    Matrix left = rhs;
+    const Matrix images = times(guess);
+    for (Index k = 0; k < rhs.cols(); ++k) {
+      const double curvature = guess.col(k).dot(images.col(k));
+      const double multiple = curvature > 0 ? guess.col(k).dot(rhs.col(k)) / curvature : 0;
+      guess.col(k) *= multiple;
+      left.col(k) -= multiple * images.col(k);
+    }
+    const auto sizes = [&](const MatrixView& v) -> Eigen::ArrayXd {
+      return inverse(v).cwiseProduct(v).colwise().sum().cwiseSqrt();
+    };
+    return guess + conjugate_gradients(times, inverse, left,
+                                       (error * sizes(rhs) / sizes(left)).matrix(),
+                                       kMostDiagonalSteps);
+  }
+
+  FreedRows rows_;
+
  private:
-  // Weights the values, and takes from every row what the free directions fit to the training ones.
-  Vector freed(const VectorView& values) const {
-    const Vector weighted = roots_.cwiseProduct(values);
-    return weighted - product(free_, crossproduct(free_, trains_.cwiseProduct(weighted)));
-  }
-
-  // X' times the transpose of that.
-  Vector inner_products(const VectorView& v) const {
-    const Vector kept = v - trains_.cwiseProduct(product(free_, crossproduct(free_, v)));
-    Vector products(data_->x->cols());
-    data_->x->transpose_times(rows_, roots_.cwiseProduct(kept), products);
-    return products;
-  }
-
-  std::shared_ptr<const Data> data_;
   Indices labels_;
-  Indices rows_;
-  Vector roots_;
-  Vector trains_;  // One for each training row.
-  Vector squares_;
-  Matrix free_;
-  Matrix residuals_;
-  Matrix adjoints_;
+  std::vector<Matrix> starts_;
+};
+
+// Among the rows, whose residuals are (I + X D X')^-1 y. Nothing preconditions that.
+class RowsTerm final : public ImplicitTerm {
+ public:
+  using ImplicitTerm::ImplicitTerm;
+
+ private:
+  void set_variances(const VectorView& of_predictors) override {
+    variances_ = of_predictors.asDiagonal() * rows_.squares;
+    kernel_ = rows_.data->x->kernel(variances_.cwiseSqrt());
+  }
+
+  Fit fit(const MatrixView& y, Matrix& start) const override {
+    Matrix products = products_for(y, start, kAdjointError);
+    return {variances_.cwiseProduct(products), std::move(products)};
+  }
+
+  Matrix adjoint(const MatrixView& pull, Matrix& start) const override {
+    const Matrix y = rows_.trains.cwiseProduct(rows_.times(variances_.cwiseProduct(pull)));
+    return pull - products_for(y, start, 10 * kAdjointError);
+  }
+
+  Matrix products_for(const MatrixView& y, Matrix& residuals, double error) const {
+    const auto times = [&](const MatrixView& v) -> Matrix {
+      return v + rows_.trains.cwiseProduct(rows_.freed(kernel_(rows_.row_weights(v))));
+    };
+    if (residuals.size() == 0) residuals = y;
+    residuals = solve(
+        times, [](const MatrixView& v) -> Matrix { return v; }, y, residuals, error);
+    return rows_.transpose_times(residuals);
+  }
+
+  Matrix variances_;
+  BlockOperator kernel_;
+};
+
+// Among the columns: with S^2 = D, the slopes are S (I + S X'X S)^-1 S X'y. The diagonal
+// preconditions that, which evens out columns and blocks of any sizes.
+class ColumnsTerm final : public ImplicitTerm {
+ public:
+  using ImplicitTerm::ImplicitTerm;
+
+ private:
+  void set_variances(const VectorView& of_predictors) override {
+    roots_ = (of_predictors.asDiagonal() * rows_.squares).cwiseSqrt();
+    diagonal_ = 1 + (of_predictors.asDiagonal() * rows_.traces).array();
+  }
+
+  Fit fit(const MatrixView& y, Matrix& start) const override {
+    return fit_to(rows_.transpose_times(y), start, kAdjointError);
+  }
+
+  Matrix adjoint(const MatrixView& pull, Matrix& start) const override {
+    return fit_to(pull, start, 10 * kAdjointError).products;
+  }
+
+  Matrix gram_times(Matrix slopes) const {
+    return rows_.transpose_times(rows_.trains.cwiseProduct(rows_.times(std::move(slopes))));
+  }
+
+  // `start` has each column's product with what the others leave, which no variance changes much.
+  Fit fit_to(const MatrixView& rhs, Matrix& start, double error) const {
+    const auto times = [&](const MatrixView& v) -> Matrix {
+      return v + roots_.cwiseProduct(gram_times(roots_.cwiseProduct(v)));
+    };
+    const auto inverse = [&](const MatrixView& v) -> Matrix { return v.cwiseQuotient(diagonal_); };
+    if (start.size() == 0) start = rhs;
+    const Matrix scaled =
+        solve(times, inverse, roots_.cwiseProduct(rhs), inverse(roots_.cwiseProduct(start)), error);
+    Fit found{roots_.cwiseProduct(scaled), Matrix()};
+    // Under a light penalty the difference would cancel.
+    found.products = (diagonal_.array() > 2)
+                         .select(scaled.cwiseQuotient(roots_), rhs - gram_times(found.slopes));
+    start = found.products.cwiseProduct(diagonal_);
+    return found;
+  }
+
+  Matrix roots_;  // S
+  Matrix diagonal_;
 };
 
 }  // namespace
 
 std::unique_ptr<BlockTerm> implicit_term(std::shared_ptr<const Data> data,
-                                         const Preprocessing& steps, Index fold,
+                                         const Preprocessing& steps, const IndexView& folds,
                                          const Blocks& blocks) {
-  return std::make_unique<ImplicitTerm>(std::move(data), steps, fold, blocks);
+  const Predictors& x = *data->x;
+  FreedRows rows(std::move(data), steps, folds, blocks);
+  if (rows.are_even && volume(x.rows()) < kClearlyTall * volume(x.cols())) {
+    return std::make_unique<RowsTerm>(std::move(rows), blocks.labels);
+  }
+  return std::make_unique<ColumnsTerm>(std::move(rows), blocks.labels);
 }
 
 }  // namespace pcridge

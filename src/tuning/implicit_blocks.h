@@ -6,9 +6,10 @@
 
 namespace pcridge {
 
-// The squared error of one fold of large, wide data, whose kernel is known only by its products.
+// The squared error of some folds of data too large to factorise. They iterate in step, so that one
+// pass over x serves them all.
 std::unique_ptr<BlockTerm> implicit_term(std::shared_ptr<const Data> data,
-                                         const Preprocessing& steps, Index fold,
+                                         const Preprocessing& steps, const IndexView& folds,
                                          const Blocks& blocks);
 
 }  // namespace pcridge

@@ -44,12 +44,23 @@ class LikelihoodTerm final : public BlockTerm {
       floors_[b] = trace > 0 ? kLeastBlockTrace / trace : 1;
       narrowed += std::min(n, columns.size());
     }
-    if (n <= kLargestBlockSide && volume(2, n, narrowed) < data_->x->stored()) narrow(blocks);
+    if (narrowed > 0 && n <= kLargestBlockSide && volume(2, n, narrowed) < data_->x->stored()) {
+      narrow(blocks);
+    }
   }
 
+  Sloped evaluate(const VectorView& variances) override {
+    try {
+      return at(variances);
+    } catch (const NoFit&) {
+      return {std::numeric_limits<double>::infinity(), Vector::Zero(variances.size())};
+    }
+  }
+
+ private:
   // The fit b solves gradient + shift b = 0, so the test loss moves as if by the `adjoint`
   // (H + shift)^-1 (test gradient), and its slope in log(variance) is shift adjoint'b over a block.
-  Sloped evaluate(const VectorView& variances) override {
+  Sloped at(const VectorView& variances) {
     const Vector used = (unit_ * variances).cwiseMax(floors_);
     const Index m = scaling_.penalised.size();
     const Indices owners = scaling_.penalised.unaryExpr([&](int j) { return labels_[j]; });
@@ -74,7 +85,7 @@ class LikelihoodTerm final : public BlockTerm {
       start.tail(m * d).array() *= top * ratios.min(ratios.inverse());
       if (loss_->has_boundary()) likelihood.pull_inside(start, likelihood.rough_start());
     }
-    Newton newton(likelihood, Newton::first_hessian(likelihood, start), 0);
+    Newton newton(likelihood, first_hessian(likelihood, start), 0);
     const Vector fit =
         newton.minimize(start, Vector::Constant(1, shift / likelihood.weight()), false)[0]
             .parameters;
@@ -100,7 +111,6 @@ class LikelihoodTerm final : public BlockTerm {
     return found;
   }
 
- private:
   // Replaces each wide block by a factor of its kernel, which gives the same fits.
   void narrow(const Blocks& blocks) {
     const Index n = data_->x->rows();

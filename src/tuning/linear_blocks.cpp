@@ -11,6 +11,13 @@
 namespace pcridge {
 namespace {
 
+Matrix gram_of(const MatrixView& a) {
+  Matrix gram = Matrix::Zero(a.cols(), a.cols());
+  add_gram(Transpose::kLeft, 1, a, gram);
+  mirror_lower_triangle(gram);
+  return gram;
+}
+
 class LinearTerm : public BlockTerm {
  public:
   explicit LinearTerm(BlockKernels kernels, double observations = 0)
@@ -95,7 +102,7 @@ class GcvTerm final : public LinearTerm {
     const Matrix inverse = factor.inverse();
     const double df = free_rows_ - volume(kernels_.size()) + inverse.trace();
     const double value = (kernels_.unexplained.sum() + residuals.squaredNorm()) / df / df;
-    return {value, 2 * value / df * kernels_.traces(product(inverse, inverse)) -
+    return {value, 2 * value / df * kernels_.traces(gram_of(inverse)) -
                        2 / df / df * kernels_.forms(product(inverse, residuals), residuals)};
   }
 };
@@ -112,15 +119,14 @@ class LeaveOneOutTerm final : public LinearTerm {
     Matrix solved = product(rows.basis, factor.inverse());
     // An unpenalised column may fit some row by itself, which then says nothing.
     const Eigen::ArrayXd complements =
-        (rows.complements + solved.cwiseProduct(rows.basis).rowwise().sum()).cwiseMax(kKrylovError);
+        (rows.complements + solved.cwiseProduct(rows.basis).rowwise().sum())
+            .cwiseMax(kLeastComplement);
     const Matrix errors =
         (rows.residuals + product(rows.basis, residuals)).array().colwise() / complements;
     const Matrix pull = crossproduct(solved, (errors.array().colwise() / complements).matrix());
     scale_rows((errors.rowwise().squaredNorm().array() / complements).sqrt().matrix(), solved);
-    Matrix gram = Matrix::Zero(solved.cols(), solved.cols());
-    add_gram(Transpose::kLeft, 1, solved, gram);
-    mirror_lower_triangle(gram);
-    return {errors.squaredNorm(), 2 * (kernels_.traces(gram) - kernels_.forms(pull, residuals))};
+    return {errors.squaredNorm(),
+            2 * (kernels_.traces(gram_of(solved)) - kernels_.forms(pull, residuals))};
   }
 };
 

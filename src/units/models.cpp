@@ -10,6 +10,7 @@
 #include "likelihood/component_path.cpp"
 #include "likelihood/fitter.cpp"
 #include "likelihood/hessian_block.cpp"
+#include "likelihood/hessian_store.cpp"
 #include "likelihood/likelihood.cpp"
 #include "likelihood/loss.cpp"
 #include "likelihood/newton.cpp"

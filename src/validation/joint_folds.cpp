@@ -122,10 +122,9 @@ std::optional<JointFolds> JointFolds::plan(const Problem& whole, const Preproces
                                            double least_shift) {
   const Predictors& x = *whole.data.x;
   const Index n = whole.scaling.count;
-  const Vector& unit = x.frame().unit;
   if (whole.data.folds.count() < 2 || whole.scaling.unpenalised.size() > 0 ||
       volume(whole.scaling.penalised.size()) < kClearlyWide * volume(n) ||
-      unit.maxCoeff() >= kLargestSquarable || unit.minCoeff() <= 1 / kLargestSquarable) {
+      !x.frame().is_squarable()) {
     return std::nullopt;
   }
   const double per_step = x.stored() * (x.is_sparse() ? kJointSparseFlops : kJointFlops);

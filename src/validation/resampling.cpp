@@ -67,7 +67,7 @@ void for_each_partition(Reducer& whole, const Draw& draw,
   Index first_tested = 0;
   for (const Split& split : draw.splits) {
     const Data data = whole.data().of_split(split);
-    Reducer reducer(data, whole);
+    Reducer reducer(data, whole, split.factor);
     use({reducer, 1, split.listed().rows, first_tested});
     first_tested += split.test.size();
   }
