@@ -25,7 +25,7 @@ reference:
   - title: Plot
     contents: [validationplot, plot.pcridge_pcr, scoreplot, plot.pcridge_ridge]
   - title: Work with other packages
-    contents: [tidiers, autoplots, caret_pcr]
+    contents: [tidiers, autoplots, caret_pcr, pcr_reg]
   - title: Data and options
     contents: [crime, pcridge-package]
 

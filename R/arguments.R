@@ -182,11 +182,17 @@ by_predictor <- function(values, design, name, default = NULL) {
 }
 
 # The columns of `values` in the order of the responses or classes, if they have their names.
-by_response_name <- function(values, names) {
+by_response_name <- function(values, names, name) {
   given <- colnames(values)
-  if (length(given) > 1L && !anyDuplicated(given) && setequal(given, names)) {
-    values[, names, drop = FALSE]
-  } else {
-    values
+  if (length(given) < 2L || anyDuplicated(given) > 0L || !any(given %in% names)) {
+    return(values)
   }
+  if (!setequal(given, names)) {
+    abort("`%s` names %s, but the fit has %s.", name, ticked(given), ticked(names))
+  }
+  values[, names, drop = FALSE]
+}
+
+refuse_unused <- function(value, name, reason) {
+  if (!is.null(value)) abort("`%s` is not used %s.", name, reason)
 }

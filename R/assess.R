@@ -44,15 +44,16 @@ assess <- function(
     refuse_unused(ncomp, "ncomp", "by ridge, which has `s`")
     return(assess_responses(fit, s, test, weights))
   }
-  if (inherits(fit, c("pcridge_pcr", "pcridge_pcr_glm"))) {
+  if (is_by_components(fit)) {
     refuse_unused(s, "s", "by PCR, which has `ncomp`")
     most <- (if (is.null(newdata)) fit$validation$ncomp) %||% fit$ncomp
-    models <- list(ncomp = check_components(ncomp %||% seq_len(most), fit, "ncomp", least = 0L))
+    least <- as.integer(is.null(newdata) && is.null(fit$path))
+    models <- list(ncomp = check_components(ncomp %||% each_model(most), fit, "ncomp", least))
     family <- if (is.null(fit$path)) numbers_family() else family_of(fit$path)
   } else if (inherits(fit, c("pcridge_ridge", "pcridge_cv"))) {
     refuse_unused(ncomp, "ncomp", "by ridge, which has `s`")
     models <- list(
-      lambda = unname(find_penalties(fit, s %||% if (inherits(fit, "pcridge_cv")) "lambda.1se"))
+      lambda = unname(default_penalties(fit, s))
     )
     fit <- path_of(fit)
     family <- family_of(fit)
@@ -90,7 +91,7 @@ assess <- function(
 }
 
 assessed_classes <- function(fit, type) {
-  classes <- if (is.list(fit)) (fit$path %||% path_of(fit))$classnames
+  classes <- if (is.list(fit)) classes_of(fit)
   if (type != "measures" && (is.null(classes) || (type == "roc" && length(classes) > 2L))) {
     abort("`type` is \"%s\", which needs a fit of %sclasses.", type, if (type == "roc") "two ")
   }
@@ -152,15 +153,15 @@ roc_curves <- function(rows) {
 }
 
 calibration_measures <- function(rows) {
-  shares <- rows$weights / sum(rows$weights)
-  mean_of <- function(values) c(shares %*% values)
-  centred <- function(values) values - rep(mean_of(values), each = length(shares))
+  weights <- rows$weights
+  mean_of <- function(values) c(weights %*% values) / sum(weights)
+  centred <- function(values) values - rep(mean_of(values), each = length(weights))
   errors <- rows$links - c(rows$y)
   y <- centred(rows$y)
   spread <- mean_of(y^2)
   mse <- mean_of(errors^2)
   scatter <- mean_of(centred(errors)^2)
-  count <- sum(shares > 0)
+  count <- sum(weights > 0)
   data.frame(
     mse,
     mae = mean_of(abs(errors)),
@@ -170,5 +171,34 @@ calibration_measures <- function(rows) {
     sep = sqrt(scatter * count / (count - 1)),
     rpd = sqrt(spread / scatter),
     slope = mean_of(centred(rows$links) * c(y)) / spread
+  )
+}
+
+# Each response is scored on the new rows where it is known.
+assess_responses <- function(fit, s, test, weights) {
+  if (is.null(test$data)) {
+    refuse_per_response(fit)
+  }
+  s <- s %||% "lambda.1se"
+  links <- predict(fit, test$data, s, newoffset = test$offset)
+  y <- as_double_matrix(new_response(fit, test$data, test$y), "newy", nrow(links))
+  check_length(ncol(y), ncol(links), "newy", "response, in each row")
+  weights <- as_weights(weights, nrow(links)) %||% rep(1, nrow(links))
+  known <- !is.na(y + links)
+  alike <- split(
+    seq_len(ncol(y)),
+    apply(known, 2L, function(row) paste(which(!row), collapse = " "))
+  )
+  measures <- lapply(alike, function(own) {
+    rows <- known[, own[1L]]
+    part <- function(values) values[rows, own, drop = FALSE]
+    calibration_measures(list(y = part(y), weights = weights[rows], links = part(links)))
+  })
+  measures <- do.call(rbind, unname(measures))[order(unlist(alike)), ]
+  data.frame(
+    lambda = response_fits(fit, s)$lambda,
+    response = fit$responses,
+    measures,
+    row.names = NULL
   )
 }

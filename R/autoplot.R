@@ -34,8 +34,8 @@ autoplot.pcridge_pcr <- function(object, ...) {
 autoplot.pcridge_ridge <- function(object, ..., units = "original") {
   refuse_unknown(...)
   most_named <- 5L
-  table <- tidy.pcridge_ridge(object, units = units)
-  table <- as.data.frame(table[table$term != "(Intercept)" & is.finite(log(table$lambda)), ])
+  table <- path_table(path_of(object), object$lambda, units)
+  table <- table[table$term != "(Intercept)" & !is.na(log_penalty(table$lambda)), ]
   ends <- table[table$lambda == min(table$lambda), ]
   named <- utils::head(unique(ends$term[order(-abs(ends$estimate))]), most_named)
   ends <- ends[ends$term %in% named, ]
@@ -60,7 +60,7 @@ autoplot.pcridge_ridge <- function(object, ..., units = "original") {
 #' @exportS3Method ggplot2::autoplot
 autoplot.pcridge_cv <- function(object, ...) {
   refuse_unknown(...)
-  table <- tidy.pcridge_cv(object)
+  table <- validation_table(object)
   chosen <- c(object$lambda.min, object$lambda.1se)
   new_ggplot(
     table[is.finite(log(table$lambda)), ],

@@ -64,18 +64,22 @@ fit_blocks <- function(design, spec_with, penalties, labels, grid, plan, trace) 
     block = levels(labels),
     predictors = tabulate(labels),
     lambda = replace(ifelse(is.finite(relative), fit$lambda.min * relative, Inf), is_free, 0),
-    df = block_df(path, labels, fit$lambda.min)
+    df = NA_real_
   )
+  fit$block_labels <- labels
+  if (has_cheap_df(design)) {
+    fit$blocks <- with_block_df(fit)
+  }
   if (!is.null(fit$reml)) {
     fit$reml$spreads <- c(rowsum(scaled_variances(path, path$spec$steps), labels))
   }
   fit
 }
 
-# From a nearly null fit, for data whose trace is `reach` times the shift, to well below `best`.
+# From a nearly null fit, for data whose trace is `reach` times the shift, to a tenth of `best`.
 grid_through <- function(best, reach, count) {
   above <- log(1e3 * max(reach, 1))
-  step <- (above + log(100)) / max(count - 1L, 1L)
+  step <- (above + log(10)) / max(count - 1L, 1L)
   best * exp(step * (min(round(above / step), count - 1L) - seq_len(count) + 1L))
 }
 
@@ -118,12 +122,14 @@ search_blocks <- function(design, spec, training, labels, plan, shared) {
     at$gradient <- at$gradient * units * exp(places)
     if (plan$method == "REML") at else as_likelihood(at, training$observations)
   }
-  search <- function(start) minimise(criterion, pmin(start, most), most, plan$method == "REML")
+  # REML's optimum is itself a result. Any other need only predict as well, to about five digits.
+  tolerance <- if (plan$method == "REML") 1e-9 else min(max(training$observations / 2e5, 1e-3), 0.1)
+  search <- function(start) minimise(criterion, pmin(start, most), most, tolerance)
   # Each block starts by explaining an equal share of the variance. That may end in a worse
   # minimum than one shared penalty gives.
   best <- search(log1p(rows / length(knees) / knees))
   as_one <- pmin(log1p(ifelse(units > 0, 1 / (shared * units), 0)), most)
-  if (value_or_infinite(criterion, as_one)$value < best$value) {
+  if (criterion(as_one)$value < best$value) {
     best <- search(as_one)
   }
   list(variances = units * expm1(best$places), traces = found$traces)
@@ -135,16 +141,11 @@ as_likelihood <- function(at, rows) {
   list(value = rows / 2 * log(loss), gradient = rows / 2 * at$gradient / loss)
 }
 
-value_or_infinite <- function(criterion, places) {
-  tryCatch(criterion(places), pcridge_error_core = function(error) list(value = Inf))
-}
-
-# REML's optimum is itself a result, and is found `closely`. Any other need only predict as well.
-minimise <- function(criterion, start, most, closely) {
+minimise <- function(criterion, start, most, tolerance) {
   last <- c(criterion(start), list(places = start))
   at <- function(places) {
     if (!identical(places, last$places)) {
-      last <<- c(value_or_infinite(criterion, places), list(places = places))
+      last <<- c(criterion(places), list(places = places))
     }
     last
   }
@@ -160,7 +161,7 @@ minimise <- function(criterion, start, most, closely) {
     lower = 0,
     upper = most,
     control = list(
-      rel.tol = if (closely) 1e-13 else 1e-7,
+      rel.tol = tolerance / 1e4,
       sing.tol = 0,
       iter.max = 500L,
       eval.max = 1e3
@@ -172,11 +173,22 @@ minimise <- function(criterion, start, most, closely) {
 # Of a block's trace over its shift. Beyond it, the penalty is lost to rounding.
 most_reach <- 1e12
 
-# Each block's share of the effective degrees of freedom. NA where those are not to be had.
-block_df <- function(path, labels, lambda) {
-  if (!has_spectrum(path)) {
-    return(rep(NA_real_, nlevels(labels)))
+# Otherwise the degrees of freedom could take longer than the search, and are left to `summary()`.
+has_cheap_df <- function(design) {
+  stored <- if (isS4(design$x)) length(design$x@x) else as.double(design$n) * design$p
+  min(design$n, design$p)^3 <= 1e3 * max(stored, 3e4)
+}
+
+# A fit's table of blocks, if it has one, with their degrees of freedom where those can be had.
+with_block_df <- function(fit) {
+  if (anyNA(fit$blocks$df) && has_spectrum(fit$glmnet.fit)) {
+    fit$blocks$df <- block_df(fit$glmnet.fit, fit$block_labels, fit$lambda.min)
   }
+  fit$blocks
+}
+
+block_df <- function(path, labels, lambda) {
+  path$training <- training_of(path)
   free <- tabulate(labels[is.infinite(path$spec$steps$factor)], nlevels(labels))
   if (family_of(path)$linear) {
     found <- block_criterion(path$spec, path$training, labels, "df")

@@ -30,12 +30,6 @@ held_out_distances <- function(fit, count, caller) {
   lapply(found, take_rows, weights[tested] > 0)
 }
 
-# Weights that sum to one or less are shares, not counts. The allowance for rounding is that of
-# the core's `variance_divisor()`.
-sample_divisor <- function(weight, count) {
-  weight - ifelse(weight > 1 + sqrt(.Machine$double.eps), 1, weight / count)
-}
-
 # What the core needs to fit a PCA or PCR again.
 rows_of <- function(fit, caller) {
   refuse_without_rows(fit, "the limits of held-out rows")

@@ -1,14 +1,12 @@
 #' Models for caret
 #'
 #' Model lists for `caret::train(method = )`. Each resample is fitted once, and that fit answers for
-#' the whole tuning grid. `caret_pcr()` tunes `ncomp`. `caret_ridge()` tunes `lambda`, in glmnet's
-#' units, and classifies if the response is a factor. Further arguments of `train()`, such as
-#' `scale = TRUE`, go to [pcr()] or [ridge()]. `varImp()` gives the size of each slope for one
+#' the whole tuning grid. `caret_pcr()` tunes `ncomp`, and `caret_ridge()` tunes `lambda`, in
+#' glmnet's units. Both classify if the response is a factor. Further arguments of `train()`, such
+#' as `scale = TRUE`, go to [pcr()] or [ridge()]. `varImp()` gives the size of each slope for one
 #' standard deviation of its predictor, and `trainControl(trim = TRUE)` applies [drop_data()].
 #'
-#' For tidymodels, pcridge adds the engine `"pcridge"` to `parsnip::linear_reg()` and
-#' `parsnip::logistic_reg()`, with `penalty` as `lambda`. It too answers a grid from one fit.
-#'
+#' @seealso [pcr_reg()] for tidymodels.
 #' @return A list in the form of `caret::getModelInfo()`.
 #' @examplesIf requireNamespace("caret", quietly = TRUE)
 #' \donttest{
@@ -20,7 +18,6 @@
 caret_pcr <- function() {
   caret_model(
     label = "Principal Components Regression",
-    type = "Regression",
     parameter = "ncomp",
     simplest_first = identity,
     grid = function(x, y, len, search) {
@@ -28,24 +25,19 @@ caret_pcr <- function() {
       most <- max(1L, min(ncol(x), nrow(x) %/% 2L))
       if (search == "grid") seq_len(min(len, most)) else sample.int(most, min(len, most))
     },
-    fit = function(x, y, weights, value, ...) {
-      pcr(x, y, ncomp = value, weights = weights, ...)
+    fit = function(x, y, weights, value, family = family_name_for(y), ...) {
+      pcr(x, y, ncomp = value, weights = weights, family = family, ...)
     },
-    predict = function(fit, newdata, values) {
-      matrix(predict(fit, newdata, ncomp = pmin(values, fit$ncomp)), ncol = length(values))
-    },
-    slopes = function(fit) {
-      matrix(coef(fit, units = "original"), dimnames = list(prednames(fit), NULL))
-    }
+    # A fit may end short of the components that it was asked for.
+    fitted = function(fit, values) pmin(values, fit$ncomp)
   )
 }
 
 #' @rdname caret_pcr
 #' @export
 caret_ridge <- function() {
-  model <- caret_model(
+  caret_model(
     label = "Ridge Regression",
-    type = c("Regression", "Classification"),
     parameter = "lambda",
     simplest_first = `-`,
     grid = function(x, y, len, search) {
@@ -60,31 +52,23 @@ caret_ridge <- function() {
     fit = function(x, y, weights, value, family = family_name_for(y), ...) {
       ridge(x, y, family = family, weights = weights, lambda = value, ...)
     },
-    predict = function(fit, newdata, values) {
-      predict(fit, newdata, s = values, type = if (is.null(fit$classnames)) "response" else "class")
-    },
-    slopes = function(fit) {
-      `dimnames<-`(
-        fits_at(path_of(fit), fit$lambda)$slopes,
-        list(fit$blueprint$names, fit$responses)
-      )
-    }
+    fitted = function(fit, values) values
   )
-  model$prob <- function(modelFit, newdata, submodels = NULL) {
-    shares <- class_shares(modelFit, newdata, c(modelFit$lambda, submodels$lambda))
-    if (is.null(submodels)) shares[[1L]] else shares
-  }
-  model$levels <- function(x) x$classnames
-  model
 }
 
-# `predict` gives a column for each of the parameter's `values`.
-caret_model <- function(label, type, parameter, simplest_first, grid, fit, predict, slopes) {
+# `fitted` gives a fit's own models for some values of the parameter.
+caret_model <- function(label, parameter, simplest_first, grid, fit, fitted) {
+  # caret wants the fit's own result alone, or first in a list with those of the `submodels`.
+  for_each_model <- function(fit, newdata, submodels, type, results) {
+    models <- fitted(fit, c(fit[[parameter]], submodels[[parameter]]))
+    found <- lapply(seq_along(models), results(predict_models(fit, newdata, models, type)))
+    if (is.null(submodels)) found[[1L]] else found
+  }
   as_grid <- function(values) stats::setNames(data.frame(values), parameter)
   list(
     label = label,
     library = "pcridge",
-    type = type,
+    type = c("Regression", "Classification"),
     parameters = data.frame(parameter = parameter, class = "numeric", label = parameter),
     grid = function(x, y, len = 3L, search = "grid") as_grid(grid(x, y, len, search)),
     loop = function(grid) {
@@ -95,17 +79,19 @@ caret_model <- function(label, type, parameter, simplest_first, grid, fit, predi
       fit(x, y, wts, param[[parameter]], ...)
     },
     predict = function(modelFit, newdata, submodels = NULL) {
-      predicted <- predict(modelFit, newdata, c(modelFit[[parameter]], submodels[[parameter]]))
-      if (is.null(submodels)) {
-        predicted[, 1L]
-      } else {
-        lapply(seq_len(ncol(predicted)), function(j) predicted[, j])
-      }
+      type <- if (is.null(classes_of(modelFit))) "response" else "class"
+      for_each_model(modelFit, newdata, submodels, type, function(values) function(m) values[, m])
     },
-    prob = NULL,
+    prob = function(modelFit, newdata, submodels = NULL) {
+      for_each_model(modelFit, newdata, submodels, "response", function(means) {
+        shares <- class_shares(modelFit, means, modelFit$obsLevels %||% classes_of(modelFit))
+        function(m) list2DF(lapply(shares, function(share) share[, m]))
+      })
+    },
+    levels = function(x) classes_of(x),
     varImp = function(object, ...) {
       refuse_unknown(...)
-      sizes <- abs(slopes(object)) * object$spread
+      sizes <- abs(spread_slopes(object, object[[parameter]]))
       if (ncol(sizes) == 1L) {
         colnames(sizes) <- "Overall"
       }
@@ -114,17 +100,4 @@ caret_model <- function(label, type, parameter, simplest_first, grid, fit, predi
     trim = function(x) drop_data(x),
     sort = function(x) x[order(simplest_first(x[[parameter]])), , drop = FALSE]
   )
-}
-
-# For each penalty, a data frame with each class's probability.
-class_shares <- function(fit, newdata, lambda) {
-  means <- predict(fit, newdata, s = lambda, type = "response")
-  lapply(seq_along(lambda), function(l) {
-    shares <- if (is.matrix(means)) {
-      cbind(1 - means[, l], means[, l])
-    } else {
-      matrix(means[,, l], nrow(means))
-    }
-    stats::setNames(as.data.frame(unname(shares)), fit$classnames)
-  })
 }

@@ -47,3 +47,24 @@ new_scores <- function(object, new, comps) {
   scores <- project(object, new, object$projection[, comps, drop = FALSE], 0)
   shaped(scores, new$row_names, component_labels(comps))
 }
+
+# A likelihood may have no finite fit but the null one.
+each_model <- function(ncomp) seq(min(1L, ncomp), ncomp)
+
+# Weights that sum to one or less are shares, not counts. The allowance for rounding is that of
+# the core's `variance_divisor()`.
+sample_divisor <- function(weight, count) {
+  weight - ifelse(weight > 1 + sqrt(.Machine$double.eps), 1, weight / count)
+}
+
+# The variance of each component's scores.
+component_variances <- function(fit) {
+  if (inherits(fit, "prcomp")) {
+    return(component_sdev(fit)^2)
+  }
+  if (inherits(fit, "princomp")) {
+    return(fit$sdev^2)
+  }
+  fit$Xvar /
+    ((fit$path %||% training_sums(fit))$weight * (1 - 1 / (fit$nobs %||% nrow(fit$scores))))
+}

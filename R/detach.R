@@ -3,10 +3,11 @@
 
 # Keeps what the terms use and new data will not supply: constants and the user's own functions, as
 # they are now.
-detach_terms <- function(terms, data, n) {
+detach_terms <- function(terms, data, n, others = NULL) {
   local <- environment(terms) %||% globalenv()
   variables <- fold_constants(attr(terms, "predvars"), names(data), local, n)
   attr(terms, "predvars") <- variables
+  variables <- as.call(c(as.list(variables), others)) # Which are evaluated where the terms are.
   names <- variable_names(variables)
   outside <- mget(setdiff(names, names(data)), local, ifnotfound = list(NULL), inherits = TRUE)
   outside <- Map(used_part, outside, names(outside), list(variables))

@@ -1,8 +1,11 @@
 # `exclude` as a function, which sees only the rows of each training set.
 
-# A function from rows to the predictors that they exclude. `y` is as the user gave it.
+# A function from rows to the predictors that they exclude. `y` is NULL after a formula.
 new_filter <- function(exclude, design, y) {
   refuse_without_rows(design, "the arguments of an `exclude` function")
+  if (!inherits(y, "Surv")) {
+    y <- if (is_survival(design$y)) as_surv(design$y) else design$y
+  }
   arguments <- list(x = named_matrix(design), y = y, weights = design$weights %||% rep(1, design$n))
   takes <- names(formals(exclude))
   if (!any(c("x", "...") %in% takes)) {
@@ -23,24 +26,4 @@ with_filtered_draws <- function(plan, factors_of) {
     draw
   })
   plan
-}
-
-# The splits that the core is given. Folds with their own factors share nothing, and become splits.
-core_splits <- function(draw) {
-  if (is.null(draw$factors)) {
-    return(as.list(draw$splits))
-  }
-  Map(
-    function(k, factor) c(split_of(draw, k), list(factor = factor)),
-    seq_along(draw$factors),
-    draw$factors
-  )
-}
-
-# Their predictions then come one fold after another.
-in_draw_order <- function(predictions, draw) {
-  if (is.null(draw$factors) || is.null(predictions)) {
-    return(predictions)
-  }
-  take_rows(predictions, order(order(draw$fold)))
 }

@@ -75,7 +75,7 @@ shown_classes <- function(shares, design) {
 
 code_classes <- function(y, name, rows, classes, family, most = Inf) {
   coded <- if (NCOL(y) > 1L) {
-    code_class_counts(by_response_name(y, classes), name, rows)
+    code_class_counts(by_response_name(y, classes, name), name, rows)
   } else {
     code_labels(y, name, rows, classes)
   }

@@ -10,6 +10,7 @@ glm_family <- function(as_object, details) {
     likelihood = likelihood,
     glm = function() object,
     has_edge = !isTRUE(details$likelihood$link != "power"),
+    edge_mean = edge_mean_of(details$likelihood),
     has_dispersion = is.na(
       object$dispersion %||% if (object$family %in% c("binomial", "poisson")) 1 else NA
     )
@@ -42,6 +43,17 @@ glm_family <- function(as_object, details) {
       )
     )
   )
+}
+
+edge_mean_of <- function(likelihood) {
+  power <- if (identical(likelihood$link, "power")) likelihood$link_power
+  if (is.null(power) || (likelihood$variance == "power" && likelihood$parameter == 0)) {
+    NULL
+  } else if (power != 0) {
+    0^(1 / power)
+  } else if (likelihood$variance == "binomial") {
+    1
+  }
 }
 
 # Its functions keep only what they use, since they are saved with the fit.

@@ -11,6 +11,7 @@
 #   several           has a fit a list of slopes, with one matrix for each `column` of y?
 #   has_times         is it fitted to survival times, and so without means or an intercept?
 #   has_edge          may its link give invalid means, against which a fit can come up?
+#   edge_mean         the mean at which the valid ones end, if that is where the link is zero
 #   has_dispersion    is that estimated, rather than one?
 #   units             what glmnet's `lambda` means to the core
 #   gradient_size     how glmnet measures the gradient from which it starts its sequence
@@ -30,6 +31,7 @@ new_family <- function(
   column = "response",
   has_times = FALSE,
   has_edge = FALSE,
+  edge_mean = NULL,
   has_dispersion = linear,
   units = "per_weight",
   gradient_size = function(gradient) max(abs(gradient))
@@ -50,6 +52,7 @@ new_family <- function(
     column = column,
     has_times = has_times,
     has_edge = has_edge,
+    edge_mean = edge_mean,
     has_dispersion = has_dispersion,
     units = units,
     gradient_size = gradient_size,
@@ -108,60 +111,18 @@ spec_family <- function(spec) known_families()[[spec$family]]$new(spec$as_object
 
 family_of <- function(path) spec_family(path$spec)
 
+likelihood_means <- function(likelihood, links, q) {
+  means <- run_core(core_means, likelihood, links, q)
+  if (anyNA(links)) replace(means, is.na(links), NA) else means
+}
+
 # For packages in which the type of the response chooses the model.
 family_name_for <- function(y) {
   if (!is.factor(y)) {
     "gaussian"
-  } else if (nlevels(y) == 2L) {
-    "binomial"
-  } else {
+  } else if (nlevels(droplevels(y)) > 2L) {
     "multinomial"
+  } else {
+    "binomial"
   }
-}
-
-solve_linear <- function(training, steps, request, scorer, trace) {
-  found <- run_core(
-    core_linear_ridge,
-    training$data,
-    steps,
-    request,
-    scorer,
-    training$summary,
-    trace = trace
-  )
-  results <- found$path
-  results$summary <- found$summary
-  from_y_origin(results, training$y_origin)
-}
-
-# The responses of moments are measured from an origin of their own.
-from_y_origin <- function(fits, origin) {
-  for (name in if (!is.null(origin)) c("at_origin", "intercepts")) {
-    fits[[name]] <- fits[[name]] + origin
-  }
-  fits
-}
-
-solve_likelihood <- function(family, training, steps, request, scorer, trace) {
-  run_core(
-    core_likelihood_ridge,
-    training$data,
-    steps,
-    request,
-    scorer,
-    family$likelihood,
-    link_offset(training, family),
-    trace = trace
-  )
-}
-
-# Least squares has taken its offset from `y`.
-link_offset <- function(training, family) {
-  y <- training$data$y
-  matrix((if (!family$linear) training$offset) %||% 0, nrow(y), ncol(y))
-}
-
-likelihood_means <- function(likelihood, links, q) {
-  means <- run_core(core_means, likelihood, links, q)
-  if (anyNA(links)) replace(means, is.na(links), NA) else means
 }

@@ -118,3 +118,7 @@ nobs.pcridge_pcr <- nobs.pcridge_ridge
 
 #' @export
 nobs.pcridge_pca <- nobs.pcridge_ridge
+
+scale_columns <- function(values, factors) values * rep(factors, each = nrow(values))
+
+fit_classes <- paste0("pcridge_", c("pcr", "pcr_glm", "pca", "ridge", "cv", "responses"))

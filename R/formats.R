@@ -51,3 +51,22 @@ ridge_from_format_1 <- function(path) {
   path$format_version <- 2L
   path
 }
+
+# In format 1 the origin is a value of each column. The mean takes its place.
+with_mean_origin <- function(fit) {
+  moved <- (fit$origin + fit$centre) - fit$origin
+  if (!is.null(fit$at_origin)) {
+    fit$at_origin <- fit$at_origin +
+      c(crossprod(moved, stored_fits(fit, seq_along(fit$lambda))$slopes))
+  }
+  fit[c("origin", "centre")] <- list(fit$origin + moved, fit$centre - moved)
+  fit
+}
+
+# Format 1 has only the weights themselves, and its moments not even those.
+fitted_log_weights <- function(fit) {
+  if (!is.null(fit$log_weights) || isTRUE(fit$blueprint$from_moments) || isTRUE(fit$stripped)) {
+    return(fit$log_weights %||% NA_real_)
+  }
+  log_weights(fit[["weights"]] %||% fit$training$data$weights)
+}

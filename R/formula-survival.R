@@ -19,7 +19,7 @@ survival_parts <- function(formula, data) {
   check_survival_terms(parts$terms)
   formula[[3L]] <- parts$terms
   named <- if ("." %in% all.vars(formula)) {
-    intersect(all.vars(as.expression(parts$strata)), names(data))
+    intersect(as.character(Filter(is.name, strata_arguments(parts$strata))), names(data))
   }
   for (name in setdiff(named, all.vars(formula))) {
     formula[[3L]] <- call("-", formula[[3L]], as.name(name))
@@ -49,6 +49,8 @@ without_strata <- function(terms) {
   list(terms = others, strata = c(left$strata, right$strata))
 }
 
+strata_arguments <- function(strata) unlist(lapply(strata, function(call) as.list(call)[-1L]))
+
 check_survival_terms <- function(terms) {
   if (is.null(terms)) {
     abort("The formula has strata, but no predictors.")
@@ -77,6 +79,13 @@ with_plain_survival <- function(frame, parts, data) {
   blueprint <- list(
     strata_calls = parts$strata,
     strata_levels = levels(frame[[1L]]),
+    strata_learn = !all(vapply(
+      strata_arguments(parts$strata),
+      is_row_wise,
+      NA,
+      data,
+      environment(formula)
+    )),
     event_is_two = is.numeric(events) && any(events == 2, na.rm = TRUE)
   )
   list(frame = frame, blueprint = blueprint)
@@ -94,9 +103,16 @@ given_events <- function(response, data, enclosure) {
 new_survival <- function(y, blueprint, newdata, by_formula) {
   strata <- if (!is.null(blueprint$strata_calls)) strata_in(blueprint, newdata)
   y <- plain_survival(y, "newy", strata)
+  if (!is.null(blueprint$strata_levels) && is.null(levels(y))) {
+    abort("The fit has strata, so `newy` needs them too, from `glmnet::stratifySurv()`.")
+  }
   if (by_formula && isTRUE(blueprint$event_is_two)) {
     terms <- blueprint$terms
-    y[, "status"] <- given_events(terms[[2L]], as_data(newdata), environment(terms)) - 1
+    events <- given_events(terms[[2L]], as_data(newdata), environment(terms))
+    if (!all(events %in% c(1, 2, NA))) {
+      abort("The fit's events were coded 2, and the rest 1, but `newdata` has other codes.")
+    }
+    y[, "status"] <- events - 1
   }
   if (!any(y[, "status"] == 1, na.rm = TRUE)) {
     abort("The new rows have no event, so a Cox fit cannot be scored on them.")
@@ -106,7 +122,11 @@ new_survival <- function(y, blueprint, newdata, by_formula) {
 
 strata_in <- function(blueprint, newdata) {
   newdata <- as_data(newdata, "newdata")
-  require_variables(all.vars(as.expression(blueprint$strata_calls)), newdata, "newdata")
+  if (isTRUE(blueprint$strata_learn)) {
+    abort("The fit's strata depend on all its rows, so new rows have none. Fit with fixed cuts.")
+  }
+  used <- intersect(all.vars(as.expression(blueprint$strata_calls)), blueprint$by_row)
+  require_variables(used, newdata, "newdata")
   lapply(blueprint$strata_calls, evaluate_strata, newdata, environment(blueprint$terms))
 }
 

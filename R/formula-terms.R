@@ -235,3 +235,33 @@ with_distinct_names <- function(data) {
   }
   data
 }
+
+is_row_wise <- function(term, data, env) {
+  columns <- plain_columns(as.list(data)[intersect(variable_names(term), names(data))], for_terms)
+  if (length(columns) == 0L) {
+    return(TRUE)
+  }
+  evaluate <- function(columns) suppressWarnings(eval(term, columns, env))
+  whole <- evaluate(columns)
+  same_on <- function(rows) {
+    part <- tryCatch(evaluate(take_rows(columns, rows)), error = function(error) NULL)
+    expected <- take_rows(whole, rows)
+    if (is.double(part) && is.double(whole)) {
+      isTRUE(all.equal(c(unclass(part)), c(unclass(expected)), 1e-13, check.attributes = FALSE))
+    } else {
+      identical(as.character(part), as.character(expected))
+    }
+  }
+  n <- NROW(whole)
+  all(vapply(
+    list(
+      1L,
+      n,
+      seq_len(min(50L, ceiling(n / 2))),
+      max(1L, n - 2L):n,
+      seq(1L, n, length.out = min(n, 7L))
+    ),
+    same_on,
+    NA
+  ))
+}

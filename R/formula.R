@@ -46,7 +46,7 @@ formula_design <- function(formula, data, na_action, extras = list(), xlev = NUL
       xlevels = find_levels(terms, frame, xlev),
       offset_given = !is.null(extras$offset)
     ),
-    detach_terms(terms, data, n_given),
+    detach_terms(terms, data, n_given, strata_arguments(parts$strata)),
     plain$blueprint
   )
   blueprint$units <- variable_units(blueprint, data, frame)

@@ -211,14 +211,6 @@ log_likelihood <- function(posterior) {
   structure(value, nobs = n, df = posterior$df + counts_scale, class = "logLik")
 }
 
-# Format 1 has only the weights themselves, and its moments not even those.
-fitted_log_weights <- function(fit) {
-  if (!is.null(fit$log_weights) || isTRUE(fit$blueprint$from_moments) || isTRUE(fit$stripped)) {
-    return(fit$log_weights %||% NA_real_)
-  }
-  log_weights(fit[["weights"]] %||% fit$training$data$weights)
-}
-
 #' @rdname inference
 #' @export
 AIC.pcridge_ridge <- function(object, ..., k = 2) {
@@ -253,7 +245,11 @@ model.matrix.pcridge_ridge <- function(object, ...) {
   path <- path_of(object)
   training <- require_training(path, "the model matrix")
   rows <- list(x = training$data$x, row_names = training$row_names, names = path$blueprint$names)
-  if (path$spec$steps$centre) cbind(`(Intercept)` = 1, named_matrix(rows)) else named_matrix(rows)
+  if (path$spec$steps$centre && !family_of(path)$has_times) {
+    cbind(`(Intercept)` = 1, named_matrix(rows))
+  } else {
+    named_matrix(rows)
+  }
 }
 
 #' @export

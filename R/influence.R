@@ -21,7 +21,9 @@ fitted_rows <- function(posterior, what) {
     weights = weights,
     names = training$row_names,
     links = training_links(fit, posterior$lambda),
-    variances = row_variances(posterior, training$data, spanned = all(weights > 0))
+    variances = if (!is.null(posterior$roots)) {
+      row_variances(posterior, training$data, spanned = all(weights > 0))
+    }
   )
 }
 

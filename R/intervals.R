@@ -39,6 +39,8 @@ interval_request <- function(interval, level, se_fit) {
   if (kind != "none" || se_fit) list(kind = kind, level = check_level(level), se_fit = se_fit)
 }
 
+is_conformal_only <- function(request) request$kind == "conformal" && !request$se_fit
+
 # `new` is NULL for the fitted rows. `means` asks for those of classes and counts, not their links.
 predict_intervals <- function(posterior, new, offset, request, means = FALSE, caller = NULL) {
   if (!posterior$family$linear && request$kind %in% c("prediction", "conformal")) {
@@ -54,7 +56,7 @@ predict_intervals <- function(posterior, new, offset, request, means = FALSE, ca
         predict_linear(new, posterior$fit$origin, posterior$slopes, posterior$at_origin),
         offset
       ),
-      variances = if (request$kind != "conformal" || request$se_fit) row_variances(posterior, new)
+      variances = if (!is_conformal_only(request)) row_variances(posterior, new)
     )
   }
   errors <- if (!is.null(rows$variances)) sqrt(with_dispersion(rows$variances, posterior))
@@ -99,6 +101,10 @@ on_means <- function(found, posterior, new, level) {
   }
   family <- posterior$family$glm()
   means <- lapply(found[c("fit", "lwr", "upr")], to_means, posterior$fit)
+  edge <- posterior$family$edge_mean
+  for (end in if (!is.null(edge)) c("lwr", "upr")) {
+    means[[end]][which(found[[end]] * found$fit <= 0)] <- edge
+  }
   list(
     fit = means$fit,
     lwr = pmin(means$lwr, means$upr),

@@ -90,15 +90,16 @@ check_same_units <- function(first, second) {
 # What else must agree for columns of the same name to mean the same.
 describe_coding <- function(blueprint) {
   terms <- blueprint$terms
-  constants <- lapply(own_environments(environment(terms)), function(kept) {
+  constants <- lapply(if (!is.null(terms)) own_environments(environment(terms)), function(kept) {
     lapply(as.list(kept, sorted = TRUE), function(value) {
       if (is.function(value)) deparse(value) else value
     })
   })
   replayed <- as.list(attr(terms, "predvars"))
-  rewritten <- replayed[!mapply(identical, replayed, as.list(attr(terms, "variables")))]
+  rewritten <- replayed[!as.logical(mapply(identical, replayed, as.list(attr(terms, "variables"))))]
   list(
     `terms' knots or constants` = sort(vapply(rewritten, deparse1, "", control = "digits17")),
+    `use of a formula` = is.null(terms),
     response = blueprint$y_names,
     `groups or nfolds` = blueprint$group_folds,
     offset = as.list(attr(terms, "variables"))[attr(terms, "offset") + 1L],

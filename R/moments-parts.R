@@ -26,20 +26,6 @@ naming_part <- function(label, code) {
   })
 }
 
-summarise_query <- function(result, batch_size, recipe) {
-  summary <- NULL
-  batch <- 0L
-  repeat {
-    batch <- batch + 1L
-    summary <- naming_part(paste("batch", batch), {
-      merge_moments(summary, summarise_part(DBI::dbFetch(result, n = batch_size), recipe))
-    })
-    if (DBI::dbHasCompleted(result)) {
-      return(summary)
-    }
-  }
-}
-
 # Keeps one future for each worker under way, and merges in the parts' own order, so that neither
 # the result nor the memory depends on which worker is faster.
 summarise_parts <- function(parts, read, recipe) {

@@ -16,15 +16,26 @@
 #' progressr. Random folds follow from the seed under any plan. If a part fails, or its columns
 #' differ from the others', the run stops and names it.
 #'
-#' Every part must code its rows alike. Declare factor levels in `xlev` unless each part has them
+#' @section Streams:
+#' A database query, a dbplyr table, or an Arrow data set, table or reader is read `batch_size` rows
+#' at a time. Only the columns that the call names are taken from a table or data set.
+#'
+#' A Parquet data set takes the memory of one row group. Arrow itself reads other formats, and dplyr
+#' queries, gigabytes ahead, so filter a large data set with `subset`. DuckDB first copies the
+#' columns to a temporary table, which goes to disk beyond its `memory_limit`.
+#'
+#' @section Coding:
+#' Every part or batch must code its rows alike. Declare factor levels in `xlev` unless each part has them
 #' all. Terms that learn from the data, such as `poly()` and `scale()`, are refused, and so are such
 #' `weights` and `subset`.
 #'
 #' @inheritParams pcr
 #' @param formula Formula, all of whose variables are columns of the data. One without a response
 #'   serves only `pca()`.
-#' @param data Data frame; or a `DBIResult` from `DBI::dbSendQuery()`, which is fetched to its end;
-#'   or, with `read`, a vector or list of parts, such as file names.
+#' @param data Data frame; or a `DBIResult` from `DBI::dbSendQuery()`, a dbplyr table, or an Arrow
+#'   data set, table or reader; or, with `read`, a vector or list of parts, such as file names.
+#' @param x,y The predictors and the numeric response, as in [ridge()]. Without `y`, the summary
+#'   serves only `pca()`.
 #' @param nfolds Integer: the number of random folds.
 #' @param foldid Vector: a label for each row's fold, in place of `nfolds`. Like `weights` and
 #'   `subset`, it may be an expression in the columns, which is evaluated in each part.
@@ -33,9 +44,9 @@
 #'   are summarised apart and dealt evenly; more are spread as if at random.
 #' @param xlev Named list: all the levels of each variable that is to be a factor.
 #' @param read Function that takes one element of `data` and returns a data frame.
-#' @param batch_size Integer: the rows to fetch from a database at a time.
+#' @param batch_size Integer: the rows to read from a stream at a time.
 #' @param ... For `c()`, summaries of the same formula. The first must be one; later ones may be
-#'   `NULL`.
+#'   `NULL`. Otherwise, the arguments of the method.
 #' @return A list of class `"pcridge_moments"`.
 #' @examples
 #' first <- moments(R ~ ., data = crime[1:25, ], nfolds = 5)
@@ -43,8 +54,13 @@
 #' both
 #' summary(pcr(both, ncomp = 5, scale = TRUE, validation = "CV"))
 #' coef(cv.ridge(both))
+#' moments(as.matrix(crime[c("Age", "Ed", "X")]), crime$R)
 #' @export
-moments <- function(
+moments <- function(...) UseMethod("moments", first_input(...))
+
+#' @rdname moments
+#' @export
+moments.formula <- function(
   formula,
   data,
   nfolds = 10L,
@@ -55,11 +71,10 @@ moments <- function(
   xlev = NULL,
   read = NULL,
   batch_size = 100000L,
-  groups = NULL
+  groups = NULL,
+  ...
 ) {
-  if (!inherits(formula, "formula")) {
-    abort("`formula` must be a formula, but it is %s.", describe(formula))
-  }
+  refuse_unknown(...)
   recipe <- list(
     formula = formula,
     nfolds = check_count(nfolds, "nfolds"),
@@ -75,8 +90,8 @@ moments <- function(
   )
   summary <- if (!is.null(read)) {
     summarise_parts(data, match.fun(read), recipe)
-  } else if (inherits(data, "DBIResult")) {
-    summarise_query(data, check_count(batch_size, "batch_size"), recipe)
+  } else if (is_stream(data)) {
+    summarise_stream(data, check_count(batch_size, "batch_size"), recipe)
   } else {
     if (
       is.character(data) ||
@@ -97,6 +112,23 @@ moments <- function(
   summary %||% new_moments(NULL, list(), 0)
 }
 
+#' @rdname moments
+#' @export
+moments.default <- function(
+  x,
+  y = NULL,
+  nfolds = 10L,
+  foldid = NULL,
+  weights = NULL,
+  groups = NULL,
+  ...
+) {
+  refuse_unknown(...)
+  design <- as_design(x, y, weights)
+  design$labels <- Filter(Negate(is.null), list(foldid = foldid, groups = groups))
+  summarise_design(design, check_count(nfolds, "nfolds"), !missing(nfolds))
+}
+
 new_moments <- function(blueprint, folds, dropped) {
   structure(
     list(blueprint = blueprint, folds = folds, dropped = dropped, format_version = format_version),
@@ -114,12 +146,16 @@ summarise_rows <- function(data, recipe, extras) {
   }
   refuse_absent(setdiff(design$blueprint$by_row, names(data)), data)
   check_row_wise(design$blueprint$terms, data, recipe)
+  summarise_design(design, recipe$nfolds, recipe$nfolds_given)
+}
+
+summarise_design <- function(design, nfolds, nfolds_given) {
   y <- matrix(0, design$n, 0L)
   if (!is.null(design$y)) {
     design <- name_response(design, numbers_family())
     y <- minus_offset(design)
   }
-  labels <- part_folds(design, recipe$nfolds)
+  labels <- part_folds(design, nfolds)
   distinct <- unique(labels)
   foldid <- match(labels, distinct)
   rows <- core_data(design, TRUE, y)
@@ -134,54 +170,14 @@ summarise_rows <- function(data, recipe, extras) {
   )
   names(folds) <- label_text(distinct)
   blueprint <- c(design$blueprint, list(y_names = design$y_names, from_moments = TRUE))
-  if (!is.null(extras$groups)) {
-    blueprint$group_folds <- recipe$nfolds
-    blueprint$least_groups <- if (recipe$nfolds_given) recipe$nfolds
+  if (!is.null(design$labels$groups)) {
+    blueprint$group_folds <- nfolds
+    blueprint$least_groups <- if (nfolds_given) nfolds
   }
   new_moments(
     blueprint,
     Filter(function(fold) fold$rows > 0, folds),
     length(design$selection$na_action)
-  )
-}
-
-part_folds <- function(design, count) {
-  labels <- design$labels
-  if (!is.null(labels$groups)) {
-    if (!is.null(labels$foldid)) {
-      refuse_folds("Give `foldid` or `groups`, not both: each decides the folds of `moments()`.")
-    }
-    groups <- kept_labels(design, labels$groups, "groups")
-    distinct <- unique(groups)
-    return(group_labels(hashed(label_text(distinct)), count)[match(groups, distinct)])
-  }
-  if (!is.null(labels$foldid)) {
-    return(kept_labels(design, labels$foldid, "foldid"))
-  }
-  # As `cv.ridge()` draws them; a part with fewer rows than folds must not always fill the first.
-  if (design$n < count) sample.int(count, design$n) else draw_foldid(count, design$n)
-}
-
-# Up to four groups for each fold are kept apart, under their `keys`, until a fit deals them out.
-# More go straight to the folds that their keys give.
-group_labels <- function(keys, count, settled = FALSE) {
-  if (settled || length(keys) > 4L * count) {
-    as.character(1L + keys %% count)
-  } else {
-    paste0("group", keys)
-  }
-}
-
-are_groups <- function(moments) {
-  !is.null(moments$blueprint$group_folds) & startsWith(as.character(names(moments$folds)), "group")
-}
-
-# The fold of each summary, in the order of `moments_design()`.
-dealt_folds <- function(moments) {
-  count <- length(moments$folds)
-  rep_len(
-    seq_len(if (any(are_groups(moments))) min(count, moments$blueprint$group_folds) else count),
-    count
   )
 }
 
@@ -205,36 +201,6 @@ check_row_wise <- function(terms, data, recipe) {
       ticked(deparse1(refused[[1L]]))
     )
   }
-}
-
-is_row_wise <- function(term, data, env) {
-  columns <- plain_columns(as.list(data)[intersect(variable_names(term), names(data))], for_terms)
-  if (length(columns) == 0L) {
-    return(TRUE)
-  }
-  evaluate <- function(columns) suppressWarnings(eval(term, columns, env))
-  whole <- evaluate(columns)
-  same_on <- function(rows) {
-    part <- tryCatch(evaluate(take_rows(columns, rows)), error = function(error) NULL)
-    expected <- take_rows(whole, rows)
-    if (is.double(part) && is.double(whole)) {
-      isTRUE(all.equal(c(unclass(part)), c(unclass(expected)), 1e-13, check.attributes = FALSE))
-    } else {
-      identical(as.character(part), as.character(expected))
-    }
-  }
-  n <- NROW(whole)
-  all(vapply(
-    list(
-      1L,
-      n,
-      seq_len(min(50L, ceiling(n / 2))),
-      max(1L, n - 2L):n,
-      seq(1L, n, length.out = min(n, 7L))
-    ),
-    same_on,
-    NA
-  ))
 }
 
 #' @export

@@ -150,19 +150,18 @@ new_offset <- function(blueprint, new, newoffset, responses) {
 # The response of a test set: that of the formula, or `newy`.
 new_response <- function(object, newdata, newy) {
   y <- as_columns(newy %||% formula_response(object, newdata))
-  if (is_survival(y)) {
-    if (is.null(object$spec) || !family_of(object)$has_times) {
-      refuse_survival(y, "newy")
-    }
+  if (!is.null(object$spec) && family_of(object)$has_times) {
     return(new_survival(y, object$blueprint, newdata, is.null(newy)))
   }
+  refuse_survival(y, "newy")
   if (inherits(y, "difftime") && !is.null(object$blueprint$y_unit)) {
     y <- in_fitted_units(list(newy = y), list(newy = object$blueprint$y_unit))$newy
   }
   if (length(time_units(list(y))) > 0L) {
     as.double(y)
   } else {
-    by_response_name(y, object$responses %||% respnames(object))
+    responses <- object$responses %||% respnames(object)
+    if (length(responses) > 1L) by_response_name(y, responses, "newy") else y
   }
 }
 
@@ -184,8 +183,4 @@ formula_response <- function(object, newdata) {
     response[[1L]] <- quote(survival::Surv)
   }
   eval(response, columns, environment(terms))
-}
-
-refuse_unused <- function(value, name, reason) {
-  if (!is.null(value)) abort("`%s` is not used %s.", name, reason)
 }

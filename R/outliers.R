@@ -72,14 +72,6 @@ limits_of <- function(fit, ncomp, level, caller) {
   distance_limits(held_out_distances(fit, ncomp, caller), ncomp, level)
 }
 
-# The variance of each component's scores.
-component_variances <- function(fit) {
-  if (inherits(fit, "prcomp")) {
-    return(component_sdev(fit)^2)
-  }
-  fit$Xvar / (training_sums(fit)$weight * (1 - 1 / (fit$nobs %||% nrow(fit$scores))))
-}
-
 distances_of <- function(fit, new, loadings) {
   multiplier <- rep_len(if (is.numeric(fit$scale)) 1 / fit$scale else 1, nrow(loadings))
   space <- list(

@@ -1,134 +1,115 @@
+#' Models for tidymodels
+#'
+#' pcridge adds the engine `"pcridge"` to parsnip's `linear_reg()`, `logistic_reg()`,
+#' `multinom_reg()` and `poisson_reg()`, with `penalty` as [ridge()]'s `lambda`. `pcr_reg()` is a
+#' model of its own, for [pcr()] on numbers or classes. Further arguments of `set_engine()`, such as
+#' `scale = TRUE`, go to those functions. Case weights and sparse data are taken.
+#'
+#' One fit answers for a whole tuning grid, through `multi_predict()`. `predict()` takes another
+#' `penalty` or `num_comp`, and `type = "raw"`. It also gives `"conf_int"`, and for numbers
+#' `"pred_int"`: see [intervals]. A PCR of classes has neither.
+#'
+#' A ridge fit is saved without its rows, and then answers only at its own `penalty`. To keep them,
+#' give `keep_data = TRUE` to `set_engine()`. `butcher::butcher()` applies [drop_data()] to any fit.
+#'
+#' `vip::vi()` gives the size of each slope for one standard deviation of its predictor, or the
+#' length of those for several responses. It takes `lambda`, by default `"lambda.1se"` or a path's
+#' least; or `ncomp`, by default all.
+#'
+#' @param mode String: `"regression"`, `"classification"` or, until it is set, `"unknown"`.
+#' @param engine String: `"pcridge"`.
+#' @param num_comp Integer: the number of components, by default all.
+#' @param object A specification from `pcr_reg()`.
+#' @param parameters A list or one-row data frame with `num_comp`.
+#' @param fresh Logical: drop the arguments that are not given again?
+#' @param ... Arguments of the engine.
+#' @return A parsnip model specification.
+#' @examplesIf requireNamespace("parsnip", quietly = TRUE)
+#' model <- parsnip::set_engine(pcr_reg("regression", num_comp = 6), "pcridge", scale = TRUE)
+#' fit <- parsnip::fit(model, R ~ ., data = crime)
+#' predict(fit, crime[1:3, ], type = "pred_int", num_comp = 4)
+#'
+#' model <- parsnip::set_engine(parsnip::multinom_reg(penalty = 0.1), "pcridge")
+#' predict(parsnip::fit(model, Species ~ ., data = iris), iris[1:3, ], type = "prob")
+#' @aliases tidymodels
+#' @export
+pcr_reg <- function(mode = "unknown", engine = "pcridge", num_comp = NULL) {
+  require_package("parsnip", "`pcr_reg()`")
+  parsnip::new_model_spec(
+    "pcr_reg",
+    args = list(num_comp = rlang::enquo(num_comp)),
+    eng_args = NULL,
+    mode = mode,
+    user_specified_mode = !missing(mode),
+    method = NULL,
+    engine = engine,
+    user_specified_engine = !missing(engine)
+  )
+}
+
+#' @rdname pcr_reg
+#' @export
+update.pcr_reg <- function(object, parameters = NULL, num_comp = NULL, fresh = FALSE, ...) {
+  arguments <- list(num_comp = rlang::enquo(num_comp))
+  parsnip::update_spec(object, parameters, arguments, fresh, "pcr_reg", ...)
+}
+
+#' @export
+print.pcr_reg <- function(x, ...) {
+  parsnip::print_model_spec(x, desc = "Principal Components Regression", ...)
+  invisible(x)
+}
+
+#' @exportS3Method tune::min_grid
+min_grid.pcr_reg <- function(x, grid, ...) tune::fit_max_value(x, grid, ...)
+
 # Runs when parsnip is loaded, before or after this package.
 register_engines <- function() {
-  if ("pcridge" %in% parsnip::get_from_env("linear_reg")$engine) {
+  if ("pcr_reg" %in% parsnip::get_from_env("models")) {
     return(invisible())
   }
-  register_engine("linear_reg", "regression", list(), "numeric")
-  register_engine("logistic_reg", "classification", list(family = "binomial"), c("class", "prob"))
+  register_engine("linear_reg", "regression", list())
+  register_engine("poisson_reg", "regression", list(family = "poisson"))
+  register_engine("logistic_reg", "classification", list(family = "binomial"))
+  register_engine("multinom_reg", "classification", list(family = "multinomial"))
+  for (model in c("linear_reg", "poisson_reg", "logistic_reg", "multinom_reg")) {
+    register_argument(model, "penalty", "lambda", TRUE)
+    register_argument(model, "mixture", "alpha", FALSE)
+  }
+
+  parsnip::set_new_model("pcr_reg")
+  parsnip::set_model_mode("pcr_reg", "regression")
+  parsnip::set_model_mode("pcr_reg", "classification")
+  register_engine("pcr_reg", "regression", list())
+  by_levels <- quote(if (nlevels(droplevels(y)) > 2L) "multinomial" else "binomial")
+  register_engine("pcr_reg", "classification", list(family = by_levels))
+  register_argument("pcr_reg", "num_comp", "ncomp", TRUE, range = c(1L, 4L))
 }
 
-register_engine <- function(model, mode, defaults, types) {
+register_argument <- function(model, name, own_name, has_submodels, ...) {
+  tuning <- list(pkg = "dials", fun = name, ...)
+  parsnip::set_model_arg(model, "pcridge", name, own_name, tuning, has_submodels)
+}
+
+register_engine <- function(model, mode, defaults) {
   parsnip::set_model_engine(model, mode, "pcridge")
   parsnip::set_dependency(model, "pcridge", "pcridge", mode = mode)
-  parsnip::set_model_arg(
-    model,
-    "pcridge",
-    "penalty",
-    "lambda",
-    list(pkg = "dials", fun = "penalty"),
-    TRUE
+  fitting <- list(
+    interface = "matrix",
+    protect = c("x", "y", "weights"),
+    func = c(pkg = "pcridge", fun = if (model == "pcr_reg") "pcr" else "ridge"),
+    defaults = defaults
   )
-  parsnip::set_model_arg(
-    model,
-    "pcridge",
-    "mixture",
-    "alpha",
-    list(pkg = "dials", fun = "mixture"),
-    FALSE
+  parsnip::set_fit(model, mode, "pcridge", fitting)
+  coding <- list(
+    predictor_indicators = "traditional",
+    compute_intercept = TRUE,
+    remove_intercept = TRUE,
+    allow_sparse_x = TRUE
   )
-  parsnip::set_fit(
-    model,
-    mode,
-    "pcridge",
-    list(
-      interface = "matrix",
-      protect = c("x", "y", "weights"),
-      func = c(pkg = "pcridge", fun = "ridge"),
-      defaults = defaults
-    )
-  )
-  parsnip::set_encoding(
-    model,
-    mode,
-    "pcridge",
-    list(
-      predictor_indicators = "traditional",
-      compute_intercept = TRUE,
-      remove_intercept = TRUE,
-      allow_sparse_x = TRUE
-    )
-  )
-  for (type in types) {
-    parsnip::set_pred(
-      model,
-      mode,
-      "pcridge",
-      type,
-      list(
-        pre = check_one_penalty,
-        post = engine_result(type),
-        func = c(fun = "predict"),
-        args = list(
-          object = quote(object$fit),
-          newx = quote(new_data),
-          type = if (type == "class") "class" else "response"
-        )
-      )
-    )
+  parsnip::set_encoding(model, mode, "pcridge", coding)
+  modules <- prediction_modules(model, mode)
+  for (type in names(modules)) {
+    parsnip::set_pred(model, mode, "pcridge", type, modules[[type]])
   }
-}
-
-check_one_penalty <- function(new_data, object) {
-  if (inherits(object$fit, "pcridge_ridge") && length(object$fit$lambda) != 1L) {
-    abort(
-      "The \"pcridge\" engine needs one `penalty` to predict. For several, use `multi_predict()`."
-    )
-  }
-  new_data
-}
-
-engine_result <- function(type) {
-  force(type)
-  function(result, object) {
-    columns <- engine_columns(result, object, type)
-    if (length(columns) == 1L && type != "prob") {
-      columns[[1L]][, 1L]
-    } else {
-      list2DF(lapply(columns, c))
-    }
-  }
-}
-
-# A matrix of rows by penalties for each column that parsnip gives. A level that no training row had
-# gets no probability.
-engine_columns <- function(predicted, object, type) {
-  fit <- path_of(object$fit)
-  q <- if (type == "class") 1L else length(fit$responses)
-  columns <- by_response(matrix(predicted, nrow(predicted)), q)
-  if (type != "prob") {
-    return(stats::setNames(columns, if (q > 1L) fit$responses))
-  }
-  if (q == 1L) {
-    columns <- list(1 - columns[[1L]], columns[[1L]])
-  }
-  columns <- c(columns, list(0 * columns[[1L]]))
-  stats::setNames(columns[match(object$lvl, fit$classnames, length(columns))], object$lvl)
-}
-
-#' @rawNamespace S3method(parsnip::multi_predict, "_pcridge_ridge")
-multi_predict._pcridge_ridge <- function(object, new_data, type = NULL, penalty = NULL, ...) {
-  refuse_unknown(...)
-  types <- if (object$spec$mode == "regression") "numeric" else c("class", "prob")
-  type <- check_choice(type %||% types, types, "type")
-  penalty <- sort(penalty %||% object$fit$lambda)
-  newx <- parsnip::prepare_data(object, new_data)
-  predicted <- predict(
-    object$fit,
-    newx,
-    s = penalty,
-    type = if (type == "class") "class" else "response"
-  )
-  columns <- engine_columns(predicted, object, type)
-  names(columns) <- paste(
-    c(".pred", ".pred_class")[1L + (type == "class")],
-    names(columns),
-    sep = if (is.null(names(columns))) "" else "_"
-  )
-  by_row <- lapply(seq_len(nrow(predicted)), function(i) {
-    values <- lapply(columns, function(column) {
-      if (type == "class") factor(column[i, ], object$lvl) else column[i, ]
-    })
-    tibble::new_tibble(c(list(penalty = penalty), values), nrow = length(penalty))
-  })
-  tibble::tibble(.pred = by_row)
 }

@@ -10,6 +10,8 @@
 #' scores to `glm()`.
 #'
 #' @param object,x A fit from [pcr()] with a `family`; for `print()`, also its summary.
+#' @param ncomp Integer vector: the numbers of components. By default all for `coef()`, and
+#'   otherwise each.
 #' @param type String: `"response"` (the mean, probability or risk), `"link"`, `"class"` or
 #'   `"scores"`.
 #' @param digits Integer: the significant digits to print.
@@ -31,7 +33,7 @@ NULL
 
 check_models <- function(ncomp, object) {
   check_format(object)
-  check_components(ncomp, object, "ncomp", least = 0L)
+  check_components(ncomp %||% each_model(object$ncomp), object, "ncomp", least = 0L)
 }
 
 #' @rdname pcr_glm
@@ -57,7 +59,7 @@ coef.pcridge_pcr_glm <- function(
 predict.pcridge_pcr_glm <- function(
   object,
   newdata = NULL,
-  ncomp = seq_len(object$ncomp),
+  ncomp = NULL,
   type = c("response", "link", "class", "scores"),
   ...,
   newoffset = NULL
@@ -72,7 +74,7 @@ predict.pcridge_pcr_glm <- function(
     c("response", "link", "class", "scores"),
     "type"
   )
-  check_models(ncomp, object)
+  ncomp <- check_models(ncomp, object)
   if (type == "scores") {
     refuse_unused(newoffset, "newoffset", "for scores")
     return(component_scores(object, newdata, check_components(ncomp, object, "ncomp")))
@@ -102,21 +104,21 @@ component_scores <- function(object, newdata, comps) {
 
 #' @rdname pcr_glm
 #' @export
-fitted.pcridge_pcr_glm <- function(object, ncomp = seq_len(object$ncomp), ...) {
+fitted.pcridge_pcr_glm <- function(object, ncomp = NULL, ...) {
   refuse_unknown(...)
   predict(object, ncomp = ncomp)
 }
 
 #' @rdname pcr_glm
 #' @export
-residuals.pcridge_pcr_glm <- function(object, ncomp = seq_len(object$ncomp), ...) {
+residuals.pcridge_pcr_glm <- function(object, ncomp = NULL, ...) {
   means <- fitted(object, ncomp, ...)
   c(restore_rows(ridge_observed(object$path), object$na.action)) - means
 }
 
 #' @rdname pcr_glm
 #' @export
-deviance.pcridge_pcr_glm <- function(object, ncomp = seq_len(object$ncomp), ...) {
+deviance.pcridge_pcr_glm <- function(object, ncomp = NULL, ...) {
   refuse_unknown(...)
   deviance(object$path, s = check_models(ncomp, object))
 }
@@ -179,77 +181,6 @@ print.pcridge_pcr_glm <- function(x, ...) {
   cat(describe_components(x), sep = "")
   print_call(x$call)
   invisible(x)
-}
-
-# The validated measure or, without one, the deviance explained.
-component_points <- function(object) {
-  table <- component_table(object)
-  points <- data.frame(x = table$ncomp, y = table$measure %||% table$deviance)
-  points[c("low", "high")] <- list(points$y - (table$se %||% 0), points$y + (table$se %||% 0))
-  list(
-    table = points[!is.na(points$y), ],
-    title = unname(object$validation$name) %||% "% deviance explained"
-  )
-}
-
-#' @rdname pcr_glm
-#' @export
-plot.pcridge_pcr_glm <- function(x, ...) {
-  points <- component_points(x)
-  table <- points$table
-  draw(
-    graphics::plot,
-    list(
-      x = table$x,
-      y = table$y,
-      ylim = range(table[c("y", "low", "high")], finite = TRUE),
-      type = "b",
-      xlab = "number of components",
-      ylab = points$title,
-      pch = 20L,
-      col = series_colours(1L),
-      lab = c(max(1L, min(5L, nrow(table) - 1L)), 5L, 7L)
-    ),
-    ...
-  )
-  graphics::segments(table$x, table$low, table$x, table$high, col = guide_colour)
-  invisible(x)
-}
-
-#' @rdname autoplots
-#' @exportS3Method ggplot2::autoplot
-autoplot.pcridge_pcr_glm <- function(object, ...) {
-  refuse_unknown(...)
-  points <- component_points(object)
-  new_ggplot(points$table, x = "x", y = "y", ymin = "low", ymax = "high") +
-    ggplot2::geom_ribbon(alpha = 0.15) +
-    ggplot2::geom_line(colour = series_colours(1L)) +
-    ggplot2::labs(x = "number of components", y = points$title)
-}
-
-#' @rdname tidiers
-#' @exportS3Method generics::tidy
-tidy.pcridge_pcr_glm <- function(x, ncomp = x$ncomp, ..., units = "original") {
-  refuse_unknown(...)
-  estimates <- coef(x, ncomp, TRUE, units)
-  keys <- list(term = rownames(estimates), response = x$path$responses, ncomp = ncomp)
-  names(keys)[2L] <- family_of(x$path)$column
-  long_table(estimates, keys, "estimate")
-}
-
-#' @rdname tidiers
-#' @exportS3Method generics::glance
-glance.pcridge_pcr_glm <- function(x, ncomp = x$ncomp, ...) {
-  refuse_unknown(...)
-  check_count(ncomp, "ncomp", least = 0L)
-  data.frame(ncomp, deviance = deviance(x, ncomp), nulldev = x$path$nulldev, nobs = x$nobs)
-}
-
-#' @rdname tidiers
-#' @exportS3Method generics::augment
-augment.pcridge_pcr_glm <- function(x, data = NULL, newdata = NULL, ncomp = x$ncomp, ...) {
-  refuse_unknown(...)
-  augment.pcridge_ridge(x$path, data, newdata, check_models(check_count(ncomp, "ncomp", 0L), x))
 }
 
 #' @export

@@ -75,7 +75,6 @@ component_validation <- function(scores, validated, path, design, plan) {
     name = plan$name,
     cvm = stats::setNames(replace(scores$mean, beyond, NA), labels),
     cvsd = stats::setNames(replace(scores$se, beyond, NA), labels),
-    larger_is_better = plan$rule$measure$larger_is_better,
     ncomp = validated,
     pred = shaped(scores$links, design$row_names[draw$rows %||% TRUE], path$responses, labels),
     fold_errors = shaped(scores$by_split, NULL, labels),

@@ -33,7 +33,7 @@
 #' @importFrom Rcpp evalCpp
 #' @importFrom stats biplot coef deviance fitted formula getCall model.frame model.matrix nobs
 #' @importFrom stats predict residuals vcov AIC BIC confint cooks.distance df.residual family
-#' @importFrom stats hatvalues logLik rstandard sigma
+#' @importFrom stats hatvalues logLik rstandard sigma update
 #' @keywords internal
 "_PACKAGE"
 

@@ -41,7 +41,10 @@ response_fits <- function(object, s) {
     return(object$fits[[check_choice(s, c("lambda.1se", "lambda.min"), "s")]])
   }
   responses <- object$responses
-  lambda <- check_non_negative(by_response_name(rbind(s), responses), "s", FALSE)
+  if (length(s) == 1L && length(responses) > 1L && isTRUE(names(s) %in% responses)) {
+    abort("`s` names only %s. Name every response, or `unname()` it for all.", ticked(names(s)))
+  }
+  lambda <- check_non_negative(by_response_name(rbind(s), responses, "s"), "s", FALSE)
   if (length(lambda) > 1L) {
     check_length(length(lambda), length(responses), "s", "response")
   }
@@ -118,7 +121,6 @@ deviance.pcridge_responses <- function(object, s = "lambda.1se", ...) {
   stats::setNames(response_fits(object, s)$deviances, object$responses)
 }
 
-
 response_table <- function(object) {
   best <- object$fits$lambda.min
   table <- data.frame(response = object$responses, lambda.min = best$lambda)
@@ -133,7 +135,7 @@ response_table <- function(object) {
   table[c("lambda.1se", "df", "measure")] <- list(unname(object$lambda.1se), best$df, object$least)
   table$se <- object$cvsd[cbind(object$index[1L, ], seq_len(nrow(table)))]
   if (names(object$name) != "mae") {
-    table$r2 <- explained_share(object$least, unname(object$nulldev) / object$weights)
+    table$r2 <- explained_share(object$least, object$tested_variances)
   }
   table
 }
@@ -201,115 +203,6 @@ print.pcridge_responses_summary <- function(x, digits = x$digits, ...) {
 print.pcridge_responses <- function(x, digits = 4, ...) {
   print(summary(x, digits), ...)
   invisible(x)
-}
-
-# What a plot shows of each response. Penalties of zero and infinity stand just beyond the rest.
-response_points <- function(object) {
-  table <- response_table(object)
-  shown <- names(table)[ncol(table)]
-  titles <- c(r2 = "validated R2", heritability = "heritability", se = unname(object$name))
-  places <- log(table$lambda.min)
-  limits <- range(places, if (!any(is.finite(places))) 0, finite = TRUE) + c(-1, 1)
-  list(
-    table = data.frame(
-      x = pmin(pmax(places, limits[1L]), limits[2L]),
-      y = table[[if (shown == "se") "measure" else shown]],
-      label = table$response
-    ),
-    title = titles[[shown]],
-    named = nrow(table) <= 12L,
-    opacity = min(1, max(0.1, 10 / sqrt(nrow(table))))
-  )
-}
-
-#' @rdname per_response
-#' @export
-plot.pcridge_responses <- function(x, ...) {
-  points <- response_points(x)
-  table <- points$table
-  draw(
-    graphics::plot,
-    list(
-      x = table$x,
-      y = table$y,
-      xlab = expression(log(lambda[min])),
-      ylab = points$title,
-      pch = 20L,
-      col = grDevices::adjustcolor(series_colours(1L), points$opacity)
-    ),
-    ...
-  )
-  if (points$named) {
-    sides <- ifelse(table$x > mean(range(table$x)), 2L, 4L)
-    graphics::text(table$x, table$y, table$label, pos = sides, cex = 0.8, xpd = TRUE)
-  }
-  invisible(x)
-}
-
-#' @rdname autoplots
-#' @exportS3Method ggplot2::autoplot
-autoplot.pcridge_responses <- function(object, ...) {
-  refuse_unknown(...)
-  points <- response_points(object)
-  new_ggplot(points$table, x = "x", y = "y", label = "label") +
-    ggplot2::geom_point(colour = series_colours(1L), alpha = points$opacity) +
-    (if (points$named) ggplot2::geom_text(hjust = "inward", vjust = "inward")) +
-    ggplot2::labs(x = "log(lambda.min)", y = points$title)
-}
-
-#' @rdname tidiers
-#' @exportS3Method generics::tidy
-tidy.pcridge_responses <- function(x, s = NULL, ..., units = "original") {
-  refuse_unknown(...)
-  if (is.null(s)) {
-    return(response_table(x))
-  }
-  estimates <- coef(x, s, units)
-  long_table(estimates, list(term = rownames(estimates), response = x$responses), "estimate")
-}
-
-#' @rdname tidiers
-#' @exportS3Method generics::glance
-glance.pcridge_responses <- function(x, ...) {
-  refuse_unknown(...)
-  data.frame(responses = length(x$responses), nobs = x$nobs)
-}
-
-#' @rdname tidiers
-#' @exportS3Method generics::augment
-augment.pcridge_responses <- function(x, data = NULL, newdata = NULL, s = "lambda.1se", ...) {
-  refuse_unknown(...)
-  y <- if (is.null(newdata)) observed_responses(x) else known_response(x, newdata)
-  add_fitted(newdata %||% training_rows(x, data), predict(x, newdata, s), y, x$responses)
-}
-
-# Each response is scored on the new rows where it is known.
-assess_responses <- function(fit, s, test, weights) {
-  if (is.null(test$data)) {
-    refuse_per_response(fit)
-  }
-  s <- s %||% "lambda.1se"
-  links <- predict(fit, test$data, s, newoffset = test$offset)
-  y <- as_double_matrix(new_response(fit, test$data, test$y), "newy", nrow(links))
-  check_length(ncol(y), ncol(links), "newy", "response, in each row")
-  weights <- as_weights(weights, nrow(links)) %||% rep(1, nrow(links))
-  known <- !is.na(y + links)
-  alike <- split(
-    seq_len(ncol(y)),
-    apply(known, 2L, function(row) paste(which(!row), collapse = " "))
-  )
-  measures <- lapply(alike, function(own) {
-    rows <- known[, own[1L]]
-    part <- function(values) values[rows, own, drop = FALSE]
-    calibration_measures(list(y = part(y), weights = weights[rows], links = part(links)))
-  })
-  measures <- do.call(rbind, unname(measures))[order(unlist(alike)), ]
-  data.frame(
-    lambda = response_fits(fit, s)$lambda,
-    response = fit$responses,
-    measures,
-    row.names = NULL
-  )
 }
 
 #' @export

@@ -94,6 +94,17 @@ plot_new_scores <- function(object, values, comps, labels, identify, ...) {
   scatter_columns(new, titles, labels, identify, backdrop, style, ...)
 }
 
+# A constant variable has none, and no place in the plot.
+correlations <- function(first, second, weights) {
+  weights <- weights %||% rep(1, nrow(first))
+  unit <- function(x) {
+    x <- x - rep(x[which.max(weights), ], each = nrow(x))
+    x <- sqrt(weights) * (x - rep(colSums(weights * x) / sum(weights), each = nrow(x)))
+    scale_columns(x, 1 / sqrt(colSums(x^2)))
+  }
+  crossprod(unit(first), unit(second))
+}
+
 unit_circle <- function() {
   angles <- seq(0, 2 * pi, length.out = 181L)
   cbind(cos(angles), sin(angles))
@@ -162,9 +173,11 @@ corrplot <- function(
   if (length(check_components(comps, object, "comps")) < 2L) {
     abort("`comps` must name at least 2 components.")
   }
+  if (!plotx && !ploty) {
+    abort("`plotx` and `ploty` are both FALSE, which leaves nothing to draw.")
+  }
   variables <- cbind(if (plotx) as.matrix(model.matrix(object)), if (ploty) observed(object))
-  # A constant variable has no correlation, and no place in the plot.
-  values <- suppressWarnings(stats::cor(variables, object$scores[, comps]))
+  values <- correlations(variables, object$scores[, comps], object[["weights"]])
   if (missing(labels)) {
     labels <- if (nrow(values) <= most_names) rownames(values)
   }

@@ -50,6 +50,7 @@ split_device <- function(count, rows = NULL, columns = NULL) {
 # `labels` is a vector, or "names" or "numbers" of the rows.
 point_labels <- function(labels, names, count) {
   if (length(labels) != 1L || count == 1L) {
+    check_length(if (is.null(labels)) count else length(labels), count, "labels", "point")
     return(labels)
   }
   by_name <- check_choice(labels, c("names", "numbers"), "labels") == "names"
@@ -80,7 +81,8 @@ scatter_columns <- function(
   }
   if (ncol(values) > 2L) {
     defaults$asp <- NULL
-    draw(graphics::pairs, c(list(x = values, labels = titles, panel = panel), defaults), ...)
+    panels <- function(..., xlab, ylab) graphics::pairs(...)
+    draw(panels, c(list(x = values, labels = titles, panel = panel), defaults), ...)
     return(invisible(values))
   }
   if (ncol(values) == 1L) {

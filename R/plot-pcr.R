@@ -6,6 +6,7 @@
 #'
 #' @param x,object A fit from [pcr()]. `object` may also come from [ridge()] or [cv.ridge()].
 #' @param s Numeric vector or string: for ridge, the penalties, by default `"lambda.1se"`.
+#' @param newoffset Numeric vector or matrix: the offset of `newdata`, if the fit had an `offset`.
 #' @param plottype String: which plot to draw.
 #' @param ncomp Integer vector: the numbers of components.
 #' @param which Character vector of `"train"`, `"validation"` and `"test"`. By default the test set
@@ -70,7 +71,8 @@ predplot <- function(
   line.col = NULL,
   line.lty = 1L,
   line.lwd = 1,
-  s = NULL
+  s = NULL,
+  newoffset = NULL
 ) {
   models <- plotted_models(object, if (!missing(ncomp)) ncomp, s)
   which <- which %||%
@@ -82,7 +84,8 @@ predplot <- function(
       "validation"
     }
   which <- check_choice(which, c("train", "validation", "test"), "which", several = TRUE)
-  sets <- lapply(stats::setNames(nm = which), prediction_set, object, models, newdata, newy)
+  test <- list(data = newdata, y = newy, offset = newoffset)
+  sets <- lapply(stats::setNames(nm = which), prediction_set, object, models, test)
   responses <- models$responses
   panels <- expand.grid(
     set = which,
@@ -136,11 +139,11 @@ plotted_models <- function(object, ncomp, s) {
 }
 
 # The `y` of one set of rows, and what each model has `predicted` of each response.
-prediction_set <- function(which, object, models, newdata, newy) {
+prediction_set <- function(which, object, models, test) {
   if (!inherits(object, "mvr")) {
     refuse_for_times(family_of(path_of(object)), "observed means")
   }
-  if (which == "test" && is.null(newdata)) {
+  if (which == "test" && is.null(test$data)) {
     abort("`which` is \"test\", which needs `newdata`.")
   }
   if (inherits(object, "mvr")) {
@@ -155,10 +158,12 @@ prediction_set <- function(which, object, models, newdata, newy) {
         held_out_rows(object, models$values, "held-out predictions")[c("y", "links")],
         c("y", "predicted")
       ),
-      test = list(
-        y = as.matrix(new_response(object, newdata, newy)),
-        predicted = layers(predict(object, newdata))
-      )
+      test = {
+        predicted <- layers(predict(object, test$data, newoffset = test$offset))
+        y <- as.matrix(new_response(object, test$data, test$y))
+        check_length(nrow(y), nrow(predicted), "newy", "new row")
+        list(y = y, predicted = predicted)
+      }
     ))
   }
   path <- path_of(object)
@@ -166,7 +171,7 @@ prediction_set <- function(which, object, models, newdata, newy) {
     which,
     train = list(y = ridge_observed(path), links = training_links(path, models$values)),
     validation = held_out_rows(path, models$values, "held-out predictions"),
-    test = test_rows(path, family_of(path), models$values, list(data = newdata, y = newy))
+    test = test_rows(path, family_of(path), models$values, test)
   )
   list(y = rows$y, predicted = to_means(rows$links, path))
 }
@@ -237,7 +242,12 @@ ridge_profiles <- function(path, models, intercept, with_errors) {
       models$responses,
       models$labels
     )
-    if (check_flag(intercept, "intercept")) values else values[-1L, , , drop = FALSE]
+    values[
+      if (check_flag(intercept, "intercept")) coefficient_rows(path) else -1L,
+      ,
+      ,
+      drop = FALSE
+    ]
   }
   errors <- function(s) coefficient_table(ridge_posterior(path, s), 0.95, "original")$std.error
   list(

@@ -75,6 +75,7 @@ axis_labels <- function(labels, names, count, most_names) {
     )
   }
   if (length(labels) > 1L || count == 1L) {
+    check_length(length(labels), count, "labels", "coefficient or loading")
     return(labels)
   }
   by_number <- check_choice(labels, c("names", "numbers"), "labels") == "numbers"

@@ -112,11 +112,11 @@ name_lines <- function(x, heights, names, side, colours, size) {
 #' @export
 plot.pcridge_cv <- function(x, sign.lambda = 1, ...) {
   axis <- penalty_axis(x$lambda, sign.lambda)
-  bars <- function(...) {
-    graphics::plot(
-      ...,
-      panel.first = graphics::segments(axis$at, x$cvlo, axis$at, x$cvup, col = "grey80")
-    )
+  bars <- function(..., panel.first = NULL) {
+    graphics::plot(..., panel.first = {
+      panel.first
+      graphics::segments(axis$at, x$cvlo, axis$at, x$cvup, col = "grey80")
+    })
   }
   draw(
     bars,

@@ -76,8 +76,6 @@ pcr_posterior <- function(object, ncomp = object$ncomp, ...) {
   c(posterior, list(ncomp = ncomp))
 }
 
-scale_columns <- function(values, factors) values * rep(factors, each = nrow(values))
-
 # Puts their values at the origin above slopes on the centred predictors, and the intercept first.
 with_intercept <- function(slopes, fit, centred, weight) {
   cbind(
@@ -86,12 +84,14 @@ with_intercept <- function(slopes, fit, centred, weight) {
   )
 }
 
-one_penalty <- function(object, s) {
-  lambda <- find_penalties(object, s %||% if (inherits(object, "pcridge_cv")) "lambda.1se")
-  if (length(lambda) != 1L) {
-    abort("This needs one penalty, but has %s. Choose it with `s`.", length(lambda))
-  }
-  unname(lambda)
+# The part of a posterior that needs no spectrum.
+ridge_estimates <- function(object, s) {
+  lambda <- one_penalty(object, s)
+  path <- path_of(object)
+  c(
+    list(fit = path, family = family_of(path), responses = path$responses, lambda = lambda),
+    fits_at(path, lambda)[c("slopes", "at_origin")]
+  )
 }
 
 # The penalty is a normal prior on the slopes, so C = (X'W X + S)^-1.

@@ -7,6 +7,7 @@ refused_generics <- c(
   "logLik",
   "model.matrix",
   "model.frame",
+  "biplot",
   "hatvalues",
   "rstandard",
   "cooks.distance",

@@ -139,7 +139,7 @@ check_request <- function(method, asked, request) {
       request$repeats
     )
   }
-  if (method %in% without_folds && length(asked) > 0L) {
+  if (method %in% without_folds) {
     refuse_folds(
       "`validation = \"%s\"` holds no rows out, so it cannot use %s.",
       method,

@@ -55,7 +55,7 @@ as_offset <- function(offset, responses, name) {
       length(responses)
     )
   }
-  by_response_name(offset, responses)
+  by_response_name(offset, responses, name)
 }
 
 # A class that is missing, or counts that are all zero, have no finite fit.

@@ -123,7 +123,7 @@ predict.pcridge_ridge <- function(
     predict_points(object, given$new, given$offset, s, type)
   } else {
     predict_intervals(
-      ridge_posterior(object, s),
+      if (is_conformal_only(request)) ridge_estimates(object, s) else ridge_posterior(object, s),
       given$new,
       given$offset,
       request,

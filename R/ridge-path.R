@@ -143,3 +143,45 @@ new_ridge <- function(results, design, spec, training) {
   )
   structure(c(fit, common_fields(design, results$scaling)), class = "pcridge_ridge")
 }
+
+solve_linear <- function(training, steps, request, scorer, trace) {
+  found <- run_core(
+    core_linear_ridge,
+    training$data,
+    steps,
+    request,
+    scorer,
+    training$summary,
+    trace = trace
+  )
+  results <- found$path
+  results$summary <- found$summary
+  from_y_origin(results, training$y_origin)
+}
+
+# The responses of moments are measured from an origin of their own.
+from_y_origin <- function(fits, origin) {
+  for (name in if (!is.null(origin)) c("at_origin", "intercepts")) {
+    fits[[name]] <- fits[[name]] + origin
+  }
+  fits
+}
+
+solve_likelihood <- function(family, training, steps, request, scorer, trace) {
+  run_core(
+    core_likelihood_ridge,
+    training$data,
+    steps,
+    request,
+    scorer,
+    family$likelihood,
+    link_offset(training, family),
+    trace = trace
+  )
+}
+
+# Least squares has taken its offset from `y`.
+link_offset <- function(training, family) {
+  y <- training$data$y
+  matrix((if (!family$linear) training$offset) %||% 0, nrow(y), ncol(y))
+}

@@ -111,3 +111,16 @@ lagrange_weights <- function(places) {
   }
   weights
 }
+
+# By default a validated fit's `lambda.1se`, and any other's whole path.
+default_penalties <- function(object, s) {
+  find_penalties(object, s %||% if (inherits(object, "pcridge_cv")) "lambda.1se")
+}
+
+one_penalty <- function(object, s) {
+  lambda <- default_penalties(object, s)
+  if (length(lambda) != 1L) {
+    abort("This needs one penalty, but has %s. Choose it with `s`.", length(lambda))
+  }
+  unname(lambda)
+}

@@ -45,7 +45,7 @@ summary.pcridge_ridge <- function(object, digits = 4, ...) {
         if (validated) describe_validation(object)
       ),
       table = table,
-      blocks = object$blocks,
+      blocks = with_block_df(object),
       variances = if (!is.null(object$reml)) variance_table(object),
       heritability = if (!is.null(object$reml)) {
         heritability(sum(object$reml$spreads) * object$reml$slope_variances, object$reml$variances)
@@ -142,7 +142,7 @@ print_blocks <- function(blocks, digits, by_error) {
     return(invisible())
   }
   cat("\nBlocks, at lambda.min:\n")
-  print_figures(blocks, digits, row.names = FALSE)
+  print_figures(Filter(Negate(anyNA), blocks), digits, row.names = FALSE)
   if (by_error) {
     cat(
       "This measure tuned the blocks, so it is optimistic. `compare_models()` nests the tuning.\n"

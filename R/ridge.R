@@ -27,7 +27,8 @@
 #' With `blocks`, each block's penalty is searched continuously, for the least validated deviance
 #' or by REML, and may be infinite. The result is the ordinary fit with those relative penalties,
 #' which it keeps as `penalty.factor`; `type.measure` then picks among their multiples. Its `blocks`
-#' table has each one's `lambda` and effective degrees of freedom at `lambda.min`. The errors that
+#' table has each one's `lambda` and effective degrees of freedom at `lambda.min`; on large sparse
+#' or square data only `summary()` works out the latter, which takes longer. The errors that
 #' tuned several penalties are optimistic: [compare_models()] gives honest ones. Leaving out single
 #' rows of a numeric response, the search keeps the scaling of all the rows.
 #'
@@ -143,7 +144,7 @@ ridge.formula <- function(
   design <- method_design(
     formula,
     data,
-    if (isTRUE(per_response)) sparing_gaps(na.action) else na.action,
+    if (check_flag(per_response, "per_response")) sparing_gaps(na.action) else na.action,
     c("subset", "weights", "offset", label_arguments)
   )
   fit <- ridge.default(design, intercept = intercept, per_response = per_response, ...)
@@ -200,7 +201,7 @@ ridge.default <- function(
   if (!family$linear) {
     refuse_without_rows(design, paste0("a fit with `family = \"", family$label, "\"`"))
   }
-  filter <- if (is.function(exclude)) new_filter(exclude, design, y %||% design$y)
+  filter <- if (is.function(exclude)) new_filter(exclude, design, y)
   design <- (if (per_response) with_each_response else with_response)(design, family)
   penalties <- penalty_factors(penalty.factor, if (is.null(filter)) exclude, design)
   extras <- list(

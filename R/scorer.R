@@ -151,3 +151,23 @@ fold_errors <- function(object) {
   }
   errors %||% abort("`object` has no folds. Fit it with `validation = \"CV\"` or \"LOO\".")
 }
+
+# The splits that the core is given. Folds with their own factors share nothing, and become splits.
+core_splits <- function(draw) {
+  if (is.null(draw$factors)) {
+    return(as.list(draw$splits))
+  }
+  Map(
+    function(k, factor) c(split_of(draw, k), list(factor = factor)),
+    seq_along(draw$factors),
+    draw$factors
+  )
+}
+
+# Their predictions then come one fold after another.
+in_draw_order <- function(predictions, draw) {
+  if (is.null(draw$factors) || is.null(predictions)) {
+    return(predictions)
+  }
+  take_rows(predictions, order(order(draw$fold)))
+}

@@ -49,7 +49,7 @@ survfit.pcridge_ridge <- function(
   newdata = NULL,
   ...
 ) {
-  lambda <- find_penalties(formula, s %||% if (inherits(formula, "pcridge_cv")) "lambda.1se")
+  lambda <- default_penalties(formula, s)
   path <- with_given_rows(path_of(formula), ...)
   if (!family_of(path)$has_times) {
     abort("`survfit()` needs a fit to survival times, but this one's family is %s.", path$family)
@@ -59,10 +59,17 @@ survfit.pcridge_ridge <- function(
   new_links <- if (!is.null(given)) links_of(path, given$new, lambda, given$offset)
   strata <- if (!is.null(given)) {
     new_strata(path$blueprint, newx %||% newdata, newstrata, given$new$n)
+  } else {
+    refuse_unused(newstrata, "newstrata", "without new rows")
   }
+  incomplete <- c(which(is.na(new_links[, 1L])), which(is.na(strata)))
+  if (length(incomplete) > 0L) {
+    abort("New row %s has a missing value, and so no curve.", min(incomplete))
+  }
+  names <- if (!is.null(given$new$row_names)) make.unique(as.character(given$new$row_names))
   links <- training_links(path, lambda)
   curves <- lapply(seq_along(lambda), function(l) {
-    new <- if (!is.null(given)) data.frame(link = new_links[, l], row.names = given$new$row_names)
+    new <- if (!is.null(given)) data.frame(link = new_links[, l], row.names = names)
     new$stratum <- strata
     baseline_curves(path, links[, l], new)
   })
@@ -84,13 +91,17 @@ baseline_curves <- function(path, links, new) {
   levels <- path$blueprint$strata_levels
   rows <- data.frame(link = links, weight = data$weights)
   rows$stratum <- if (!is.null(levels)) factor(levels[data$times[, 3L]], levels)
-  rows$y <- if (all(data$times[, 1L] == -Inf)) {
-    survival::Surv(data$times[, 2L], data$y[, 1L])
-  } else {
-    survival::Surv(data$times[, 1L], data$times[, 2L], data$y[, 1L])
+  rows$y <- as_surv(cbind(data$times[, 1:2], data$y))
+  rows <- droplevels(rows[rows$weight > 0, ])
+  if (!is.null(new$stratum)) {
+    new$stratum <- as_fitted_factor(
+      as.character(new$stratum),
+      levels(rows$stratum),
+      NULL,
+      "newstrata"
+    )
   }
-  rows <- rows[rows$weight > 0, ]
-  terms <- if (is.null(levels)) quote(y ~ link) else quote(y ~ link + strata(stratum))
+  terms <- if (nlevels(rows$stratum) < 2L) quote(y ~ link) else quote(y ~ link + strata(stratum))
   model <- do.call(
     survival::coxph,
     list(

@@ -1,4 +1,4 @@
-#' Fits as data frames
+#' Fits as tibbles
 #'
 #' Methods for `tidy()`, `glance()` and `augment()` of the generics and broom packages, with broom's
 #' column names.
@@ -19,14 +19,14 @@
 #' @param interval String: as in `predict()`, to add `.lower` and `.upper`. See [intervals].
 #' @param se_fit Logical: add `.se.fit`?
 #' @param ... Not used.
-#' @return A data frame.
+#' @return A tibble.
 #'   * `tidy()`: a row for each `term` with its `estimate`. For a validated ridge fit without `s`, a
 #'     row for each `lambda` with the measure as `estimate`. For PCA, the chosen `matrix`.
 #'   * `glance()`: one row. For one model it has `sigma`, `df`, `logLik`, `AIC`, `BIC`, `deviance`
 #'     and `df.residual`, which are `NA` where [inference] would refuse them.
 #'   * `augment()`: the rows with `.fitted` and, where the response is known, `.resid`. For PCA,
-#'     with `.fittedPC1` and so on.
-#' @examplesIf requireNamespace("generics", quietly = TRUE)
+#'     with `.fittedPC1` and so on. Any names of the rows come first, as `.rownames`.
+#' @examplesIf all(vapply(c("generics", "tibble"), requireNamespace, NA, quietly = TRUE))
 #' fit <- pcr(R ~ ., data = crime, scale = TRUE, validation = "CV")
 #' generics::tidy(fit, ncomp = 4)
 #' generics::glance(fit, ncomp = 4)
@@ -51,7 +51,10 @@ tidy.pcridge_pcr <- function(
     list(term = rownames(estimates), response = respnames(x), ncomp = ncomp),
     "estimate"
   )
-  if (check_flag(conf.int, "conf.int")) with_errors(table, x, ncomp, conf.level, units) else table
+  if (check_flag(conf.int, "conf.int")) {
+    table <- with_errors(table, x, ncomp, conf.level, units)
+  }
+  as_tidy(table)
 }
 
 #' @rdname tidiers
@@ -68,7 +71,7 @@ glance.pcridge_pcr <- function(x, ncomp = x$ncomp, ...) {
   if (!is.null(x$validation)) {
     row$cv.rmse <- sqrt(sum(x$validation$PRESS[, ncomp]) / x$training$weight)
   }
-  cbind(row, nobs = x$nobs, model_statistics(pcr_posterior(x, ncomp)))
+  as_tidy(cbind(row, nobs = x$nobs, model_statistics(pcr_posterior(x, ncomp))))
 }
 
 #' @rdname tidiers
@@ -104,117 +107,27 @@ augment.pcridge_pcr <- function(
 
 #' @rdname tidiers
 #' @exportS3Method generics::tidy
-tidy.pcridge_ridge <- function(
-  x,
-  s = penalty,
-  ...,
-  penalty = NULL,
-  units = "original",
-  return_zeros = TRUE,
-  conf.int = FALSE,
-  conf.level = 0.95
-) {
+tidy.pcridge_pcr_glm <- function(x, ncomp = x$ncomp, ..., units = "original") {
   refuse_unknown(...)
-  refuse_unused(if (!identical(s, penalty)) penalty, "penalty", "when `s` is given too")
-  lambda <- find_penalties(x, s)
-  x <- path_of(x)
-  fits <- fits_at(x, lambda)
-  keys <- list(
-    term = c("(Intercept)", x$blueprint$names)[coefficient_rows(x)],
-    response = x$responses,
-    step = seq_along(lambda)
-  )
-  names(keys)[2L] <- family_of(x)$column
-  table <- long_table(
-    coefficients_in(fits, x$scale, units)[coefficient_rows(x), ],
-    keys,
-    "estimate"
-  )
-  if (check_flag(conf.int, "conf.int")) {
-    table <- with_errors(table, x, lambda, conf.level, units)
-  }
-  table$lambda <- unname(lambda)[table$step]
-  table$dev.ratio <- explained_share(
-    colSums(matrix(fits$errors, ncol = length(lambda))),
-    x$nulldev
-  )[table$step]
-  if (check_flag(return_zeros, "return_zeros")) table else table[table$estimate != 0, ]
+  estimates <- coef(x, ncomp, TRUE, units)
+  keys <- list(term = rownames(estimates), response = x$path$responses, ncomp = ncomp)
+  names(keys)[2L] <- family_of(x$path)$column
+  as_tidy(long_table(estimates, keys, "estimate"))
 }
 
 #' @rdname tidiers
 #' @exportS3Method generics::glance
-glance.pcridge_ridge <- function(x, s = NULL, ...) {
+glance.pcridge_pcr_glm <- function(x, ncomp = x$ncomp, ...) {
   refuse_unknown(...)
-  row <- data.frame(nulldev = x$nulldev, nobs = x$nobs)
-  if (is.null(s) && length(x$lambda) > 1L) row else cbind(row, ridge_statistics(x, s))
+  check_count(ncomp, "ncomp", least = 0L)
+  as_tidy(data.frame(ncomp, deviance = deviance(x, ncomp), nulldev = x$path$nulldev, nobs = x$nobs))
 }
 
 #' @rdname tidiers
 #' @exportS3Method generics::augment
-augment.pcridge_ridge <- function(
-  x,
-  data = NULL,
-  newdata = NULL,
-  s = NULL,
-  ...,
-  interval = "none",
-  conf.level = 0.95,
-  se_fit = FALSE
-) {
+augment.pcridge_pcr_glm <- function(x, data = NULL, newdata = NULL, ncomp = x$ncomp, ...) {
   refuse_unknown(...)
-  x <- path_of(x)
-  fitted <- predict(
-    x,
-    newdata,
-    s = one_penalty(x, s),
-    type = "response",
-    interval = interval,
-    level = conf.level,
-    se.fit = se_fit
-  )
-  y <- if (family_of(x)$has_times) {
-    NULL
-  } else if (is.null(newdata)) {
-    restore_rows(ridge_observed(x), x$na.action)
-  } else if (is.null(x$classnames)) {
-    known_response(x, newdata)
-  }
-  add_fitted(newdata %||% training_rows(x, data), fitted, y, x$responses)
-}
-
-#' @rdname tidiers
-#' @exportS3Method generics::tidy
-tidy.pcridge_cv <- function(x, s = penalty, ..., penalty = NULL) {
-  if (!is.null(s) || isTRUE(list(...)$conf.int)) {
-    return(tidy.pcridge_ridge(x, s %||% "lambda.1se", ..., penalty = penalty))
-  }
-  refuse_unknown(...)
-  data.frame(
-    lambda = x$lambda,
-    estimate = x$cvm,
-    std.error = x$cvsd,
-    conf.low = x$cvlo,
-    conf.high = x$cvup,
-    nzero = unname(x$nzero)
-  )
-}
-
-#' @rdname tidiers
-#' @exportS3Method generics::glance
-glance.pcridge_cv <- function(x, s = "lambda.1se", ...) {
-  refuse_unknown(...)
-  data.frame(
-    lambda.min = x$lambda.min,
-    lambda.1se = x$lambda.1se,
-    nobs = nobs(x),
-    ridge_statistics(x, s)
-  )
-}
-
-#' @rdname tidiers
-#' @exportS3Method generics::augment
-augment.pcridge_cv <- function(x, data = NULL, newdata = NULL, s = "lambda.1se", ...) {
-  augment.pcridge_ridge(x$glmnet.fit, data, newdata, find_penalties(x, s), ...)
+  augment.pcridge_ridge(x$path, data, newdata, check_models(check_count(ncomp, "ncomp", 0L), x))
 }
 
 #' @rdname tidiers
@@ -236,7 +149,7 @@ tidy.pcridge_pca <- function(x, matrix = "scores", ...) {
   )
   components <- seq_len(ncol(x$rotation))
   shares <- x$sdev^2 / x$total_variance
-  switch(
+  table <- switch(
     synonyms[[check_choice(matrix, names(synonyms), "matrix")]],
     scores = long_table(
       predict(x),
@@ -251,13 +164,14 @@ tidy.pcridge_pca <- function(x, matrix = "scores", ...) {
       cumulative = cumsum(shares)
     )
   )
+  as_tidy(table)
 }
 
 #' @rdname tidiers
 #' @exportS3Method generics::glance
 glance.pcridge_pca <- function(x, ...) {
   refuse_unknown(...)
-  data.frame(ncomp = ncol(x$rotation), cumulative = sum(explvar(x)) / 100, nobs = x$nobs)
+  as_tidy(data.frame(ncomp = ncol(x$rotation), cumulative = sum(explvar(x)) / 100, nobs = x$nobs))
 }
 
 #' @rdname tidiers
@@ -265,5 +179,6 @@ glance.pcridge_pca <- function(x, ...) {
 augment.pcridge_pca <- function(x, data = NULL, newdata = NULL, ...) {
   refuse_unknown(...)
   scores <- predict(x, newdata)
-  add_columns(newdata %||% training_rows(x, data), scores, paste0(".fitted", colnames(scores)))
+  names <- paste0(".fitted", colnames(scores))
+  as_augmented(add_columns(newdata %||% training_rows(x, data), scores, names, rownames(scores)))
 }

@@ -1,5 +1,20 @@
 # The tables that the tidiers are built from.
 
+as_tidy <- function(table) {
+  require_package("tibble", "Tidying")
+  tibble::as_tibble(table, .name_repair = "minimal")
+}
+
+# As in broom, names of rows that are more than their numbers become a column.
+as_augmented <- function(data) {
+  names <- row.names(data)
+  data <- as_tidy(data)
+  if (identical(names, as.character(seq_along(names))) || ".rownames" %in% names(data)) {
+    return(data)
+  }
+  tibble::add_column(data, .rownames = names, .before = 1L, .name_repair = "minimal")
+}
+
 # One row for each entry of `values`, whose dimensions `keys` label. A lone response has no column.
 long_table <- function(values, keys, name) {
   check_memory(length(values) * (length(keys) + 3), "the table")
@@ -50,14 +65,20 @@ add_fitted <- function(data, fitted, y, responses) {
   columns$.se.fit <- errors
   columns$.resid <- if (!is.null(y)) c(as.matrix(y)) - c(columns$.fitted)
   for (name in names(columns)) {
-    data <- add_columns(data, columns[[name]], paste0(name, suffix))
+    data <- add_columns(
+      data,
+      columns[[name]],
+      paste0(name, suffix),
+      rownames(fitted) %||% names(fitted)
+    )
   }
-  data
+  as_augmented(data)
 }
 
-add_columns <- function(data, values, names) {
+add_columns <- function(data, values, names, row_names) {
   values <- matrix(values, ncol = length(names))
-  data <- if (is.null(data)) data.frame(row.names = seq_len(nrow(values))) else as_data(data)
+  row_names <- make.unique(as.character(row_names %||% seq_len(nrow(values))))
+  data <- if (is.null(data)) data.frame(row.names = row_names) else as_data(data)
   if (nrow(data) != nrow(values)) {
     abort("`data` has %s rows, but the fit has %s.", nrow(data), nrow(values))
   }
@@ -109,4 +130,36 @@ model_statistics <- function(posterior) {
 
 ridge_statistics <- function(object, s) {
   model_statistics(if (has_spectrum(path_of(object))) ridge_posterior(object, s))
+}
+
+path_table <- function(path, lambda, units) {
+  fits <- fits_at(path, lambda)
+  keys <- list(
+    term = c("(Intercept)", path$blueprint$names)[coefficient_rows(path)],
+    response = path$responses,
+    step = seq_along(lambda)
+  )
+  names(keys)[2L] <- family_of(path)$column
+  table <- long_table(
+    coefficients_in(fits, path$scale, units)[coefficient_rows(path), ],
+    keys,
+    "estimate"
+  )
+  table$lambda <- unname(lambda)[table$step]
+  table$dev.ratio <- explained_share(
+    colSums(matrix(fits$errors, ncol = length(lambda))),
+    path$nulldev
+  )[table$step]
+  table
+}
+
+validation_table <- function(cv) {
+  data.frame(
+    lambda = cv$lambda,
+    estimate = cv$cvm,
+    std.error = cv$cvsd,
+    conf.low = cv$cvlo,
+    conf.high = cv$cvup,
+    nzero = unname(cv$nzero)
+  )
 }

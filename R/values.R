@@ -71,7 +71,7 @@ refuse_environment <- function(value, name) {
     abort(
       c(
         "`%s` is of class %s, whose values are held outside R. Read it in, as with",
-        "`as.data.frame()`, or give its parts to `moments()`."
+        "`as.data.frame()`, or give it to `moments()` with a formula."
       ),
       name,
       quoted(class(value)[1L])

@@ -14,14 +14,10 @@ A list in the form of \code{caret::getModelInfo()}.
 }
 \description{
 Model lists for \code{caret::train(method = )}. Each resample is fitted once, and that fit answers for
-the whole tuning grid. \code{caret_pcr()} tunes \code{ncomp}. \code{caret_ridge()} tunes \code{lambda}, in glmnet's
-units, and classifies if the response is a factor. Further arguments of \code{train()}, such as
-\code{scale = TRUE}, go to \code{\link[=pcr]{pcr()}} or \code{\link[=ridge]{ridge()}}. \code{varImp()} gives the size of each slope for one
+the whole tuning grid. \code{caret_pcr()} tunes \code{ncomp}, and \code{caret_ridge()} tunes \code{lambda}, in
+glmnet's units. Both classify if the response is a factor. Further arguments of \code{train()}, such
+as \code{scale = TRUE}, go to \code{\link[=pcr]{pcr()}} or \code{\link[=ridge]{ridge()}}. \code{varImp()} gives the size of each slope for one
 standard deviation of its predictor, and \code{trainControl(trim = TRUE)} applies \code{\link[=drop_data]{drop_data()}}.
-}
-\details{
-For tidymodels, pcridge adds the engine \code{"pcridge"} to \code{parsnip::linear_reg()} and
-\code{parsnip::logistic_reg()}, with \code{penalty} as \code{lambda}. It too answers a grid from one fit.
 }
 \examples{
 \dontshow{if (requireNamespace("caret", quietly = TRUE)) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
@@ -31,4 +27,7 @@ tuned <- caret::train(R ~ ., data = crime, method = caret_pcr(), scale = TRUE, t
 pcridge::R2(tuned$finalModel)
 }
 \dontshow{\}) # examplesIf}
+}
+\seealso{
+\code{\link[=pcr_reg]{pcr_reg()}} for tidymodels.
 }

@@ -3,11 +3,15 @@
 \name{c.pcridge_moments}
 \alias{c.pcridge_moments}
 \alias{moments}
+\alias{moments.formula}
+\alias{moments.default}
 \title{Summarise data that do not fit in memory}
 \usage{
 \method{c}{pcridge_moments}(...)
 
-moments(
+moments(...)
+
+\method{moments}{formula}(
   formula,
   data,
   nfolds = 10L,
@@ -18,18 +22,29 @@ moments(
   xlev = NULL,
   read = NULL,
   batch_size = 100000L,
-  groups = NULL
+  groups = NULL,
+  ...
+)
+
+\method{moments}{default}(
+  x,
+  y = NULL,
+  nfolds = 10L,
+  foldid = NULL,
+  weights = NULL,
+  groups = NULL,
+  ...
 )
 }
 \arguments{
 \item{...}{For \code{c()}, summaries of the same formula. The first must be one; later ones may be
-\code{NULL}.}
+\code{NULL}. Otherwise, the arguments of the method.}
 
 \item{formula}{Formula, all of whose variables are columns of the data. One without a response
 serves only \code{pca()}.}
 
-\item{data}{Data frame; or a \code{DBIResult} from \code{DBI::dbSendQuery()}, which is fetched to its end;
-or, with \code{read}, a vector or list of parts, such as file names.}
+\item{data}{Data frame; or a \code{DBIResult} from \code{DBI::dbSendQuery()}, a dbplyr table, or an Arrow
+data set, table or reader; or, with \code{read}, a vector or list of parts, such as file names.}
 
 \item{nfolds}{Integer: the number of random folds.}
 
@@ -46,11 +61,14 @@ or, with \code{read}, a vector or list of parts, such as file names.}
 
 \item{read}{Function that takes one element of \code{data} and returns a data frame.}
 
-\item{batch_size}{Integer: the rows to fetch from a database at a time.}
+\item{batch_size}{Integer: the rows to read from a stream at a time.}
 
 \item{groups}{Vector, or expression in the columns: rows with the same label share a fold, in
 whichever parts or calls they come. The labels alone decide the folds. Up to four groups a fold
 are summarised apart and dealt evenly; more are spread as if at random.}
+
+\item{x, y}{The predictors and the numeric response, as in \code{\link[=ridge]{ridge()}}. Without \code{y}, the summary
+serves only \code{pca()}.}
 }
 \value{
 A list of class \code{"pcridge_moments"}.
@@ -73,8 +91,21 @@ With \code{read}, each element of \code{data} is read and summarised through the
 \code{future::plan()} chooses where, and only summaries travel. Progress is reported through
 progressr. Random folds follow from the seed under any plan. If a part fails, or its columns
 differ from the others', the run stops and names it.
+}
 
-Every part must code its rows alike. Declare factor levels in \code{xlev} unless each part has them
+\section{Streams}{
+
+A database query, a dbplyr table, or an Arrow data set, table or reader is read \code{batch_size} rows
+at a time. Only the columns that the call names are taken from a table or data set.
+
+A Parquet data set takes the memory of one row group. Arrow itself reads other formats, and dplyr
+queries, gigabytes ahead, so filter a large data set with \code{subset}. DuckDB first copies the
+columns to a temporary table, which goes to disk beyond its \code{memory_limit}.
+}
+
+\section{Coding}{
+
+Every part or batch must code its rows alike. Declare factor levels in \code{xlev} unless each part has them
 all. Terms that learn from the data, such as \code{poly()} and \code{scale()}, are refused, and so are such
 \code{weights} and \code{subset}.
 }
@@ -85,4 +116,5 @@ both <- c(first, moments(R ~ ., data = crime[26:47, ], nfolds = 5))
 both
 summary(pcr(both, ncomp = 5, scale = TRUE, validation = "CV"))
 coef(cv.ridge(both))
+moments(as.matrix(crime[c("Age", "Ed", "X")]), crime$R)
 }

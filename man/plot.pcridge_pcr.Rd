@@ -27,7 +27,8 @@ predplot(
   line.col = NULL,
   line.lty = 1L,
   line.lwd = 1,
-  s = NULL
+  s = NULL,
+  newoffset = NULL
 )
 
 coefplot(
@@ -73,6 +74,8 @@ in order give the axis by default.}
 \item{line.col, line.lty, line.lwd}{Graphical parameters of that line.}
 
 \item{s}{Numeric vector or string: for ridge, the penalties, by default \code{"lambda.1se"}.}
+
+\item{newoffset}{Numeric vector or matrix: the offset of \code{newdata}, if the fit had an \code{offset}.}
 
 \item{comps}{Integer vector: single components, whose contributions are drawn.}
 

@@ -248,7 +248,8 @@ Validation adds penalties while its errors point beyond an end, or between two n
 With \code{blocks}, each block's penalty is searched continuously, for the least validated deviance
 or by REML, and may be infinite. The result is the ordinary fit with those relative penalties,
 which it keeps as \code{penalty.factor}; \code{type.measure} then picks among their multiples. Its \code{blocks}
-table has each one's \code{lambda} and effective degrees of freedom at \code{lambda.min}. The errors that
+table has each one's \code{lambda} and effective degrees of freedom at \code{lambda.min}; on large sparse
+or square data only \code{summary()} works out the latter, which takes longer. The errors that
 tuned several penalties are optimistic: \code{\link[=compare_models]{compare_models()}} gives honest ones. Leaving out single
 rows of a numeric response, the search keeps the scaling of all the rows.
 }

@@ -53,6 +53,13 @@ install_missing <- function(packages) {
   }
 }
 
+# Every package in DESCRIPTION that does not come with R.
+declared_packages <- function(root) {
+  fields <- read.dcf(file.path(root, "DESCRIPTION"), c("Imports", "LinkingTo", "Suggests"))
+  names <- trimws(sub("[(].*", "", unlist(strsplit(fields, ","))))
+  setdiff(names, rownames(installed.packages(priority = "base")))
+}
+
 stop_with_logs <- function(what, logs) {
   writeLines(as.character(unlist(lapply(logs, readLines))), stderr())
   stop(what, ".", call. = FALSE)

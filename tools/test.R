@@ -8,22 +8,7 @@ source(file.path(root, "tools", "setup.R"))
 arguments <- commandArgs(trailingOnly = TRUE)
 install_missing(c("testthat", "withr", "pls", "glmnet"))
 if ("--integrations" %in% arguments) {
-  install_missing(c(
-    "bit64",
-    "caret",
-    "data.table",
-    "DBI",
-    "future",
-    "generics",
-    "ggplot2",
-    "haven",
-    "parsnip",
-    "progressr",
-    "rsample",
-    "RSQLite",
-    "tibble",
-    "tune"
-  ))
+  install_missing(declared_packages(root))
 }
 install_checkout(root)
 pattern <- setdiff(arguments, "--integrations")

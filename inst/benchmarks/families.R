@@ -57,4 +57,6 @@ for (case in list(c(5000, 100, 4), c(200, 20000, 20))) {
     )
   }
   race_model("non-negative, defaults", d, d$y, "gaussian", function(eta) eta - d$y, 2, 0)
+  misses <- function(eta) plogis(eta) - d$binomial
+  race_model("non-negative binomial, defaults", d, d$binomial, "binomial", misses, 2, 0)
 }

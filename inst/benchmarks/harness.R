@@ -51,8 +51,7 @@ race <- function(task, input, ours, peers, check, target = 2) {
     peer_seconds = min(peer),
     ratio = min(peer) / timed$seconds,
     target,
-    error,
-    instructions = machine[["instructions"]]
+    error
   )
   cat(sprintf(
     "%-30s %-24s %9.5f %-10s %9.4f %7.3g %6.3g %s %8.0e\n",

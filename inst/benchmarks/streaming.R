@@ -44,3 +44,27 @@ figures <- in_new_process(bquote({
 report("moments() and cv.ridge() on 40 million rows", figures[1L] / 1e6, "million rows/s")
 report("biglm() on 1 million rows, without validation", figures[2L] / 1e6, "million rows/s")
 report("peak memory of the process", figures[3L] / 1e9, "GB")
+
+if (nzchar(system.file(package = "arrow"))) {
+  folder <- tempfile()
+  dir.create(folder)
+  # Ten row groups of a million rows, in one file.
+  in_new_process(bquote({
+    rows <- list2DF(c(list(y = numeric(1e6)), as.data.frame(matrix(rnorm(5e7), 1e6))))
+    rows$y <- rows$V1 - rows$V50
+    table <- do.call(arrow::concat_tables, rep(list(arrow::arrow_table(rows)), 10L))
+    file <- file.path(.(folder), "rows.parquet")
+    arrow::write_parquet(table, file, 1e6, compression = "uncompressed", use_dictionary = FALSE)
+    NULL
+  }))
+  figures <- in_new_process(bquote({
+    seconds <- system.time(total <- pcridge::moments(y ~ ., arrow::open_dataset(.(folder))))
+    slopes <- coef(pcridge::ridge(total, lambda = 0))
+    stopifnot(nobs(total) == 1e7, max(abs(slopes - c(0, 1, numeric(48L), -1))) < 1e-8)
+    c(seconds[["elapsed"]], resident_bytes("VmHWM"))
+  }))
+  size <- sum(file.size(dir(folder, full.names = TRUE)))
+  unlink(folder, TRUE)
+  report(sprintf("moments() of a Parquet data set of %.1f GB", size / 1e9), figures[1L], "s")
+  report("peak memory of that process", figures[2L] / 1e9, "GB")
+}

@@ -71,6 +71,8 @@ for (words in list(text_data(4000L, 20000L, 60L), text_data())) {
   d <- block_data(words$x)
   race_blocks(d, paste("words", shape_label(d$x)), "gaussian")
 }
+d <- block_data(sparse_data(20000L, 5000L, 0.01)$x)
+race_blocks(d, "sparse 20,000 x 5,000", "gaussian")
 
 if (file.exists("/proc/self/clear_refs") && grepl(settings$only, "per_response, memory")) {
   bytes <- in_new_process(quote({

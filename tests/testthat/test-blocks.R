@@ -67,13 +67,18 @@ test_that("they minimise the validated deviance of classes and counts", {
 
 test_that("sparse data too large to factorise in each fold are tuned by iteration", {
   skip_if_emulated()
-  for (p in c(1020, 1600)) {
+  for (p in c(600, 1020, 1600)) {
     d <- simulate_sparse(1100, p, 0.02)
     d$blocks <- rep(1:2, c(120, p - 120))
     d$y <- as.numeric(d$x[, 1:120] %*% sin(1:120)) + d$y / 10
     fit <- expect_tuned(d, d$y, foldid = d$foldid, weights = d$weights)
     expect_gt(fit$blocks$lambda[2], 10 * fit$blocks$lambda[1])
   }
+  report <- summary(fit)
+  expect_close(sum(report$blocks$df) + 1, report$table$df[1])
+  expect_tuned(d, d$y, splits = list(list(train = c(1:900, 2), test = 901:1100)), intercept = FALSE)
+  d$x <- d$x %*% Matrix::Diagonal(x = rep_len(c(1, 30), p))
+  expect_tuned(d, cbind(d$y, rev(d$y)), foldid = d$foldid, standardize = FALSE)
 })
 
 test_that("the result is the ordinary fit with its `penalty.factor`, in glmnet's units too", {
@@ -130,4 +135,12 @@ test_that("compare_models() tunes the blocks inside each training set", {
   tuned <- cv.ridge(d$x[1:45, ], d$y[1:45], blocks = d$blocks, segments = inner$validation$segments)
   expect_identical(compared$model[5], "ridge by blocks")
   expect_close(compared$rmse[5], assess(tuned, d$x[46:60, ], d$y[46:60], s = "lambda.min")$rmse)
+})
+
+test_that("a training set in which every predictor is constant has the null fit", {
+  x <- cbind(a = rep(1:0, c(4, 36)), b = rep(c(0, 1, 0), c(2, 4, 34)))
+  y <- rep_len(0:1, 40)
+  foldid <- rep(1:4, each = 10)
+  fit <- cv.ridge(x, y, family = "binomial", blocks = 1:2, foldid = foldid, keep = TRUE)
+  expect_lt(max(abs(fit$fit.preval[1:10, ])), 1e-10)
 })

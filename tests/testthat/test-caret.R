@@ -95,3 +95,16 @@ test_that("a tuned PCR keeps its limits for new rows, trimmed or not", {
   expect_equal(outlier_distances(model, crime[1:5, ]), expected)
   expect_equal(outlier_distances(tuned$modelInfo$trim(model), crime[1:5, ]), expected)
 })
+
+test_that("a PCR of classes is tuned by its own fold errors", {
+  x <- crime[c("Age", "Ed", "U1", "U2")]
+  for (y in list(cut(rank(crime$R), 2, c("low", "high")), cut(rank(crime$R), 3, letters[1:3]))) {
+    tuned <- train_on_folds(x, y, method = caret_pcr(), tuneLength = 3, scale = TRUE)
+    family <- if (nlevels(y) == 2) "binomial" else "multinomial"
+    own <- pcr(x, y, 3, scale = TRUE, family = family, foldid = foldid, type.measure = "class")
+    expect_close(tuned$results$Accuracy, 1 - colMeans(fold_errors(own))[-1])
+    shares <- matrix(predict(own, x, ncomp = tuned$bestTune$ncomp), 47)
+    expect_close(predict(tuned, x, type = "prob")[[nlevels(y)]], shares[, ncol(shares)])
+    expect_identical(rownames(caret::varImp(tuned)$importance), names(x))
+  }
+})

@@ -258,3 +258,40 @@ test_that("bad times, and what the model lacks, are refused by name", {
     RMSEP(fit)
   })
 })
+
+test_that("strata are replayed as they were fitted, or refused", {
+  v <- survival::veteran
+  fit <- function(formula, ...) ridge(formula, v, lambda = 0.1, ...)
+  times <- cbind(time = v$time, status = v$status)
+  by_cell <- fit(survival::Surv(time, status) ~ karno + age + strata(celltype))
+  expect_equal(assess(by_cell, v, times), assess(by_cell, v))
+  expect_identical(colnames(model.matrix(by_cell)), c("karno", "age"))
+
+  x <- as.matrix(v[c("karno", "age")])
+  stratified <- structure(survival::Surv(v$time, v$status), strata = v$trt)
+  expect_error(assess(ridge(x, stratified, lambda = 0.1), x, times), "`newy` needs them")
+
+  local_cut <- local({
+    cut_at <- 60
+    is_old <- function(age) age > cut_at
+    fit(survival::Surv(time, status) ~ karno + strata(is_old(age), trt > cut_at / 40))
+  })
+  literal <- fit(survival::Surv(time, status) ~ karno + strata(age > 60, trt))
+  expect_equal(assess(local_cut, v), assess(literal, v))
+  learnt <- fit(survival::Surv(time, status) ~ karno + strata(age > median(age)))
+  expect_error(survival::survfit(learnt, newdata = v[1:3, ]), "depend on all its rows")
+  dotted <- fit(survival::Surv(time, status) ~ . + strata(age > 60) + strata(trt))
+  expect_identical(c("age", "trt") %in% rownames(coef(dotted)), c(TRUE, FALSE))
+
+  expect_error(survival::survfit(by_cell, newdata = replace(v[1:2, ], "age", c(50, NA))), "row 2")
+  expect_error(survival::survfit(by_cell, newstrata = "large"), "not used")
+  one <- ridge(survival::Surv(time, status) ~ karno + strata(trt), v, subset = trt == 1, lambda = 1)
+  plain <- ridge(survival::Surv(time, status) ~ karno, v, subset = trt == 1, lambda = 1)
+  expect_close(
+    survival::survfit(one, newdata = v[1:2, ])$surv,
+    survival::survfit(plain, newx = rbind(a = v$karno[1], a = v$karno[2]))$surv
+  )
+  expect_error(survival::survfit(one, newdata = v[137, ]), class = "pcridge_error")
+  coded <- ridge(survival::Surv(time, status) ~ karno, transform(v, status = status + 1))
+  expect_error(assess(coded, v), "other codes")
+})

@@ -103,3 +103,20 @@ test_that("glmnet's order of arguments, and its standardised responses, carry ov
   local_null_device()
   expect_identical(plot(fit, type.coef = "2norm", label = TRUE), fit)
 })
+
+test_that("an `exclude` function is given `y` as numbers, or as `Surv()`", {
+  seen <- NULL
+  look <- function(x, y) {
+    seen <<- y
+    NULL
+  }
+  ridge(crime[-1], crime["R"], exclude = look)
+  expect_equal(c(seen), crime$R)
+  skip_if_not_installed("survival")
+  ridge(survival::Surv(time, status) ~ karno + age, survival::veteran, exclude = look, lambda = 1)
+  expect_equal(
+    seen,
+    with(survival::veteran, survival::Surv(time, status)),
+    ignore_attr = "dimnames"
+  )
+})

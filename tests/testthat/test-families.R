@@ -277,3 +277,50 @@ test_that("confusion tables and ROC curves are those of the predictions", {
   expect_close(area, assess(cv, d$x, y, s = 0.1)$auc)
   expect_error(assess(cv.ridge(d$x, d$y), type = "roc"), "needs a fit of two classes")
 })
+
+test_that("a row far in a link's wrong tail still counts in full", {
+  x <- c(seq(-2, 2, length.out = 40000), 45)
+  for (link in c("cloglog", "probit")) {
+    family <- binomial(link)
+    y <- c(family$linkinv(x[-40001]), 0)
+    weights <- c(rep(1, 40000), if (link == "cloglog") 1e-20 else 0.1)
+    b <- coef(ridge(x, y, family, weights, lambda = 0))
+    eta <- b[1] + b[2] * x
+    # The slopes of minus the logarithms of the two shares.
+    if (link == "cloglog") {
+      rise <- exp(eta) / expm1(exp(eta))
+      fall <- exp(eta)
+    } else {
+      rise <- exp(dnorm(eta, log = TRUE) - pnorm(eta, log.p = TRUE))
+      fall <- exp(dnorm(eta, log = TRUE) - pnorm(-eta, log.p = TRUE))
+    }
+    terms <- weights * ((1 - y) * fall - y * rise) * cbind(1, x)
+    expect_gt(eta[40001], 38)
+    expect_lt(max(abs(colSums(terms)) / colSums(abs(terms))), 1e-7)
+  }
+})
+
+test_that("an interval for a mean ends where the link's valid means do", {
+  d <- data.frame(x = 1:12, y = c(1.2, 0.6, 2, 1, 3.1, 1.1, 5, 2, 9, 3, 20, 6))
+  ends <- function(family, row, level) {
+    fit <- ridge(y ~ x, d, family = family, lambda = 0)
+    predict(fit, d[row, ], type = "response", interval = "confidence", level = level)
+  }
+  inverse <- ends(Gamma(), 12, 0.95)
+  expect_identical(inverse[, "upr"], Inf)
+  expect_true(inverse[, "lwr"] > 0 && inverse[, "lwr"] < inverse[, "fit"])
+  root <- ends(quasipoisson("sqrt"), 1, 0.9999)
+  expect_identical(root[, "lwr"], 0)
+  expect_gt(root[, "upr"], root[, "fit"])
+})
+
+test_that("folds that share a kernel predict from their own centre", {
+  d <- simulate_data(30, 100)
+  y <- exp(d$y / 2)
+  fit <- function(rows, ...) {
+    ridge(d$x[rows, ], y[rows], Gamma("log"), lambda = c(1, 0), standardize = FALSE, ...)
+  }
+  held <- d$foldid == 2
+  cv <- fit(TRUE, foldid = d$foldid, keep = TRUE)
+  expect_close(cv$fit.preval[held, ], predict(fit(!held), d$x[held, ]))
+})

@@ -246,6 +246,7 @@ test_that("incomplete rows come back as NA", {
 
 test_that("the tidiers carry the same numbers", {
   skip_if_not_installed("generics")
+  skip_if_not_installed("tibble")
   cv <- cv.ridge(y ~ x1 + x2 + x3, frame)
   fit <- pcr(y ~ x1 + x2 + x3, data = frame, scale = TRUE)
   limits <- c("conf.low", "conf.high")

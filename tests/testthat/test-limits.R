@@ -167,3 +167,47 @@ test_that("limits that cross, and what they rule out, are refused", {
     coef(drop_data(fit), s = 1)
   })
 })
+
+test_that("limits that never bind leave the classes' fit as it is", {
+  for (lambda in c(100, 1, 1e-3)) {
+    fit <- function(...) ridge(Species ~ ., iris, family = "multinomial", lambda = lambda, ...)
+    expect_close(
+      predict(fit(lower.limits = -100), type = "response"),
+      predict(fit(), type = "response")
+    )
+  }
+})
+
+test_that("large sparse data, and classes in many rows, meet their optimality conditions", {
+  skip_if_emulated()
+  d <- simulate_sparse(900, 400, 0.01)
+  expect_within_limits(d, d$y, "gaussian", 0, Inf)
+  expect_within_limits(d, cut(rank(d$y), 3), "multinomial", 0, 0.5, at = c(1, 10, 20))
+  expect_within_limits(d, d$y, "gaussian", -0.1, 1, rep(0:1, c(2, 398)))
+})
+
+test_that("a huge column that comes to its limit leaves the others their digits", {
+  d <- simulate_data(30, 90)
+  d$x[, 1] <- 1e6 * (d$x[, 1] + d$y)
+  lambda <- c(1e14, 1e12, 1e9, 10, 1, 0.01)
+  limit <- coef(ridge(d$x, d$y, lambda = 1, standardize = FALSE))[2] / 2
+  fit <- function(x, y, ...) {
+    ridge(x, y, lambda = lambda, standardize = FALSE, lambda.units = "textbook", ...)
+  }
+  held <- fit(d$x, d$y, upper.limits = c(limit, rep(Inf, 89)))
+  expect_close(coef(held)[-2, 5:6], coef(fit(d$x[, -1], d$y - limit * d$x[, 1]))[, 5:6])
+})
+
+test_that("conformal intervals need no spectrum, and so serve fits with limits", {
+  cv <- cv.ridge(
+    R ~ .,
+    crime,
+    lower.limits = 0,
+    lambda = c(9, 3),
+    foldid = rep_len(1:4, 47),
+    keep = TRUE
+  )
+  ends <- predict(cv, crime[1:2, ], s = 3, interval = "conformal", level = 0.9)
+  expect_close(ends[, "upr"] - ends[, "fit"], rep(sort(abs(cv$fit.preval[, 2] - crime$R))[44], 2))
+  expect_close(predict(cv, s = 3, interval = "conformal", level = 0.9)[1:2, ], ends)
+})

@@ -120,6 +120,7 @@ test_that("separation ends the sequence, and keeps the fits before it", {
     pcr(S ~ ., 2, crime, family = "binomial", jackknife = TRUE)
   })
   skip_if_not_installed("generics")
+  skip_if_not_installed("tibble")
   expect_identical(generics::tidy(fit, 2)$estimate, c(pcr_coefficients(fit, 2)))
   expect_identical(generics::glance(fit, 2)$deviance, deviance(fit, 2))
   expect_close(generics::augment(fit, crime, ncomp = 2)$.fitted, fitted(fit, 2))

@@ -175,8 +175,9 @@ test_that("the methods stay short, and a saved fit predicts without holding rows
     }
   }
   skip_if_not_installed("generics")
+  skip_if_not_installed("tibble")
   few <- cv.ridge(cbind(R, X) ~ Ed + W, crime, per_response = TRUE)
-  expect_identical(generics::tidy(few), summary(few)$table)
+  expect_identical(generics::tidy(few), tibble::as_tibble(summary(few)$table))
   expect_identical(generics::tidy(few, s = "lambda.1se")$estimate, c(coef(few)))
   expect_identical(generics::augment(few, crime)$.resid_X, unname(residuals(few)[, "X"]))
   expect_identical(generics::glance(few)$responses, 2L)
@@ -201,4 +202,32 @@ test_that("what has no meaning for each response is refused", {
     coefplot(fit)
     predict(fit, x, interval = "prediction")
   })
+})
+
+test_that("gaps that leave fewer rows than predictors give the fit to the known rows", {
+  d <- simulate_data(60, 50, 2)
+  d$y[1:20, 2] <- NA
+  fit <- function(rows, y, ...) {
+    cv.ridge(d$x[rows, ], y, lambda = 10^(1:-1), standardize = FALSE, foldid = d$foldid[rows], ...)
+  }
+  expect_close(fit(TRUE, d$y, per_response = TRUE)$cvm[, 2], fit(-(1:20), d$y[-(1:20), 2])$cvm)
+})
+
+test_that("each response's r2, test scores and names are those of its own fit", {
+  x <- as.matrix(crime[c("Age", "Ed", "Ex0", "X")])
+  y <- as.matrix(crime[c("R", "U1", "W")])
+  for (options in list(
+    list(splits = list(list(train = 1:35, test = 36:47))),
+    list(foldid = rep_len(1:4, 47), intercept = FALSE)
+  )) {
+    fit <- function(y, ...) do.call(cv.ridge, c(list(x, y, lambda = 10^(3:-1), ...), options))
+    expect_close(summary(fit(y, per_response = TRUE))$table$r2[1], max(R2(fit(y[, 1]))$val))
+  }
+  y[1:10, 2] <- NA
+  each <- cv.ridge(x, y, per_response = TRUE)
+  expect_identical(is.na(assess(each, x[1:10, ], y[1:10, ])$mse), c(FALSE, TRUE, FALSE))
+  expect_equal(nobs(cv.ridge(y ~ x, per_response = 1)), 47)
+  expect_error(coef(each, s = c(U1 = 5)), "names only `U1`")
+  expect_error(coef(each, s = c(W = 1, R = 2, u1 = 3)), "`s` names")
+  expect_error(assess(each, x, cbind(W = 1:47, U1 = 2, r = 3)), "`newy` names")
 })

@@ -98,3 +98,26 @@ test_that("many penalties print briefly, and their trace names only the largest 
   named <- ggplot2::layer_data(ggplot2::autoplot(cv$glmnet.fit), 3)$label
   expect_setequal(named, names(sort(-abs(slopes)))[1:5])
 })
+
+test_that("plots heed weights and offsets, and refuse labels or responses of the wrong length", {
+  withr::local_pdf(NULL)
+  x <- as.matrix(crime[c("Age", "Ed", "Ex0", "X")])
+  weighted <- pcr(x, crime$R, weights = rep_len(c(1, 20), 47))
+  expect_close(rowSums(corrplot(weighted, 1:4)^2), rep(1, 4))
+  shifted <- pcr(x, crime$R, offset = crime$W)
+  drawn <- predplot(shifted, newdata = x, newy = crime$R, newoffset = crime$W)
+  expect_close(drawn[, "predicted"], fitted(shifted)[,, 4])
+  expect_error(predplot(weighted, newdata = x[1:20, ], newy = crime$R[1:10]), "`newy` has 10")
+  expect_error(coefplot(weighted, labels = 1:3), "`labels` has 3")
+  expect_error(scoreplot(weighted, labels = 1:3), "`labels` has 3")
+  expect_error(corrplot(weighted, plotx = FALSE), "nothing to draw")
+  expect_silent(scoreplot(weighted, 1:3, xlab = "a"))
+  expect_silent(plot(cv.ridge(x, crime$R), panel.first = graphics::grid()))
+
+  classes <- pcr(x, crime$S, family = "binomial")
+  expect_close(scoreplot(classes, newdata = x[1:3, ]), scores(classes)[1:3, 1:2])
+  expect_error(biplot(classes), class = "pcridge_error")
+  none <- suppressWarnings(pcr(Species == "setosa" ~ ., data = iris, family = "binomial"))
+  expect_close(fitted(none), rep(1 / 3, 150))
+  expect_identical(assess(none, iris)$ncomp, 0L)
+})

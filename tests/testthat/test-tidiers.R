@@ -5,13 +5,14 @@ reference <- lm(R ~ ., crime)
 
 test_that("tidy gives coefficients in original units", {
   skip_if_not_installed("generics")
-  expected <- data.frame(term = names(coef(reference)), estimate = unname(coef(reference)))
+  skip_if_not_installed("tibble")
+  expected <- tibble::tibble(term = names(coef(reference)), estimate = unname(coef(reference)))
   expect_equal(generics::tidy(fit)[c("term", "estimate")], expected)
   expect_equal(generics::tidy(cv, s = 0)[c("term", "estimate")], expected)
   expect_named(generics::tidy(cv$glmnet.fit), c("term", "step", "estimate", "lambda", "dev.ratio"))
   expect_equal(
     generics::tidy(cv)[c("estimate", "conf.low")],
-    data.frame(estimate = cv$cvm, conf.low = cv$cvlo)
+    tibble::tibble(estimate = cv$cvm, conf.low = cv$cvlo)
   )
   classes <- ridge(Species ~ ., iris, family = "multinomial", lambda = 1:2)
   expect_equal(
@@ -28,9 +29,10 @@ test_that("tidy gives coefficients in original units", {
 
 test_that("glance gives one row", {
   skip_if_not_installed("generics")
+  skip_if_not_installed("tibble")
   expect_equal(
     generics::glance(fit),
-    data.frame(
+    tibble::tibble(
       ncomp = 13L,
       r.squared = summary(reference)$r.squared,
       rmse = sqrt(mean(residuals(reference)^2)),
@@ -47,7 +49,7 @@ test_that("glance gives one row", {
   )
   expect_equal(
     generics::glance(cv)[1:3],
-    data.frame(lambda.min = cv$lambda.min, lambda.1se = cv$lambda.1se, nobs = 47L)
+    tibble::tibble(lambda.min = cv$lambda.min, lambda.1se = cv$lambda.1se, nobs = 47L)
   )
   expect_equal(generics::glance(cv$glmnet.fit)$nulldev, 46 * var(crime$R))
   expect_equal(generics::glance(components)$cumulative, sum(components$sdev[1:3]^2) / 14)
@@ -55,7 +57,12 @@ test_that("glance gives one row", {
 
 test_that("augment adds fitted values and residuals to the right rows", {
   skip_if_not_installed("generics")
-  expected <- cbind(crime, .fitted = fitted(reference), .resid = residuals(reference))
+  skip_if_not_installed("tibble")
+  expected <- tibble::tibble(
+    crime,
+    .fitted = unname(fitted(reference)),
+    .resid = unname(residuals(reference))
+  )
   expect_equal(generics::augment(fit), expected)
   expect_equal(generics::augment(cv, crime, s = 0), expected)
   expect_equal(generics::augment(fit, newdata = crime[1:2, ]), expected[1:2, ])
@@ -86,6 +93,7 @@ test_that("autoplot draws the fit's own figures", {
 
 test_that("the tidiers and autoplot honour their arguments", {
   skip_if_not_installed("generics")
+  skip_if_not_installed("tibble")
   expect_close(generics::tidy(cv, penalty = 300)$estimate, coef(cv, s = 300))
   expect_close(
     generics::tidy(cv$glmnet.fit, penalty = 3, units = "scaled")$estimate,
@@ -108,4 +116,26 @@ test_that("the tidiers and autoplot honour their arguments", {
     "red"
   )
   expect_error(ggplot2::autoplot(components, colour = "S"), "nor a column of `data`")
+})
+
+test_that("tidiers give tibbles, with the names of rows as a column", {
+  skip_if_not_installed("generics")
+  skip_if_not_installed("tibble")
+  fits <- list(
+    pcr(mpg ~ ., data = mtcars),
+    pcr(am ~ wt + qsec, 1, mtcars, family = "binomial"),
+    ridge(mpg ~ ., mtcars, lambda = 1),
+    cv.ridge(mpg ~ ., mtcars),
+    cv.ridge(cbind(mpg, hp) ~ ., mtcars, per_response = TRUE),
+    pca(mtcars)
+  )
+  for (fit in fits) {
+    expect_s3_class(generics::tidy(fit), "tbl_df")
+    expect_s3_class(generics::glance(fit), "tbl_df")
+    expect_s3_class(generics::augment(fit), "tbl_df")
+    expect_identical(generics::augment(fit)$.rownames, rownames(mtcars))
+    expect_identical(generics::augment(fit, newdata = mtcars[3:4, ])[[1]], rownames(mtcars)[3:4])
+    unnamed <- `row.names<-`(mtcars, NULL)
+    expect_false(".rownames" %in% names(generics::augment(fit, newdata = unnamed)))
+  }
 })
