@@ -1,7 +1,8 @@
 #' Plots with ggplot2
 #'
 #' Methods for `ggplot2::autoplot()`. A PCR fit gives its RMSEP by number of components, a ridge
-#' path its trace, a validated ridge fit its measure, and a PCA its scores.
+#' path its trace with the five largest slopes named, a validated ridge fit its measure, and a PCA
+#' its scores.
 #'
 #' @param object A fit from [pcr()], [ridge()], [cv.ridge()] or [pca()].
 #' @param comps Integer vector: the two components to show.

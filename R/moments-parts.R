@@ -10,6 +10,9 @@ summarise_part <- function(data, recipe) {
     if (!any(used %in% names(data))) refuse_absent(used, data)
   }
   extras <- lapply(recipe$expressions, evaluate_row_argument, data, enclosure)
+  if (!is.null(extras$subset) && !is.logical(extras$subset)) {
+    abort("`subset` must be a condition on the columns: row numbers would count within each part.")
+  }
   summarise_rows(data, recipe, extras[lengths(extras) > 0L])
 }
 

@@ -33,7 +33,9 @@ summarise_stream <- function(data, batch_size, recipe) {
 
 needed_columns <- function(names, recipe) {
   used <- unlist(lapply(c(recipe$formula, recipe$expressions), all.vars))
-  if ("." %in% used || !any(names %in% used)) names else intersect(names, used)
+  # One that is nowhere is best reported beside all that there are.
+  is_known <- used %in% names | vapply(used, exists, NA, environment(recipe$formula))
+  if ("." %in% used || !all(is_known) || !any(names %in% used)) names else intersect(names, used)
 }
 
 # Each reader gives `take()` the columns that `needed()` picks, at most `batch_size` rows at a time.
@@ -107,8 +109,10 @@ read_row_groups <- function(data, needed, batch_size, take) {
     }
     constants <- take_rows(by_file$values[absent], match(file, by_file$files))
     label <- paste0("file \"", file, "\"")
+    # Some column must say how many rows there are.
+    places <- if (length(absent) < length(columns)) which(stored %in% columns) - 1L else 0L
     for (group in seq_len(reader$num_row_groups) - 1L) {
-      read_row_group(reader, group, which(stored %in% columns) - 1L, batch_size, function(rows) {
+      read_row_group(reader, group, places, data$schema, batch_size, function(rows) {
         take(c(rows, lapply(constants, rep, nrow(rows)))[columns], label)
       })
     }
@@ -117,18 +121,26 @@ read_row_groups <- function(data, needed, batch_size, take) {
 }
 
 # A few columns at a time, since decoding takes several times their size.
-read_row_group <- function(reader, group, columns, batch_size, take) {
+read_row_group <- function(reader, group, columns, schema, batch_size, take) {
   most_cells <- 5e6
   at_once <- max(1, most_cells %/% (reader$num_rows / reader$num_row_groups + 1))
   if (length(columns) > at_once) {
     gc()
   }
   parts <- split(columns, (seq_along(columns) - 1L) %/% at_once)
-  parts <- lapply(parts, function(own) reader$ReadRowGroup(group, own))
-  for (first in batch_starts(if (length(parts) > 0L) nrow(parts[[1L]]) else 0, batch_size)) {
+  parts <- lapply(parts, function(own) as_declared(reader$ReadRowGroup(group, own), schema))
+  for (first in batch_starts(nrow(parts[[1L]]), batch_size)) {
     slices <- lapply(parts, slice_of, first, batch_size)
     take(do.call(cbind, unname(slices)))
   }
+}
+
+as_declared <- function(table, schema) {
+  for (name in intersect(names(table), names(schema))) {
+    type <- schema$GetFieldByName(name)$type
+    if (table[[name]]$type != type) table[[name]] <- table[[name]]$cast(type)
+  }
+  table
 }
 
 # The `values` of the columns that the folders' names hold, for each of the `files`.

@@ -25,9 +25,9 @@
 #' columns to a temporary table, which goes to disk beyond its `memory_limit`.
 #'
 #' @section Coding:
-#' Every part or batch must code its rows alike. Declare factor levels in `xlev` unless each part has them
-#' all. Terms that learn from the data, such as `poly()` and `scale()`, are refused, and so are such
-#' `weights` and `subset`.
+#' Every part or batch must code its rows alike. Declare factor levels in `xlev` unless each part
+#' has them all. Terms that learn from the data, such as `poly()` and `scale()`, are refused, and so
+#' are such `weights` and `subset`.
 #'
 #' @inheritParams pcr
 #' @param formula Formula, all of whose variables are columns of the data. One without a response
@@ -36,6 +36,8 @@
 #'   data set, table or reader; or, with `read`, a vector or list of parts, such as file names.
 #' @param x,y The predictors and the numeric response, as in [ridge()]. Without `y`, the summary
 #'   serves only `pca()`.
+#' @param subset Logical or integer vector: the rows to use. For parts and streams, a condition on
+#'   the columns.
 #' @param nfolds Integer: the number of random folds.
 #' @param foldid Vector: a label for each row's fold, in place of `nfolds`. Like `weights` and
 #'   `subset`, it may be an expression in the columns, which is evaluated in each part.

@@ -43,7 +43,7 @@ own_type <- function(type) if (type == "class") "class" else "response"
 engine_result <- function(type) {
   force(type)
   function(result, object) {
-    columns <- engine_columns(matrix(result, nrow(result)), object, type)
+    columns <- engine_columns(side_by_side(result), object, type)
     if (is.null(names(columns))) columns[[1L]][, 1L] else list2DF(lapply(columns, c))
   }
 }
@@ -66,24 +66,33 @@ suffixed <- function(stem, columns) {
 }
 
 engine_intervals <- function(result, object, kind = "conf_int") {
-  n <- nrow(result$fit)
-  layers <- array(result$fit, c(n, 3L, length(responses_of(object$fit))))
+  layers <- array(result$fit, c(nrow(result$fit), 3L, length(responses_of(object$fit))))
   type <- if (is.null(object$lvl)) "numeric" else "prob"
-  ends <- lapply(2:3, function(end) engine_columns(matrix(layers[, end, ], n), object, type))
+  ends <- lapply(2:3, function(end) {
+    engine_columns(side_by_side(layers[, end, , drop = FALSE]), object, type)
+  })
   columns <- c(rbind(Map(pmin, ends[[1L]], ends[[2L]]), Map(pmax, ends[[1L]], ends[[2L]])))
   names(columns) <- rbind(suffixed(".pred_lower", ends[[1L]]), suffixed(".pred_upper", ends[[1L]]))
   if (isTRUE(object$spec$method$pred[[kind]]$extras$std_error)) {
-    errors <- engine_columns(matrix(result$se.fit, n), object, "numeric")
+    errors <- engine_columns(cbind(result$se.fit), object, "numeric")
     columns[suffixed(".std_error", errors)] <- errors
   }
   tibble::as_tibble(lapply(columns, c))
 }
 
 predict_chosen <- function(object, new_data, type, opts, chosen, ...) {
-  object$chosen <- chosen
+  refuse_offset(object)
+  own <- names(opts) %in% c("s", "ncomp")
+  object$chosen <- unlist(opts[own], use.names = FALSE) %||% chosen
   # A saved fit holds those of the version that made it.
   object$spec$method$pred <- prediction_modules(class(object$spec)[1L], object$spec$mode)
-  parsnip::predict.model_fit(object, new_data, type, opts, ...)
+  parsnip::predict.model_fit(object, new_data, type, opts[!own], ...)
+}
+
+refuse_offset <- function(object) {
+  if (!is.null(attr(object$preproc$terms, "offset"))) {
+    abort("parsnip leaves `offset()` out of this engine's fit. Call `ridge()` or `pcr()` itself.")
+  }
 }
 
 #' @rawNamespace S3method(predict, "_pcridge_ridge")
@@ -145,6 +154,7 @@ multi_predict._pcridge_pcr <- function(object, new_data, type = NULL, num_comp =
 
 # For each row, a table of the `grid` beside what its `models` predict.
 predict_grid <- function(object, new_data, type, grid, models) {
+  refuse_offset(object)
   types <- point_types(object$spec$mode)
   type <- check_choice(type %||% types, types, "type")
   newx <- parsnip::prepare_data(object, new_data)

@@ -3,11 +3,13 @@
 #' pcridge adds the engine `"pcridge"` to parsnip's `linear_reg()`, `logistic_reg()`,
 #' `multinom_reg()` and `poisson_reg()`, with `penalty` as [ridge()]'s `lambda`. `pcr_reg()` is a
 #' model of its own, for [pcr()] on numbers or classes. Further arguments of `set_engine()`, such as
-#' `scale = TRUE`, go to those functions. Case weights and sparse data are taken.
+#' `scale = TRUE`, go to those functions. Case weights and sparse data are taken, but parsnip
+#' does not pass `offset()` on, so such a fit refuses to predict.
 #'
 #' One fit answers for a whole tuning grid, through `multi_predict()`. `predict()` takes another
 #' `penalty` or `num_comp`, and `type = "raw"`. It also gives `"conf_int"`, and for numbers
-#' `"pred_int"`: see [intervals]. A PCR of classes has neither.
+#' `"pred_int"`: see [intervals]. A PCR of classes has neither, and ends with a warning before any
+#' component that separates a class, as the first does in `iris`: see [pcr_glm].
 #'
 #' A ridge fit is saved without its rows, and then answers only at its own `penalty`. To keep them,
 #' give `keep_data = TRUE` to `set_engine()`. `butcher::butcher()` applies [drop_data()] to any fit.
@@ -56,8 +58,20 @@ update.pcr_reg <- function(object, parameters = NULL, num_comp = NULL, fresh = F
 
 #' @export
 print.pcr_reg <- function(x, ...) {
-  parsnip::print_model_spec(x, desc = "Principal Components Regression", ...)
+  refuse_unknown(..., .accepted = printing_arguments)
+  parsnip::print_model_spec(x, desc = "Principal Components Regression")
   invisible(x)
+}
+
+# One value of a grid that the data do not allow must not fail the fit that serves them all.
+#' @rawNamespace S3method(parsnip::translate, pcr_reg)
+translate.pcr_reg <- function(x, engine = x$engine, ...) {
+  x <- parsnip::translate.default(x, engine, ...)
+  asked <- x$method$fit$args$ncomp
+  x$method$fit$args$ncomp <- if (!is.null(asked)) {
+    bquote(min(parsnip::min_cols(.(asked), x), nrow(x) - 1L))
+  }
+  x
 }
 
 #' @exportS3Method tune::min_grid
@@ -112,4 +126,17 @@ register_engine <- function(model, mode, defaults) {
   for (type in names(modules)) {
     parsnip::set_pred(model, mode, "pcridge", type, modules[[type]])
   }
+}
+
+#' @rawNamespace S3method(generics::tidy, "_pcridge_ridge")
+tidy._pcridge_ridge <- function(x, ...) {
+  table <- generics::tidy(x$fit, ...)
+  table$penalty <- table$lambda
+  table
+}
+
+#' @rawNamespace S3method(generics::tidy, "_pcridge_pcr")
+#' @rawNamespace S3method(generics::tidy, "_pcridge_pcr_glm", tidy._pcridge_pcr)
+tidy._pcridge_pcr <- function(x, num_comp = ncomp, ..., ncomp = x$fit$ncomp) {
+  generics::tidy(x$fit, fitted_components(x, num_comp), ...)
 }

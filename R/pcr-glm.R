@@ -46,7 +46,7 @@ warn_of_separation <- function(results, name) {
   cause <- "No finite fit exists with %s%s, which separate `%s` or reach the edge of its range."
   if (results$reached < length(results$components$singular_values)) {
     warn(
-      c(cause, "The fits end at %s."),
+      c(cause, "The fits end at %s. `ridge()` has finite ones."),
       counted(results$reached + 1, "component"),
       "",
       name,

@@ -1,6 +1,6 @@
 #' Ridge regression
 #'
-#' Fits a path of ridge regressions, for numeric responses, classes or counts. The arguments and
+#' Fits a path of ridge regressions, for numbers, classes, counts or survival. The arguments and
 #' the result are those of `glmnet(alpha = 0)` and `cv.glmnet(alpha = 0)`, and the same seed draws
 #' the same folds. The fits are exact, and [coef()][coef.pcridge_ridge()] and `predict()` solve any
 #' other penalty exactly too. A saved fit holds no rows: see [drop_data()].

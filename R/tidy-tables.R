@@ -49,7 +49,11 @@ training_rows <- function(object, data) {
   if (!inherits(dropped, "exclude")) {
     return(if (complete) data else data[-dropped, , drop = FALSE])
   }
-  if (complete) data[stats::naresid(dropped, seq_len(nrow(data))), , drop = FALSE] else data
+  if (!complete) {
+    return(data)
+  }
+  rows <- stats::naresid(dropped, stats::setNames(seq_len(nrow(data)), row.names(data)))
+  `row.names<-`(as.data.frame(data)[rows, , drop = FALSE], make.unique(names(rows)))
 }
 
 add_fitted <- function(data, fitted, y, responses) {
@@ -119,7 +123,7 @@ model_statistics <- function(posterior) {
   if (length(posterior$deviance) == 1L) {
     likelihood <- log_likelihood(posterior)
     row[c("sigma", "logLik", "AIC", "BIC")] <- list(
-      residual_scale(posterior),
+      residual_scale(posterior)[[1L]],
       c(likelihood),
       AIC(likelihood),
       BIC(likelihood)

@@ -13,8 +13,10 @@ predict_models <- function(fit, newdata, models, type = "response") {
   } else {
     predict(fit, newdata, s = models, type = type)
   }
-  matrix(predicted, nrow(predicted))
+  side_by_side(predicted)
 }
+
+side_by_side <- function(layers) matrix(layers, nrow(layers), prod(dim(layers)[-1L]))
 
 # A matrix of rows by models for each of the `levels`, from the `means`. A level that no training
 # row had gets no probability.

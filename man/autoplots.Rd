@@ -53,7 +53,8 @@ A ggplot.
 }
 \description{
 Methods for \code{ggplot2::autoplot()}. A PCR fit gives its RMSEP by number of components, a ridge
-path its trace, a validated ridge fit its measure, and a PCA its scores.
+path its trace with the five largest slopes named, a validated ridge fit its measure, and a PCA
+its scores.
 }
 \examples{
 \dontshow{if (requireNamespace("ggplot2", quietly = TRUE)) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}

@@ -53,7 +53,8 @@ data set, table or reader; or, with \code{read}, a vector or list of parts, such
 
 \item{weights}{Numeric vector: a non-negative weight for each row.}
 
-\item{subset}{Logical or integer vector: the rows to use. It may refer to columns of \code{data}.}
+\item{subset}{Logical or integer vector: the rows to use. For parts and streams, a condition on
+the columns.}
 
 \item{na.action}{Function that treats rows with missing values, by default \code{\link[=na.omit]{na.omit()}}.}
 
@@ -105,9 +106,9 @@ columns to a temporary table, which goes to disk beyond its \code{memory_limit}.
 
 \section{Coding}{
 
-Every part or batch must code its rows alike. Declare factor levels in \code{xlev} unless each part has them
-all. Terms that learn from the data, such as \code{poly()} and \code{scale()}, are refused, and so are such
-\code{weights} and \code{subset}.
+Every part or batch must code its rows alike. Declare factor levels in \code{xlev} unless each part
+has them all. Terms that learn from the data, such as \code{poly()} and \code{scale()}, are refused, and so
+are such \code{weights} and \code{subset}.
 }
 
 \examples{

@@ -32,12 +32,14 @@ A parsnip model specification.
 pcridge adds the engine \code{"pcridge"} to parsnip's \code{linear_reg()}, \code{logistic_reg()},
 \code{multinom_reg()} and \code{poisson_reg()}, with \code{penalty} as \code{\link[=ridge]{ridge()}}'s \code{lambda}. \code{pcr_reg()} is a
 model of its own, for \code{\link[=pcr]{pcr()}} on numbers or classes. Further arguments of \code{set_engine()}, such as
-\code{scale = TRUE}, go to those functions. Case weights and sparse data are taken.
+\code{scale = TRUE}, go to those functions. Case weights and sparse data are taken, but parsnip
+does not pass \code{offset()} on, so such a fit refuses to predict.
 }
 \details{
 One fit answers for a whole tuning grid, through \code{multi_predict()}. \code{predict()} takes another
 \code{penalty} or \code{num_comp}, and \code{type = "raw"}. It also gives \code{"conf_int"}, and for numbers
-\code{"pred_int"}: see \link{intervals}. A PCR of classes has neither.
+\code{"pred_int"}: see \link{intervals}. A PCR of classes has neither, and ends with a warning before any
+component that separates a class, as the first does in \code{iris}: see \link{pcr_glm}.
 
 A ridge fit is saved without its rows, and then answers only at its own \code{penalty}. To keep them,
 give \code{keep_data = TRUE} to \code{set_engine()}. \code{butcher::butcher()} applies \code{\link[=drop_data]{drop_data()}} to any fit.

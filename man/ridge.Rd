@@ -218,7 +218,7 @@ the largest within one standard error of it \code{lambda.1se}, their \code{index
 \code{glmnet.fit}.
 }
 \description{
-Fits a path of ridge regressions, for numeric responses, classes or counts. The arguments and
+Fits a path of ridge regressions, for numbers, classes, counts or survival. The arguments and
 the result are those of \code{glmnet(alpha = 0)} and \code{cv.glmnet(alpha = 0)}, and the same seed draws
 the same folds. The fits are exact, and \link[=coef.pcridge_ridge]{coef()} and \code{predict()} solve any
 other penalty exactly too. A saved fit holds no rows: see \code{\link[=drop_data]{drop_data()}}.

@@ -66,7 +66,8 @@ std::vector<Optimum> Newton::minimize(const MatrixView& starts, const VectorView
   return optima;
 }
 
-Vector Newton::solve_hessian(const VectorView& optimum, double shift, Vector vector) const {
+Vector Newton::solve_hessian(const VectorView& optimum, double shift,
+                             const VectorView& vector) const {
   const Index m = penalised_size(likelihood_);
   const auto times = [&](const VectorView& direction) {
     Vector image = likelihood_.hessian_times(optimum, direction);
@@ -77,7 +78,7 @@ Vector Newton::solve_hessian(const VectorView& optimum, double shift, Vector vec
     hessians().begin()->second->solve(solved, Vector::Constant(1, shift));
     return solved;
   };
-  return conjugate_gradients(times, inverse, std::move(vector), kAdjointError, kMostAdjointSteps);
+  return conjugate_gradients(times, inverse, vector, kAdjointError, kMostAdjointSteps);
 }
 
 void Newton::evaluate(const std::vector<Search*>& searches) {

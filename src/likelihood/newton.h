@@ -18,7 +18,7 @@ class Newton {
   // fit has only the first digits of its deviance.
   std::vector<Optimum> minimize(const MatrixView& starts, const VectorView& shifts, bool rough);
   // (H + shift P)^-1 `vector`, to a few digits, for the Hessian H at the latest `optimum`.
-  Vector solve_hessian(const VectorView& optimum, double shift, Vector vector) const;
+  Vector solve_hessian(const VectorView& optimum, double shift, const VectorView& vector) const;
 
  private:
   void evaluate(const std::vector<Search*>& searches);

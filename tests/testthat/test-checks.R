@@ -111,6 +111,11 @@ test_that("every function and method with dots refuses an argument that it does 
   registered <- getNamespaceInfo("pcridge", "S3methods")
   registered <- registered[!registered[, 1] %in% c("c", "RMSEP", "MSEP", "R2"), ]
   registered <- registered[!grepl("^refuse_", registered[, 3]), ]
+  # These give their dots to parsnip or to another method, which judges them.
+  by_parsnip <- registered[, 1] %in%
+    c("update", "min_grid", "translate") |
+    (registered[, 1] != "multi_predict" & grepl("^_", registered[, 2]))
+  registered <- registered[!by_parsnip, ]
   if (!requireNamespace("ggplot2", quietly = TRUE)) {
     registered <- registered[registered[, 1] != "autoplot", ]
   }
@@ -123,7 +128,8 @@ test_that("every function and method with dots refuses an argument that it does 
     } else {
       objects[class]
     }
-    method <- get(paste(generic, class, sep = "."), asNamespace("pcridge"))
+    name <- c(na.omit(registered[[i, 3]]), paste(generic, class, sep = "."))[1]
+    method <- get(name, asNamespace("pcridge"))
     expect_error(
       do.call(method, c(unname(first[1]), first[-1], nonsense = 1)),
       "`nonsense`",

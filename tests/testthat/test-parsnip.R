@@ -125,6 +125,7 @@ test_that("every model takes another penalty, raw predictions, case weights and 
     c(predict(own, d$x, s = 0.5, type = "class"))
   )
   expect_error(predict(fit, d$x, penalty = 1:2), "one `penalty`")
+  expect_error(predict(fit, d$x, nonsense = 1), "cannot be used")
 })
 
 test_that("unpenalised, or with every component, intervals are those of parsnip's lm", {
@@ -209,4 +210,21 @@ test_that("vip gives the scaled slopes, and butcher strips the rows", {
     vip::vi(ridge(Species ~ ., iris, family = "multinomial")),
     c("Variable", "Importance")
   )
+})
+
+test_that("the engines take no rows, too many components and parsnip's names, but no offset", {
+  skip_if_not_installed("parsnip")
+  model <- parsnip::set_engine(parsnip::linear_reg(penalty = 1), "pcridge")
+  fit <- parsnip::fit(model, R ~ Age + Ed, crime)
+  expect_identical(dim(predict(fit, crime[0, ])), 0:1)
+  expect_identical(dim(predict(fit, crime[0, ], "conf_int")), c(0L, 2L))
+  expect_equal(predict(fit, crime, "raw", list(s = 5)), predict(fit, crime, "raw", penalty = 5))
+  expect_identical(generics::tidy(fit, penalty = 2)$penalty, rep(2, 3))
+  shifted <- parsnip::fit(model, R ~ Age + offset(Ed), crime)
+  expect_error(predict(shifted, crime), "leaves `offset\\(\\)` out")
+  expect_error(parsnip::multi_predict(shifted, crime), "leaves `offset\\(\\)` out")
+
+  expect_warning(fit <- parsnip::fit(pcr_reg("regression", num_comp = 5), R ~ Age + Ed, crime), "2")
+  expect_close(predict(fit, crime, num_comp = 4)$.pred, fitted(lm(R ~ Age + Ed, crime)))
+  expect_identical(unique(generics::tidy(fit, num_comp = 1)$ncomp), 1)
 })

@@ -62,7 +62,14 @@ test_that("Arrow's data sets, tables, queries and readers are streamed", {
   expect_streamed(by_site)
   expect_streamed(dplyr::filter(by_site, w > 0), xlev = sites)
   expect_identical(nobs(moments(y ~ ., written(rows[1:5]))), 299)
-  expect_error(moments(y ~ x1 + absent, by_site), "lack `absent`")
+  expect_error(moments(y ~ absent, by_site), "lack `absent`.$")
+  expect_error(moments(y ~ x1, by_site, subset = 1:5), "a condition on the columns")
+  expect_identical(nobs(moments(~site, by_site)), 300)
+
+  schema <- arrow::schema(y = arrow::float64(), site = arrow::float64())
+  as_text <- written(data.frame(y = rows$y, site = as.character(rows$x1)))
+  declared <- moments(y ~ site, arrow::open_dataset(as_text$files, schema))
+  expect_close(coef(ridge(declared, lambda = 0)), coef(lm(y ~ x1, rows)))
 
   folder <- withr::local_tempdir()
   arrow::write_parquet(rows, file.path(folder, "a.parquet"))

@@ -139,3 +139,14 @@ test_that("tidiers give tibbles, with the names of rows as a column", {
     expect_false(".rownames" %in% names(generics::augment(fit, newdata = unnamed)))
   }
 })
+
+test_that("an excluded row keeps its name, and classes have one sigma", {
+  skip_if_not_installed("generics")
+  skip_if_not_installed("tibble")
+  holed <- transform(mtcars, wt = replace(wt, 2, NA))
+  fit <- pcr(mpg ~ wt + hp, data = holed, na.action = na.exclude)
+  expect_identical(generics::augment(fit)$.rownames, rownames(mtcars))
+  classes <- ridge(Species ~ ., iris, family = "multinomial", lambda = 0.1)
+  expect_silent(row <- generics::glance(classes))
+  expect_identical(row$sigma, 1)
+})
