@@ -32,6 +32,11 @@ check_rank <- function(rank, asked, name) {
   }
 }
 
+# What each predictor was divided by.
+column_divisors <- function(scaling, steps, names) {
+  stats::setNames(scaling$deviation / steps$factor, names)
+}
+
 component_labels <- function(comps) paste("Comp", comps, recycle0 = TRUE)
 
 model_labels <- function(ncomp) paste(ncomp, "comps")

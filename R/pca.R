@@ -115,11 +115,7 @@ new_pca <- function(results, design, steps, with_scores, centred) {
         sdev = values / root,
         rotation = shaped(results$loadings, names, labels),
         center = if (centred) stats::setNames(common$origin + common$centre, names) else FALSE,
-        scale = if (steps$scaled) {
-          stats::setNames(results$scaling$deviation / steps$factor, names)
-        } else {
-          FALSE
-        },
+        scale = if (steps$scaled) column_divisors(results$scaling, steps, names) else FALSE,
         x = restore_rows(scores, common$na.action),
         total_variance = (results$x_norm / root)^2
       ),

@@ -33,7 +33,7 @@ fit_pcr_glm <- function(design, family, ncomp, steps, plan, trace) {
     projection = projection,
     Xvar = stats::setNames(pca$singular_values[kept]^2, labels),
     Xtotvar = pca$x_norm^2,
-    scale = if (steps$scaled) stats::setNames(pca$scaling$deviation / steps$factor, design$names),
+    scale = if (steps$scaled) column_divisors(pca$scaling, steps, design$names),
     path = path,
     validation = if (plan$method != "none") {
       component_validation(scorer$scores(), results$validated, path, design, plan)

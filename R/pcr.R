@@ -237,7 +237,7 @@ new_pcr <- function(results, design, steps, y_squares) {
   names <- design$names
   responses <- design$y_names
   common <- common_fields(design, pca$scaling)
-  scale <- stats::setNames(pca$scaling$deviation / steps$factor, names)
+  scale <- column_divisors(pca$scaling, steps, names)
   projection <- shaped(pca$loadings, names, components)
   fit <- list(
     coefficients = shaped(results$coefficients, names, responses, models),

@@ -31,14 +31,6 @@ void DualNewton::start_face() {
   peak_ = 0;
 }
 
-Vector DualNewton::inner_products(const VectorView& weights) const {
-  const Vector weighted = weights.cwiseProduct(roots_);
-  Vector products(data_.x->cols());
-  data_.x->transpose_times(sample_.rows, weighted, products);
-  products = (products - weighted.sum() * scaling_.centre).cwiseProduct(scaling_.multiplier);
-  return select_rows(products, scaling_.penalised);
-}
-
 double DualNewton::value(double shift, const VectorView& weights,
                          const VectorView& products) const {
   const Vector slopes = box_.clip(products);
@@ -82,7 +74,7 @@ bool DualNewton::update_face() {
 std::optional<Vector> DualNewton::minimize(double shift) {
   if (weights_.size() == 0) {
     weights_ = y_ / (shift + scaling_.norms.squaredNorm() / volume(y_.size()));
-    products_ = inner_products(weights_);
+    products_ = penalised_products(data_, sample_, scaling_, weights_);
     update_face();
   }
   for (Index iteration = 0; iteration < kMostBoundedSteps; ++iteration) {
@@ -96,7 +88,7 @@ std::optional<Vector> DualNewton::minimize(double shift) {
     const std::optional<Cholesky> factor = Cholesky::of(std::move(lower));
     if (!factor || factor->least_pivot_share(diagonal) < kLeastExactPivot) return std::nullopt;
     Vector weights = factor->solve(rest_);
-    Vector products = inner_products(weights);
+    Vector products = penalised_products(data_, sample_, scaling_, weights);
     const double before = value(shift, weights_, products_);
     Index halvings = 0;
     while (value(shift, weights, products) > before + kLevelValues * std::abs(before)) {

@@ -21,7 +21,6 @@ class DualNewton {
   std::optional<Vector> minimize(double shift);
 
  private:
-  Vector inner_products(const VectorView& weights) const;  // Z' weights
   double value(double shift, const VectorView& weights, const VectorView& products) const;
   void start_face();  // With every slope held at zero.
   // Brings the kernel up to date, and tells whether any column has met or left a limit.

@@ -1,9 +1,9 @@
 #include <algorithm>
-#include <mutex>
 #include <utility>
 
 #include "data/predictors.h"
 #include "linalg/products.h"
+#include "runtime/once.h"
 #include "runtime/runtime.h"
 
 namespace pcridge {
@@ -183,7 +183,7 @@ class DensePredictors final : public Predictors {
   RoundTrip packed_round_trip(const IndexView& wanted, const MatrixView& slopes,
                               const BlockTransform& transform) const {
     const Index height = block_height(rows());
-    std::call_once(packing_, [&] {
+    packing_.run([&] {
       const Indices all = index_range(rows());
       // The padding keeps a row's entries from competing for the same cache lines.
       packed_.resize(height | kChunk, (rows() + height - 1) / height * cols());
@@ -235,7 +235,7 @@ class DensePredictors final : public Predictors {
   }
 
   std::vector<DenseColumn> columns_;
-  mutable std::once_flag packing_;
+  mutable Once packing_;
   mutable Matrix packed_;  // The blocks of rows in their frame, side by side.
 };
 

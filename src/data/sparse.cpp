@@ -1,11 +1,11 @@
 #include <algorithm>
-#include <mutex>
 #include <numeric>
 #include <utility>
 
 #include "data/predictors.h"
 #include "data/sparse_lines.h"
 #include "linalg/products.h"
+#include "runtime/once.h"
 #include "runtime/runtime.h"
 
 namespace pcridge {
@@ -162,7 +162,7 @@ class SparsePredictors final : public Predictors {
     IndexView block(Index b) const { return order.segment(cuts[b], cuts[b + 1] - cuts[b]); }
 
     SparseLines lines;
-    std::vector<Index> cuts{0};
+    std::vector<Index> cuts;
     Indices order;
   };
 
@@ -185,7 +185,7 @@ class SparsePredictors final : public Predictors {
   }
 
   const ByColumns& by_columns() const {
-    std::call_once(copying_, [&] {
+    copying_.run([&] {
       auto& [lines, cuts, order] = by_columns_;
       lines = {std::vector<Index>(cols() + 1), Indices(by_rows_.values.size()),
                Vector(by_rows_.values.size())};
@@ -196,6 +196,7 @@ class SparsePredictors final : public Predictors {
       });
       std::partial_sum(lines.starts.begin(), lines.starts.end(), lines.starts.begin());
       order = index_range(cols());
+      cuts = {0};
       for (Index j = 1; j <= cols(); ++j) {
         if (j < cols() && j - cuts.back() < kBlockColumns &&
             lines.starts[j] - lines.starts[cuts.back()] < kEntriesPerTask) {
@@ -238,7 +239,7 @@ class SparsePredictors final : public Predictors {
 
   SparseColumns source_;
   SparseLines by_rows_;
-  mutable std::once_flag copying_;
+  mutable Once copying_;
   mutable ByColumns by_columns_;
 };
 

@@ -35,6 +35,23 @@ inline Matrix weighted_columns(const Data& data, const Sample& sample, const Sca
   return z;
 }
 
+// Turns X' sqrt(w) v, given the column `sums` of sqrt(w) v, into Z'v.
+inline void scale_products(const Scaling& scaling, const VectorView& sums, Matrix& products) {
+  for (Index m = 0; m < products.cols(); ++m) {
+    products.col(m) = (products.col(m) - sums[m] * scaling.centre).cwiseProduct(scaling.multiplier);
+  }
+}
+
+// Z'v, for the penalised columns.
+inline Matrix penalised_products(const Data& data, const Sample& sample, const Scaling& scaling,
+                                 Matrix values) {
+  values.array().colwise() *= sample.weights.array().sqrt();
+  Matrix products(data.x->cols(), values.cols());
+  if (values.cols() > 0) data.x->transpose_times(sample.rows, values, products);
+  scale_products(scaling, values.colwise().sum().transpose(), products);
+  return select_rows(products, scaling.penalised);
+}
+
 // The unpenalised columns U span what the orthonormal `basis` = U `slopes` spans.
 struct UnpenalisedSpan {
   UnpenalisedSpan(const MatrixView& columns, const Scaling& scaling) {

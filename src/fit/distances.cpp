@@ -51,12 +51,9 @@ Spectrum::Spectrum(Reducer& reducer) {
   free = Matrix::Zero(x.cols(), span.slopes.cols());
   assign_rows(span.slopes, scaling.unpenalised, free);
   scale_rows(scaling.multiplier.cwiseProduct(x.frame().unit), free);
-  overlap.resize(x.cols(), free.cols());
-  if (free.cols() == 0) return;
-  const Matrix weighted = sample.weights.cwiseSqrt().asDiagonal() * span.basis;
-  x.transpose_times(sample.rows, weighted, overlap);
-  add_product(Transpose::kNeither, -1, scaling.centre, weighted.colwise().sum(), overlap);
-  scale_rows(scaling.penalised_multiplier() / scaling.gain, overlap);
+  overlap.setZero(x.cols(), free.cols());
+  assign_rows(penalised_products(data, sample, scaling, span.basis) / scaling.gain,
+              scaling.penalised, overlap);
 }
 
 HeldOutDistances::HeldOutDistances(Reducer& reducer, Index count, Index folds) {

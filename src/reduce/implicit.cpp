@@ -49,7 +49,7 @@ class ImplicitProblem : public PrimalProblem {
           products.colwise() -=
               (y_.col(r).segment(first, products.rows()).array() * weights.sqrt()).matrix().eval();
         });
-    scale_products(trip.product, trip.sums);
+    scale_products(scaling, trip.sums, trip.product);
     if (scaling.penalised.size() == data.x->cols()) return std::move(trip.product);
     Matrix result = select_rows(trip.product, scaling.penalised);
     add_product(Transpose::kLeft, -1, x_overlap_,
@@ -59,20 +59,8 @@ class ImplicitProblem : public PrimalProblem {
   }
 
  private:
-  // Turns X' sqrt(w) v, given its column sums, into the products of v with the scaled columns.
-  void scale_products(Matrix& products, const VectorView& sums) const {
-    for (Index m = 0; m < products.cols(); ++m) {
-      products.col(m) =
-          (products.col(m) - sums[m] * scaling.centre).cwiseProduct(scaling.multiplier);
-    }
-  }
-
-  Matrix transpose_times(Matrix values) const {
-    values.array().colwise() *= sample_.weights.array().sqrt();
-    Matrix products(data.x->cols(), values.cols());
-    if (values.cols() > 0) data.x->transpose_times(sample_.rows, values, products);
-    scale_products(products, values.colwise().sum().transpose());
-    return select_rows(products, scaling.penalised);
+  Matrix transpose_times(const MatrixView& values) const {
+    return penalised_products(data, sample_, scaling, values);
   }
 
   Sample sample_;
