@@ -56,7 +56,8 @@ Eigenpairs nystrom(const Matrix& probes, const Matrix& images) {
 
 HessianBlock::HessianBlock(const MatrixView& hessian, Index free) {
   const Index m = hessian.rows() - free;
-  penalised_ = graded_eigenpairs(eliminate(hessian, free), hessian.diagonal().tail(m));
+  const Vector diagonal = hessian.diagonal();  // Eigen cannot take a part of an empty one in place.
+  penalised_ = graded_eigenpairs(eliminate(hessian, free), diagonal.tail(m));
   if (m > 0) top_ = penalised_.values[0];
 }
 
