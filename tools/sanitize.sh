@@ -48,7 +48,7 @@ for check in ${*:-address thread emulated stack}; do
     install thread "-O1 -g1 -fsanitize=thread"
     # This sanitizer needs fixed addresses, and breaks the shells that R starts as it loads utils.
     run thread "Sys.unsetenv('LD_PRELOAD'); library(utils); library(stats); library(datasets)
-      options(pcridge.threads = 4); run_tests(root, '^(properties|pcr|ridge|families)\$')" \
+      options(pcridge.threads = 4); run_tests(root, '^(properties|pcr|ridge|families|limits|blocks)\$')" \
       setarch -R env R_DEFAULT_PACKAGES=NULL TSAN_OPTIONS=halt_on_error=1 \
       LD_PRELOAD="$(preload libtsan.so)"
     ;;
