@@ -75,8 +75,8 @@ test_that("a formula's helpers are saved with what they use, and nothing else", 
 })
 
 test_that("a wrapper's copy of a fit holds no training value", {
-  skip_if_not_installed("caret")
   withr::local_envvar(TZ = "UTC")
+  skip_if_not_installed("caret")
   control <- caret::trainControl("cv", number = 2)
   tuned <- suppressPackageStartupMessages(caret::train(
     frame[1:5],
