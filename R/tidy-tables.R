@@ -80,6 +80,7 @@ add_fitted <- function(data, fitted, y, responses) {
 }
 
 add_columns <- function(data, values, names, row_names) {
+  refuse_reordered(data, row_names)
   values <- matrix(values, ncol = length(names))
   row_names <- make.unique(as.character(row_names %||% seq_len(nrow(values))))
   data <- if (is.null(data)) data.frame(row.names = row_names) else as_data(data)
@@ -91,6 +92,14 @@ add_columns <- function(data, values, names, row_names) {
     data[[names[j]]] <- values[, j]
   }
   data
+}
+
+# Matching by name would be a guess: the fit's names may be mere numbers of reordered rows.
+refuse_reordered <- function(data, row_names) {
+  names <- if (!is.data.frame(data) || .row_names_info(data) > 0L) rownames(data)
+  if (length(names) == length(row_names) && setequal(names, row_names) && any(names != row_names)) {
+    abort("`data` names the fit's rows in another order. Give it as `newdata` instead.")
+  }
 }
 
 with_errors <- function(table, fit, models, level, units) {

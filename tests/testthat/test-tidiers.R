@@ -81,6 +81,21 @@ test_that("augment adds fitted values and residuals to the right rows", {
   expect_error(generics::augment(cv$glmnet.fit), "one penalty")
 })
 
+test_that("augment refuses the fit's rows in another order", {
+  skip_if_not_installed("generics")
+  skip_if_not_installed("tibble")
+  sorted <- crime[order(crime$Ed), ]
+  for (model in list(fit, cv, pca(~., crime), pcr(S ~ ., 2, crime, family = "binomial"))) {
+    expect_error(generics::augment(model, sorted), "another order")
+    expect_identical(generics::augment(model, newdata = sorted)$.rownames, rownames(sorted))
+  }
+  refitted <- pcr(R ~ ., 2, sorted)
+  expect_close(
+    generics::augment(refitted, tibble::as_tibble(sorted))$.fitted,
+    c(predict(refitted, sorted, ncomp = 2))
+  )
+})
+
 test_that("autoplot draws the fit's own figures", {
   skip_if_not_installed("ggplot2")
   drawn <- function(object, layer = 1) ggplot2::layer_data(ggplot2::autoplot(object), layer)
