@@ -83,10 +83,7 @@ assess <- function(
   if (!family$linear) {
     return(data.frame(models, family_measures(rows, family)))
   }
-  keys <- expand.grid(
-    c(list(response = fit$responses %||% respnames(fit)), models),
-    stringsAsFactors = FALSE
-  )
+  keys <- expand.grid(c(list(response = responses_of(fit)), models), stringsAsFactors = FALSE)
   cbind(keys[c(2L, if (ncol(rows$y) > 1L) 1L)], calibration_measures(rows))
 }
 

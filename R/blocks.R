@@ -173,10 +173,14 @@ minimise <- function(criterion, start, most, tolerance) {
 # Of a block's trace over its shift. Beyond it, the penalty is lost to rounding.
 most_reach <- 1e12
 
+# A search costs about this many passes over x, and below this much work nobody waits.
+search_passes <- 1e3
+unnoticed_work <- 3e7
+
 # Otherwise the degrees of freedom could take longer than the search, and are left to `summary()`.
 has_cheap_df <- function(design) {
   stored <- if (isS4(design$x)) length(design$x@x) else as.double(design$n) * design$p
-  min(design$n, design$p)^3 <= 1e3 * max(stored, 3e4)
+  min(design$n, design$p)^3 <= max(search_passes * stored, unnoticed_work)
 }
 
 # A fit's table of blocks, if it has one, with their degrees of freedom where those can be had.

@@ -160,7 +160,7 @@ new_response <- function(object, newdata, newy) {
   if (length(time_units(list(y))) > 0L) {
     as.double(y)
   } else {
-    responses <- object$responses %||% respnames(object)
+    responses <- responses_of(object)
     if (length(responses) > 1L) by_response_name(y, responses, "newy") else y
   }
 }

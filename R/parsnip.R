@@ -95,6 +95,7 @@ register_engines <- function() {
   parsnip::set_model_mode("pcr_reg", "regression")
   parsnip::set_model_mode("pcr_reg", "classification")
   register_engine("pcr_reg", "regression", list())
+  # parsnip evaluates this where only exported functions are seen.
   by_levels <- quote(if (nlevels(droplevels(y)) > 2L) "multinomial" else "binomial")
   register_engine("pcr_reg", "classification", list(family = by_levels))
   register_argument("pcr_reg", "num_comp", "ncomp", TRUE, range = c(1L, 4L))

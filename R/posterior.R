@@ -23,7 +23,7 @@ new_posterior <- function(
   list(
     fit = fit,
     family = family,
-    responses = fit$responses %||% respnames(fit),
+    responses = responses_of(fit),
     at_origin = estimates$at_origin,
     intercepts = estimates$intercepts,
     slopes = estimates$slopes,

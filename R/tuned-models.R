@@ -2,9 +2,12 @@
 
 is_by_components <- function(fit) inherits(fit, c("pcridge_pcr", "pcridge_pcr_glm"))
 
-classes_of <- function(fit) (fit$path %||% path_of(fit))$classnames
+# A PCR with a family keeps its models in a path, and a PCR of numbers stands for its own.
+models_of <- function(fit) fit$path %||% path_of(fit)
 
-responses_of <- function(fit) (fit$path %||% path_of(fit))$responses %||% respnames(fit)
+classes_of <- function(fit) models_of(fit)$classnames
+
+responses_of <- function(fit) models_of(fit)$responses %||% respnames(fit)
 
 # The means, in the core's layout, or the classes, with a column for each model.
 predict_models <- function(fit, newdata, models, type = "response") {
@@ -31,7 +34,7 @@ class_shares <- function(fit, means, levels = classes_of(fit)) {
 
 # One model's slopes for a standard deviation of each predictor, with a column for each response.
 spread_slopes <- function(fit, model) {
-  path <- fit$path %||% path_of(fit)
+  path <- models_of(fit)
   slopes <- if (inherits(fit, "pcridge_pcr")) {
     coef(fit, model, units = "original")
   } else {

@@ -20,7 +20,10 @@ BoundedNewton::BoundedNewton(const Likelihood& likelihood, const Data& data, Box
       first_loss_(std::abs(at_.losses[0])) {
   require_start(at_.losses[0]);
   curvature_->take_at(point_);
-  damping_ = kClassDamping * rough_diagonal(likelihood, mean_row_curvatures(likelihood, point_));
+  // Classes that are fitted apart have no curvature where they move together, so unpenalised steps
+  // are damped. That changes the way to the optimum, but not where it is.
+  if (likelihood.loss().dimension() > 1)
+    damping_ = kClassDamping * rough_diagonal(likelihood, mean_row_curvatures(likelihood, point_));
 }
 
 void BoundedNewton::move_to(const VectorView& point) {
@@ -32,10 +35,7 @@ Vector BoundedNewton::minimize(double shift) {
   const Index m = likelihood_.penalties().size();
   Vector penalties = Vector::Zero(point_.size());
   penalties.tail(m) = std::min(shift, kLargestSquarable) * likelihood_.penalties();
-  // Classes that are fitted apart have no curvature where they move together, so unpenalised steps
-  // are damped. That changes the way to the optimum, but not where it is.
-  const Vector damped =
-      likelihood_.loss().dimension() > 1 ? penalties.cwiseMax(damping_) : penalties;
+  const Vector damped = damping_.size() > 0 ? penalties.cwiseMax(damping_) : penalties;
   double last = std::numeric_limits<double>::infinity();
   for (Index iteration = 0; iteration < kMostBoundedSteps; ++iteration) {
     const Vector gradient = at_.gradients.col(0) + penalties.cwiseProduct(point_);
