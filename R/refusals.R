@@ -35,3 +35,9 @@ refuse_pcr_glm <- function(...) {
     ))
   }
 }
+
+#' @rawNamespace S3method(biplot, pcridge_ridge, refuse_biplot)
+#' @rawNamespace S3method(biplot, pcridge_cv, refuse_biplot)
+refuse_biplot <- function(x, ...) {
+  abort("A biplot shows components, but a ridge fit has none. Use `pcr()` or `pca()`.")
+}

@@ -116,7 +116,9 @@ test_that("plots heed weights and offsets, and refuse labels or responses of the
 
   classes <- pcr(x, crime$S, family = "binomial")
   expect_close(scoreplot(classes, newdata = x[1:3, ]), scores(classes)[1:3, 1:2])
-  expect_error(biplot(classes), class = "pcridge_error")
+  for (other in list(classes, cv, cv$glmnet.fit)) {
+    expect_error(biplot(other), class = "pcridge_error")
+  }
   none <- suppressWarnings(pcr(Species == "setosa" ~ ., data = iris, family = "binomial"))
   expect_close(fitted(none), rep(1 / 3, 150))
   expect_identical(assess(none, iris)$ncomp, 0L)
