@@ -69,10 +69,11 @@ hatvalues.pcridge_ridge <- function(model, ...) {
 }
 
 #' @rdname inference
-#' @param type String: `"deviance"` or `"pearson"`, which for numbers are the same.
+#' @param type String: `"pearson"`, as for [glm()] since R 4.6, or `"deviance"`. For numbers they
+#'   are the same.
 #' @export
-rstandard.pcridge_ridge <- function(model, ..., type = c("deviance", "pearson")) {
-  by_deviance <- check_choice(type, c("deviance", "pearson"), "type") == "deviance"
+rstandard.pcridge_ridge <- function(model, ..., type = c("pearson", "deviance")) {
+  by_deviance <- check_choice(type, c("pearson", "deviance"), "type") == "deviance"
   measure_influence(posterior_of(model, ...), function(hat, pearson, deviance) {
     (if (by_deviance) deviance else pearson) / sqrt(left_by(hat))
   })

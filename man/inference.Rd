@@ -46,7 +46,7 @@
 
 \method{hatvalues}{pcridge_ridge}(model, ...)
 
-\method{rstandard}{pcridge_ridge}(model, ..., type = c("deviance", "pearson"))
+\method{rstandard}{pcridge_ridge}(model, ..., type = c("pearson", "deviance"))
 
 \method{cooks.distance}{pcridge_ridge}(model, ...)
 }
@@ -66,7 +66,8 @@ its error come in the same units.}
 
 \item{k}{Number: the penalty for each parameter.}
 
-\item{type}{String: \code{"deviance"} or \code{"pearson"}, which for numbers are the same.}
+\item{type}{String: \code{"pearson"}, as for \code{\link[=glm]{glm()}} since R 4.6, or \code{"deviance"}. For numbers they
+are the same.}
 }
 \value{
 As for \code{lm()}. Coefficients of several responses or classes are named

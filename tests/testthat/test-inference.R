@@ -5,18 +5,14 @@ frame$class <- frame$y + frame$o * 8 > median(frame$y)
 new <- data.frame(simulate_data(7, 5, seed = 2)$x, o = 0.1)
 
 expect_like_model <- function(fit, reference, ...) {
-  for (generic in list(
-    df.residual,
-    logLik,
-    AIC,
-    BIC,
-    hatvalues,
-    rstandard,
-    cooks.distance
-  )) {
+  for (generic in list(df.residual, logLik, AIC, BIC, hatvalues, cooks.distance)) {
     expect_close(generic(fit, ...), generic(reference))
   }
-  # Old versions of R take a glm's sigma() from its deviance.
+  # Old versions of R take a glm's rstandard() and sigma() from its deviance.
+  expect_close(
+    rstandard(fit, ...),
+    if (inherits(reference, "glm")) rstandard(reference, type = "pearson") else rstandard(reference)
+  )
   expect_close(
     sigma(fit, ...),
     if (inherits(reference, "glm")) sqrt(summary(reference)$dispersion) else sigma(reference)
@@ -83,7 +79,7 @@ test_that("unpenalised classes and counts give glm's inference", {
     reference <- glm(case[[1]], case[[2]], frame, w, start = coef(reference), control = control)
     fit <- ridge(case[[1]], frame, family = case[[2]], weights = w, lambda = 0)
     expect_like_model(fit, reference)
-    expect_close(rstandard(fit, type = "pearson"), rstandard(reference, type = "pearson"))
+    expect_close(rstandard(fit, type = "deviance"), rstandard(reference, type = "deviance"))
     expect_close(vcov(fit), vcov(reference))
     expect_close(confint(fit), confint.default(reference))
     link <- predict(reference, new, se.fit = TRUE)
@@ -176,7 +172,9 @@ test_that("wide and sparse data keep the prior in the directions that their rows
         vcov(fit, units = "scaled")[2:41, 2],
         expected[2:41, 2] * fit$scale * fit$scale[1]
       )
-      expect_close(tidy.pcridge_ridge(fit, conf.int = TRUE)$std.error, sqrt(diag(expected)))
+      if (requireNamespace("tibble", quietly = TRUE)) {
+        expect_close(tidy.pcridge_ridge(fit, conf.int = TRUE)$std.error, sqrt(diag(expected)))
+      }
       at <- kronecker(diag(ncol(means)), cbind(1, rows))
       expect_close(c(predict(fit, rows, se.fit = TRUE)$se.fit), sqrt(rowSums(at %*% expected * at)))
     }
