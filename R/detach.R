@@ -222,10 +222,11 @@ withhold_rows <- function(terms, n) {
   }
 }
 
+# The function is saved with the fit, and the package's source must not go with it.
 withheld <- function(name, handle) {
   force(name)
   force(handle)
-  function() {
+  utils::removeSource(function() {
     open_handle(handle)$value %||%
       refuse_rows(
         c(
@@ -234,7 +235,7 @@ withheld <- function(name, handle) {
         ),
         name
       )
-  }
+  })
 }
 
 # The call without data, closures or environments. Short vectors of settings stay.
