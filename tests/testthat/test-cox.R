@@ -45,6 +45,19 @@ oracle_cox_deviance <- function(eta, y, weights, stratum = numeric(length(eta)))
   2 * sum(terms)
 }
 
+# Where a Newton step on Breslow's penalised likelihood leads from `slopes`, for start-stop times.
+oracle_cox_step <- function(x, y, weights, penalties, slopes) {
+  y <- unclass(y)
+  dead <- y[, "status"] == 1
+  eta <- c(x %*% slopes)
+  at_risk <- outer(y[, "start"], y[dead, "stop"], `<`) & outer(y[, "stop"], y[dead, "stop"], `>=`)
+  shares <- proportions(weights * exp(eta - max(eta)) * at_risk, 2)
+  expected <- c(shares %*% weights[dead])
+  curvature <- diag(expected) - shares %*% (weights[dead] * t(shares))
+  score <- crossprod(x, weights * dead - expected) - penalties * slopes
+  slopes + solve(crossprod(x, curvature %*% x) + diag(penalties), score)
+}
+
 test_that("fits equal coxph's, with and without its ridge term", {
   d <- simulate_times(150, 5)
   for (case in combinations(y = d[c("right", "counting")], ties = c("efron", "breslow"))) {
@@ -86,24 +99,21 @@ test_that("weighted start-stop data meet Efron's score equations", {
   expect_close(7 * fit$scale^2 * coef(fit), crossprod(d$x, d$weights * residuals))
 })
 
-test_that("wide and sparse data, and penalty factors, meet the score equations", {
+test_that("wide and sparse data, and penalty factors, reach the optimum", {
   sparse <- simulate_times(300, 250)
   sparse$x <- simulate_sparse(300, 250, 0.05)$x
   for (d in list(simulate_times(60, 150), simulate_times(80, 900), sparse)) {
     factors <- replace(rep(1, ncol(d$x)), 1:3, c(0, 2, Inf))
     fit <- ridge(d$x, d$counting, penalty.factor = factors, weights = d$weights)
     x <- as.matrix(d$x)
-    penalties <- oracle_penalties(x, d$weights, TRUE, TRUE, factors, NULL)[-3]
+    penalties <- sum(d$weights) * oracle_penalties(x, d$weights, TRUE, TRUE, factors, NULL)[-3]
     for (lambda in fit$lambda[c(1, 60, 100)]) {
       b <- coef(fit, s = lambda)
-      risks <- d$weights * exp(c(x %*% b) - max(x %*% b))
-      residuals <- d$weights * d$status
-      for (i in which(d$status == 1)) {
-        time <- d$start[i] + d$time[i]
-        present <- risks * (d$start < time & d$start + d$time >= time)
-        residuals <- residuals - d$weights[i] * present / sum(present)
-      }
-      expect_close(sum(d$weights) * lambda * penalties * b[-3], crossprod(x[, -3], residuals))
+      expect_identical(b[[3]], 0)
+      expect_close(
+        b[-3],
+        oracle_cox_step(x[, -3], d$counting, d$weights, lambda * penalties, b[-3])
+      )
     }
   }
 })
