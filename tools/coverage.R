@@ -7,6 +7,9 @@ use_all_cores()
 Sys.setenv(NOT_CRAN = "true")
 # Unoptimised Eigen would make the tests take hours.
 options(covr.flags = c(CXX17FLAGS = "-O1 --coverage", LDFLAGS = "--coverage"))
+# gcov reads only its own compiler's counts, and conda's R has a compiler apart from the system's.
+compiler <- system2(file.path(R.home("bin"), "R"), c("CMD", "config", "CXX17"), stdout = TRUE)
+options(covr.gcov = sub("[^-]*[+][+]", "gcov", compiler))
 
 copy <- new_folder()
 untar(build_checkout("."), exdir = copy)
