@@ -84,7 +84,7 @@ build_checkout <- function(root) {
 }
 
 install_checkout <- function(root, library = use_library(new_folder())) {
-  install_missing(c("Rcpp", "RcppEigen", "parallelly"))
+  install_missing(c("Rcpp", "RcppEigen", "parallelly", "codetools"))
   use_all_cores()
   tarball <- build_checkout(root)
   run_r(
